@@ -1,0 +1,76 @@
+/**
+ * The messages on a bridge's WebSocket: one JSON document in each text frame.
+ *
+ * The bridge says hello, is welcomed, and then answers each command with one result. Both ends skip
+ * message types and fields that they do not know, so that either can be the newer one.
+ */
+import * as v from "valibot";
+
+export const PROTOCOL_VERSION = 1;
+
+/** Bare text frames, which the platform answers without waking the Bridge object. */
+export const PING = "ping";
+export const PONG = "pong";
+export const PING_INTERVAL_MS = 10_000;
+/** Either end gives up on a connection that has been silent for this long. */
+export const SILENCE_LIMIT_MS = 35_000;
+
+export const CloseCode = { replaced: 4001, revoked: 4002, unsupported: 4003, silent: 4004 } as const;
+
+export const hello = v.object({
+  type: v.literal("hello"),
+  protocol: v.pipe(v.number(), v.integer()),
+  /** The bridge's release. */
+  software: v.pipe(v.string(), v.maxLength(64)),
+  hardwareTypes: v.pipe(v.array(v.pipe(v.string(), v.maxLength(64))), v.maxLength(64)),
+  /** Present if the bridge can boot machines from the network. */
+  netboot: v.optional(v.object({ defaultRamdisk: v.boolean() })),
+});
+
+export const welcome = v.object({
+  type: v.literal("welcome"),
+  protocol: v.number(),
+  name: v.string(),
+  conductorGroup: v.string(),
+});
+
+export const command = v.object({
+  type: v.literal("command"),
+  /** A repeated id gets the first outcome, or joins the run that is under way. */
+  id: v.string(),
+  node: v.pipe(v.string(), v.uuid()),
+  name: v.string(),
+  args: v.unknown(),
+  /** After this long the bridge answers `running`, and later posts a `finished` report. */
+  waitMs: v.number(),
+});
+
+/**
+ * - `refused`: the allow-list or the config forbids it, or an argument is wrong.
+ * - `denied`: the device rejected the credentials.
+ * - `unreachable`: the device or the image source did not answer.
+ * - `failed`: anything else.
+ */
+export const FAILURE_KINDS = ["refused", "denied", "unreachable", "failed"] as const;
+
+export const outcome = v.variant("status", [
+  v.object({ status: v.literal("done"), value: v.unknown() }),
+  v.object({
+    status: v.literal("failed"),
+    kind: v.fallback(v.picklist(FAILURE_KINDS), "failed"),
+    /** For the operator: the cause, and what to check. */
+    message: v.string(),
+  }),
+  v.object({ status: v.literal("running") }),
+]);
+
+export const result = v.object({ type: v.literal("result"), id: v.string(), outcome });
+
+export const fromBridge = v.variant("type", [hello, result]);
+export const toBridge = v.variant("type", [welcome, command]);
+
+export type Hello = v.InferOutput<typeof hello>;
+export type Welcome = v.InferOutput<typeof welcome>;
+export type Command = v.InferOutput<typeof command>;
+export type Outcome = v.InferOutput<typeof outcome>;
+export type FailureKind = (typeof FAILURE_KINDS)[number];

@@ -1,0 +1,23 @@
+/** Reads the files that an operator writes, however their editor saved them. */
+import { readFileSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+
+/** Something in the bridge's setup that the operator must correct. The message says where and how. */
+export class ConfigError extends Error {}
+
+export function readTextFile(path: string): string {
+  try {
+    const bytes = readFileSync(path);
+    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  } catch (error) {
+    const errno = error instanceof Error && "errno" in error ? Number(error.errno) : 0;
+    throw new ConfigError(`cannot be read (${getSystemErrorMap().get(errno)?.[1] ?? "unknown error"})`);
+  }
+}
+
+/** These files start with an ASCII character, so without a mark a zero byte gives UTF-16 away. */
+function encodingOf([first, second]: Buffer): string {
+  if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  return "utf-8";
+}

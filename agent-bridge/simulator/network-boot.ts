@@ -1,0 +1,47 @@
+/** What iPXE does: fetch the machine's script, then the kernel and the ramdisk that it names. */
+import { callLoopback, keepTrying } from "./loopback-client.ts";
+
+interface NetworkBoot {
+  mac: string;
+  /** What DHCP would tell, once a bridge is there to tell it. */
+  bootUrl(): string | undefined;
+  onScript(): Promise<void>;
+  signal: AbortSignal;
+}
+
+/** The arguments of the kernel that was loaded, or null if the script falls through to the disk. */
+export function bootFromNetwork(boot: NetworkBoot): Promise<string[] | null> {
+  return keepTrying(boot.signal, () => attempt(boot));
+}
+
+async function attempt({ mac, bootUrl, onScript, signal }: NetworkBoot) {
+  const server = bootUrl();
+  if (server === undefined) return undefined;
+  const scriptUrl = new URL(`/boot/${mac}`, server).href;
+  const script = await callLoopback(scriptUrl, { signal });
+  const text = script?.status === 200 ? script.body.toString() : "";
+  if (!text.startsWith("#!ipxe")) return undefined;
+  await onScript();
+
+  const [kernel, ...kernelArguments] = operands(text, "kernel");
+  if (kernel === undefined) return null;
+  for (const file of [kernel, ...operands(text, "initrd").slice(0, 1)]) {
+    // Wait for a bridge that is away, unless it has come back elsewhere.
+    const answer = await keepTrying(signal, async () =>
+      bootUrl() === server ? callLoopback(file, { signal }) : null,
+    );
+    if (answer?.status !== 200) return undefined;
+  }
+  return kernelArguments;
+}
+
+/** The words of the script's first such command, from its URL up to any `||` or `&&`. */
+function operands(script: string, command: "kernel" | "initrd"): string[] {
+  const line = new RegExp(`^[ \\t]*${command}\\s.*?(https?://.*)$`, "m").exec(script)?.[1];
+  return (
+    line
+      ?.replace(/\s(\|\||&&).*/, "")
+      .trim()
+      .split(/\s+/) ?? []
+  );
+}

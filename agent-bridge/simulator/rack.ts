@@ -1,0 +1,117 @@
+/**
+ * A rack of simulated machines on loopback, which the real bridge reaches over real Redfish and the real
+ * ramdisk protocol. It needs no root, and its disks are only memory.
+ */
+import { randomBytes } from "node:crypto";
+import { createCertificate } from "./certificate.ts";
+import { type RackImages, startImageServer } from "./image-server.ts";
+import { isLoopbackUrl } from "./loopback-client.ts";
+import type { LoopbackServer } from "./loopback-server.ts";
+import { Machine, type RackServices } from "./machine.ts";
+import { loadRackState, type MachineState, type RackState, saveRackState } from "./rack-state.ts";
+import { startRedfishBmc } from "./redfish-bmc.ts";
+
+export interface RackEvent {
+  /** A machine's name, or `rack` for the image server. */
+  machine: string;
+  type: string;
+}
+
+export interface RackOptions {
+  size: number;
+  /** Keeps ports, passwords, the CA, power, boot settings and disks across a restart. */
+  stateFile?: string;
+  /** How long each boot stage and each agent step takes. */
+  stepMs?: number;
+  /** Awaited after the action has taken effect, and before its answer is sent. */
+  onEvent?: (event: RackEvent) => void | Promise<void>;
+}
+
+export type SimulatedMachine = Pick<
+  Machine,
+  "name" | "mac" | "bootMode" | "power" | "disk" | "running" | "booted" | "events" | "fault"
+> & { readonly driverInfo: Record<string, string> };
+
+export interface Rack {
+  machines: SimulatedMachine[];
+  images: RackImages;
+  /** Tells the machines where the bridge's boot server is, as DHCP would. */
+  setBootUrl(url: string): void;
+  stop(): Promise<void>;
+}
+
+/**
+ * @example
+ * const rack = await startRack({ size: 3 });
+ * rack.setBootUrl(bridge.netbootUrl);
+ * // Enrol each of rack.machines with its driverInfo and mac, and deploy rack.images.disk.
+ */
+export async function startRack({ size, stateFile, stepMs = 0, onEvent }: RackOptions): Promise<Rack> {
+  const state: RackState = (stateFile === undefined ? undefined : loadRackState(stateFile)) ?? {
+    certificate: await createCertificate("Rackwire simulated rack"),
+    machines: [],
+  };
+  while (state.machines.length < size) state.machines.push(newMachine(state.machines.length));
+
+  let bootUrl: string | undefined;
+  const services: RackServices = {
+    stepMs,
+    agentCertificate: await createCertificate("Rackwire simulated agent"),
+    bootUrl: () => bootUrl,
+    save: () => stateFile !== undefined && saveRackState(stateFile, state),
+    announce: async (machine, type) => onEvent?.({ machine, type }),
+  };
+  // A state file that cannot be written fails here, before anything listens.
+  services.save();
+
+  const imageServer = await startImageServer(state.imagePort, () =>
+    services.announce("rack", "image-download"),
+  );
+  state.imagePort = imageServer.port;
+
+  const servers: LoopbackServer[] = [imageServer];
+  const machines: (Machine & SimulatedMachine)[] = [];
+  for (const [index, saved] of state.machines.slice(0, size).entries()) {
+    const machine = new Machine(`sim-${index + 1}`, macAddress(index + 1), saved, services);
+    const bmc = await startRedfishBmc({
+      name: machine.name,
+      chassis: machine,
+      username: "admin",
+      password: saved.password,
+      port: saved.port,
+      tls: state.certificate,
+    });
+    saved.port = bmc.port;
+    servers.push(bmc);
+    machines.push(Object.assign(machine, { driverInfo: bmc.driverInfo }));
+  }
+  services.save();
+  for (const machine of machines) if (machine.power === "on") machine.boot();
+
+  return {
+    machines,
+    images: imageServer.images,
+    setBootUrl(url) {
+      if (!isLoopbackUrl(url)) throw new Error("Simulated machines can only boot from a server on loopback.");
+      bootUrl = url;
+    },
+    async stop() {
+      await Promise.all(servers.map((server) => server.stop()));
+      for (const machine of machines) machine.halt();
+    },
+  };
+}
+
+function newMachine(index: number): MachineState {
+  return {
+    password: randomBytes(12).toString("hex"),
+    power: "off",
+    boot: { device: "none", override: "disabled", mode: index % 2 === 0 ? "uefi" : "bios" },
+    disk: { state: "blank" },
+  };
+}
+
+/** Locally administered, so that no real card has it. */
+function macAddress(number: number): string {
+  return `02:73:69${number.toString(16).padStart(6, "0").replace(/../g, ":$&")}`;
+}

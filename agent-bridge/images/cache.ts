@@ -1,0 +1,201 @@
+/** Brings images, kernels and ramdisks into the store, each once however many commands want it. */
+import { createHash } from "node:crypto";
+import { unescape as percentDecode } from "node:querystring";
+import type { Image } from "../../src/bridges/protocol/commands.ts";
+import type { AllowList } from "../allow-list.ts";
+import { CommandFailure } from "../handler.ts";
+import { errorCode } from "../http-failure.ts";
+import type { Log } from "../log.ts";
+import { printableUrl } from "../printable-url.ts";
+import { isUnreachable } from "../unreachable.ts";
+import { type Digest, findDigest, parseDigest } from "./checksum.ts";
+import { detectFormat } from "./format.ts";
+import {
+  checkAllowed,
+  type Download,
+  openChanged,
+  openSource,
+  parseSourceUrl,
+  readSource,
+} from "./source.ts";
+import type { FileStore, StoredFile, Writer } from "./store.ts";
+
+const MAX_CHECKSUM_FILE_BYTES = 4 * 2 ** 20;
+
+/** A file that stays in the cache until it is released. */
+export interface Lease {
+  file: StoredFile;
+  release(): void;
+}
+
+interface Wanted {
+  key: string;
+  url: URL;
+  digest: Digest | undefined;
+}
+
+/** One fetch, and those who wait for it. It is abandoned when the last of them gives up. */
+interface Flight {
+  lease: Promise<Lease>;
+  abandon: AbortController;
+  waiters: number;
+}
+
+export class ImageCache {
+  readonly #store: FileStore;
+  readonly #allow: AllowList;
+  readonly #log: Log;
+  readonly #flights = new Map<string, Flight>();
+
+  constructor(store: FileStore, allow: AllowList, log: Log) {
+    this.#store = store;
+    this.#allow = allow;
+    this.#log = log;
+  }
+
+  async diskImage(image: Image, signal: AbortSignal): Promise<Lease & { format: "raw" | "qcow2" }> {
+    const url = parseSourceUrl(image.url, "The image");
+    await checkAllowed(this.#allow, url);
+    const lease = await this.#acquire(url, await this.#digestOf(image, url, signal), signal);
+    try {
+      const format = await detectFormat(lease.file.path);
+      if (!image.format || image.format === format) return { ...lease, format };
+      const message = `The image was declared as ${image.format}, but it is ${format}. Check image_disk_format.`;
+      throw new CommandFailure("refused", message);
+    } catch (error) {
+      lease.release();
+      throw error;
+    }
+  }
+
+  /** A kernel or a ramdisk. It has no checksum, so its source is asked each time whether it changed. */
+  async bootFile(text: string, subject: string, signal: AbortSignal): Promise<Lease> {
+    return this.#acquire(parseSourceUrl(text, subject), undefined, signal);
+  }
+
+  async #digestOf({ checksum }: Image, url: URL, signal: AbortSignal): Promise<Digest | undefined> {
+    if (!checksum) {
+      if (url.protocol === "file:") return undefined;
+      throw new CommandFailure("refused", `${printableUrl(url)} needs a checksum. Set image_checksum.`);
+    }
+    if ("value" in checksum) {
+      const digest = parseDigest(checksum.value);
+      if (digest?.algorithm === checksum.algorithm) return digest;
+      throw new CommandFailure(
+        "refused",
+        `The image's checksum is not a ${checksum.algorithm} digest. Check it.`,
+      );
+    }
+    const listUrl = parseSourceUrl(checksum.url, "The checksum file");
+    const list = await readSource(this.#allow, listUrl, MAX_CHECKSUM_FILE_BYTES, signal);
+    const digest = findDigest(list.toString(), percentDecode(url.pathname));
+    if (digest) return digest;
+    throw new CommandFailure(
+      "failed",
+      `${printableUrl(listUrl)} has no MD5, SHA-256 or SHA-512 line for ${printableUrl(url)}. Check that it lists that file's name.`,
+    );
+  }
+
+  async #acquire(url: URL, digest: Digest | undefined, signal: AbortSignal): Promise<Lease> {
+    signal.throwIfAborted();
+    const key = createHash("sha256").update(`${url.href} ${digest?.value}`).digest("hex");
+    const flight = this.#flights.get(key) ?? this.#start({ key, url, digest });
+    flight.waiters++;
+    const left = new AbortController();
+    try {
+      const { file } = await new Promise<Lease>((resolve, reject) => {
+        flight.lease.then(resolve, reject);
+        signal.addEventListener("abort", () => reject(signal.reason), { signal: left.signal });
+      });
+      return this.#lease(file);
+    } finally {
+      left.abort();
+      if (--flight.waiters === 0) {
+        this.#flights.delete(key);
+        flight.abandon.abort();
+        await flight.lease.then(
+          (lease) => lease.release(),
+          () => {},
+        );
+      }
+    }
+  }
+
+  #start(wanted: Wanted): Flight {
+    const abandon = new AbortController();
+    const flight = { lease: this.#fetch(wanted, abandon.signal), abandon, waiters: 0 };
+    this.#flights.set(wanted.key, flight);
+    return flight;
+  }
+
+  #lease(file: StoredFile): Lease {
+    return { file, release: this.#store.hold(file.sha256) };
+  }
+
+  async #fetch(wanted: Wanted, signal: AbortSignal): Promise<Lease> {
+    const { key, url, digest } = wanted;
+    const stored = this.#store.newest(key);
+    if (!stored) return this.#download(wanted, await openSource(this.#allow, url, signal), signal);
+    const cached = this.#lease(stored);
+    try {
+      await this.#store.touch(stored);
+      const changed = digest ? undefined : await openChanged(this.#allow, url, signal, stored.validators);
+      if (!changed) return cached;
+      const fresh = await this.#download(wanted, changed, signal);
+      cached.release();
+      return fresh;
+    } catch (error) {
+      if (isUnreachable(error)) {
+        this.#log.warn("using the cached copy", { url: printableUrl(url), because: error.message });
+        return cached;
+      }
+      cached.release();
+      throw error;
+    }
+  }
+
+  async #download(wanted: Wanted, download: Download, signal: AbortSignal): Promise<Lease> {
+    const { key, url } = wanted;
+    this.#log.info("downloading", { url: printableUrl(url), bytes: download.bytes });
+    try {
+      const file = await this.#store.add(async (writer) => {
+        const sha256 = await copyVerified(wanted, download, writer, signal);
+        return { key, sha256, validators: download.validators };
+      });
+      return this.#lease(file);
+    } catch (error) {
+      if (errorCode(error) !== "ENOSPC") throw error;
+      throw new CommandFailure(
+        "failed",
+        `The bridge's disk is full, so it cannot cache ${printableUrl(url)}. Free space under its state_dir, or lower netboot.cache_size_gib.`,
+      );
+    } finally {
+      download.body.destroy();
+    }
+  }
+}
+
+/** Returns the SHA-256, which the agent checks whatever the user's algorithm was. */
+async function copyVerified(
+  { url, digest }: Wanted,
+  download: Download,
+  writer: Writer,
+  signal: AbortSignal,
+) {
+  const sha256 = createHash("sha256");
+  const other = digest && digest.algorithm !== "sha256" ? createHash(digest.algorithm) : undefined;
+  await writer.reserve(download.bytes ?? 0);
+  for await (const chunk of download.body) {
+    signal.throwIfAborted();
+    sha256.update(chunk);
+    other?.update(chunk);
+    await writer.write(chunk);
+  }
+  const own = sha256.digest("hex");
+  const actual = other?.digest("hex") ?? own;
+  if (!digest || actual === digest.value) return own;
+  throw new CommandFailure(
+    "failed",
+    `${printableUrl(url)} has the wrong ${digest.algorithm} checksum: expected ${digest.value}, got ${actual}. Check image_checksum, and the file on its server.`,
+  );
+}

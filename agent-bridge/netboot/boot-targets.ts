@@ -1,0 +1,68 @@
+/** Which machines boot the agent, and with what. Kept on disk, since a machine may boot at any time. */
+import * as v from "valibot";
+import type { FileStore } from "../images/store.ts";
+import type { Log } from "../log.ts";
+import { readState, StateFile } from "../state-file.ts";
+
+const cachedFile = v.object({ name: v.string(), sha256: v.string() });
+const bootTarget = v.object({
+  macs: v.array(v.string()),
+  kernel: cachedFile,
+  ramdisk: cachedFile,
+  kernelArguments: v.string(),
+});
+
+export type BootTarget = v.InferOutput<typeof bootTarget>;
+
+export class BootTargets {
+  readonly #byNode = new Map<string, { target: BootTarget; holds: (() => void)[] }>();
+  readonly #store: FileStore;
+  readonly #file: StateFile;
+
+  private constructor(path: string, store: FileStore) {
+    this.#store = store;
+    this.#file = new StateFile(path, () =>
+      JSON.stringify(Object.fromEntries([...this.#byNode].map(([node, { target }]) => [node, target]))),
+    );
+  }
+
+  static async open(path: string, store: FileStore, log: Log): Promise<BootTargets> {
+    const targets = new BootTargets(path, store);
+    const saved = await readState(path, v.record(v.string(), bootTarget), log);
+    for (const [node, target] of Object.entries(saved ?? {})) targets.#put(node, target);
+    return targets;
+  }
+
+  macs(): string[] {
+    return [...this.#byNode.values()].flatMap(({ target }) => target.macs);
+  }
+
+  find(mac: string): BootTarget | undefined {
+    return [...this.#byNode.values()].find(({ target }) => target.macs.includes(mac))?.target;
+  }
+
+  set(node: string, target: BootTarget): Promise<void> {
+    // A deleted node's leftover target must not boot the machine that was enrolled again in its place.
+    for (const [other, { target: old }] of this.#byNode) {
+      old.macs = old.macs.filter((mac) => !target.macs.includes(mac));
+      if (other === node || old.macs.length === 0) this.#drop(other);
+    }
+    this.#put(node, target);
+    return this.#file.save();
+  }
+
+  clear(node: string): Promise<void> {
+    this.#drop(node);
+    return this.#file.save();
+  }
+
+  #put(node: string, target: BootTarget): void {
+    const holds = [target.kernel, target.ramdisk].map(({ sha256 }) => this.#store.hold(sha256));
+    this.#byNode.set(node, { target, holds });
+  }
+
+  #drop(node: string): void {
+    for (const release of this.#byNode.get(node)?.holds ?? []) release();
+    this.#byNode.delete(node);
+  }
+}

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { copyFile, mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Log } from "../log.ts";
+
+/** `architectures` are values of DHCP option 93. `names` are what distributions call the binary. */
+const FIRMWARES = [
+  { file: "undionly.kpxe", label: "BIOS", architectures: [0], names: ["undionly.kpxe"] },
+  {
+    file: "snponly.efi",
+    label: "UEFI x86-64",
+    architectures: [7, 9],
+    names: ["snponly.efi", "ipxe-snponly-x86_64.efi"],
+  },
+  {
+    file: "snponly-arm64.efi",
+    label: "UEFI arm64",
+    architectures: [11],
+    names: ["snponly-arm64.efi", "arm64-efi/snponly.efi", "ipxe-arm64.efi"],
+  },
+];
+
+export interface IpxeBinary {
+  file: string;
+  architectures: number[];
+}
+
+/** Copies the binaries that exist into a TFTP root of their own, so that TFTP serves nothing else. */
+export async function installIpxe(source: string, tftpRoot: string, log: Log): Promise<IpxeBinary[]> {
+  await rm(tftpRoot, { recursive: true, force: true });
+  await mkdir(tftpRoot, { recursive: true });
+  const installed = [];
+  for (const firmware of FIRMWARES) {
+    const path = firmware.names.map((name) => join(source, name)).find(existsSync);
+    if (!path) continue;
+    await copyFile(path, join(tftpRoot, firmware.file));
+    installed.push(firmware);
+  }
+  if (installed.length === 0) {
+    throw new Error(
+      `${source} has neither undionly.kpxe nor snponly.efi. Install iPXE (Debian: ipxe), or set netboot.ipxe_directory.`,
+    );
+  }
+  log.info("found iPXE", { directory: source, firmware: installed.map(({ label }) => label).join(", ") });
+  return installed;
+}

@@ -1,0 +1,76 @@
+/** Passes the ramdisk's calls, and no others, to the control plane under the bridge's token. */
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import { CommandFailure } from "../handler.ts";
+import type { Log } from "../log.ts";
+import type { Uplink } from "../uplink.ts";
+
+const RAMDISK_CALLS = [/^GET \/(v1\/?)?$/, /^GET \/v1\/lookup\/?$/, /^POST \/v1\/heartbeat\/[\w-]{1,255}$/];
+/** A heartbeat is about 1 kB. */
+const MAX_REQUEST_BYTES = 64 * 1024;
+const MAX_ANSWER_BYTES = 4 * 2 ** 20;
+const REQUEST_HEADERS = /^(accept|content-type|x-openstack-ironic-api-version|openstack-api-version)$/;
+const ANSWER_HEADERS =
+  /^(content-type|retry-after|x-openstack-ironic-api-[a-z-]+|(x-)?openstack-request-id)$/;
+
+export const isRamdiskCall = (method: string | undefined, path: string) =>
+  RAMDISK_CALLS.some((call) => call.test(`${method} ${path}`));
+
+function only(names: RegExp, headers: IncomingHttpHeaders): Record<string, string> {
+  const kept = Object.entries(headers).filter(([name]) => names.test(name));
+  return Object.fromEntries(kept.map(([name, value]) => [name, String(value)]));
+}
+
+/** In Ironic's form, which the agent prints on the machine's console. */
+function fault(response: ServerResponse, status: number, faultstring: string): void {
+  const error = { faultcode: status < 500 ? "Client" : "Server", faultstring, debuginfo: null };
+  response.writeHead(status, { "content-type": "application/json", connection: "close" });
+  response.end(JSON.stringify({ error_message: JSON.stringify(error) }));
+}
+
+async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const part of request.iterator({ destroyOnReturn: false })) {
+    size += part.length;
+    if (size > MAX_REQUEST_BYTES) return undefined;
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
+}
+
+export async function relay(
+  { uplink, log }: { uplink: Pick<Uplink, "relay">; log: Log },
+  url: URL,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const body = await readBody(request);
+  if (!body) return fault(response, 413, `A ramdisk's request may have at most ${MAX_REQUEST_BYTES} bytes.`);
+  const peer = request.socket.remoteAddress ?? "";
+  const hungUp = new AbortController();
+  response.on("close", () => hungUp.abort());
+  try {
+    const answer = await uplink.relay({
+      path: url.pathname + url.search,
+      peer,
+      signal: hungUp.signal,
+      method: request.method,
+      headers: only(REQUEST_HEADERS, request.headers),
+      body: request.method === "POST" ? body : undefined,
+    });
+    const content = await answer.bytes(MAX_ANSWER_BYTES);
+    // The agent would follow a redirect, and so leave the bridge.
+    if (answer.status >= 500 || (answer.status >= 300 && answer.status < 400)) {
+      throw new CommandFailure("unreachable", `The control plane answered HTTP ${answer.status}.`);
+    }
+    response.writeHead(answer.status, {
+      ...only(ANSWER_HEADERS, answer.headers),
+      "content-length": content.length,
+    });
+    response.end(content);
+  } catch (error) {
+    if (!(error instanceof CommandFailure)) throw error;
+    log.warn("cannot relay a ramdisk's call", { peer, path: url.pathname, because: error.message });
+    fault(response, 503, "The bridge cannot reach its control plane. Check the bridge's log.");
+  }
+}

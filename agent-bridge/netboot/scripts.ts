@@ -1,0 +1,65 @@
+/** The iPXE scripts that the boot server hands out. */
+
+const RETRIES = 30;
+const RETRY_SECONDS = 5;
+
+/** UEFI firmware tries its next boot device only after a failure; after a success it opens its menu. */
+const FALL_THROUGH = "exit 1";
+
+const script = (...lines: string[]) => ["#!ipxe", ...lines, ""].join("\n");
+const setting = (name: string) => `\${${name}}`;
+
+/** Goes back to `label` for long enough to outlast a restart of the bridge. */
+const retry = (label: string) => [
+  ":retry",
+  `iseq ${setting("failures")} ${RETRIES} && ${FALL_THROUGH} ||`,
+  "inc failures",
+  `echo Rackwire: the download failed. Trying again in ${RETRY_SECONDS} seconds.`,
+  `sleep ${RETRY_SECONDS}`,
+  `goto ${label}`,
+];
+
+/** Runs the script of the NIC that booted (`netX`), then those of the others, until one boots. */
+export function entryScript(serverUrl: string): string {
+  const nic = `net${setting("nic")}`;
+  return script(
+    "set failures:int32 0",
+    "set index:int32 -1",
+    "set nic X",
+    ":fetch",
+    `imgfetch --name machine --timeout 15000 ${serverUrl}/boot/${setting(`${nic}/mac:hexhyp`)} || goto retry`,
+    "chain --autofree machine ||",
+    ":next",
+    "inc index",
+    `set nic ${setting("index")}`,
+    `isset ${setting(`${nic}/mac`)} || ${FALL_THROUGH}`,
+    `iseq ${setting(`${nic}/mac`)} ${setting("netX/mac")} && goto next || goto fetch`,
+    ...retry("fetch"),
+  );
+}
+
+export interface AgentBoot {
+  apiUrl: string;
+  kernelUrl: string;
+  ramdiskUrl: string;
+  /** Must have passed `kernelArgumentsProblem`. */
+  kernelArguments: string;
+}
+
+export function agentScript({ apiUrl, kernelUrl, ramdiskUrl, kernelArguments }: AgentBoot): string {
+  // Ours come first, since the kernel leaves all that follows a `--` to init.
+  // Under UEFI, kernels before 5.7 find the ramdisk only by the name in `initrd=`.
+  const own = `initrd=ramdisk BOOTIF=01-${setting("netX/mac:hexhyp")} ipa-api-url=${apiUrl}`;
+  return script(
+    "set failures:int32 0",
+    ":load",
+    "imgfree",
+    `kernel ${kernelUrl} ${`${own} ${kernelArguments}`.trim()} || goto retry`,
+    `initrd --name ramdisk ${ramdiskUrl} || goto retry`,
+    "boot",
+    FALL_THROUGH,
+    ...retry("load"),
+  );
+}
+
+export const diskScript = () => script("echo Rackwire: nothing to boot from the network.", FALL_THROUGH);

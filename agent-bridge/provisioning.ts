@@ -1,0 +1,67 @@
+/** Puts together all that deploys a machine: the image cache, the boot server, DHCP and the agent's client. */
+import { join } from "node:path";
+import type { AllowList } from "./allow-list.ts";
+import type { BridgeConfig } from "./config.ts";
+import type { Handlers } from "./handler.ts";
+import { ImageCache } from "./images/cache.ts";
+import { FileStore } from "./images/store.ts";
+import type { Log } from "./log.ts";
+import { startBootServer } from "./netboot/boot-server.ts";
+import { BootTargets } from "./netboot/boot-targets.ts";
+import { startDhcp } from "./netboot/dhcp.ts";
+import { netbootHandlers } from "./netboot/handlers.ts";
+import { type AgentCommandName, agentHandlers } from "./ramdisk/handlers.ts";
+import type { Uplink } from "./uplink.ts";
+
+interface Parts {
+  config: BridgeConfig;
+  allow: AllowList;
+  uplink: Uplink;
+  log: Log;
+}
+
+export interface Provisioning {
+  handlers: Handlers<"image.cache" | "netboot.set" | "netboot.clear" | AgentCommandName>;
+  /** The boot server, as machines see it. */
+  url: string;
+  stop(): Promise<void>;
+}
+
+export async function startProvisioning(parts: Parts): Promise<Provisioning> {
+  const { allow, uplink, log } = parts;
+  const { netboot: config, state_dir: state } = parts.config;
+  if (!config) throw new Error("Provisioning needs a [netboot] table in the bridge's config.");
+
+  const store = await FileStore.open(join(state, "images"), config.cache_size_gib * 2 ** 30, log);
+  const cache = new ImageCache(store, allow, log);
+  const targets = await BootTargets.open(join(state, "boot-targets.json"), store, log);
+  const server = await startBootServer({ config, allow, store, targets, uplink, log });
+  const dhcp = await startDhcp({
+    config,
+    directory: join(state, "dnsmasq"),
+    scriptUrl: server.scriptUrl,
+    bootingMacs: () => targets.macs(),
+    uplink,
+    log,
+  }).catch(async (error) => {
+    await server.stop();
+    throw error;
+  });
+  log.info("serving network boot", { url: server.url });
+
+  return {
+    handlers: {
+      async "image.cache"({ image }, run) {
+        const { file, format, release } = await cache.diskImage(image, run.signal);
+        release();
+        return { format, bytes: file.bytes };
+      },
+      ...netbootHandlers({ config, cache, targets, dhcp }),
+      ...agentHandlers({ allow, cache, store, fileUrl: server.fileUrl, uplink, log }),
+    },
+    url: server.url,
+    async stop() {
+      await Promise.all([dhcp?.stop(), server.stop()]);
+    },
+  };
+}

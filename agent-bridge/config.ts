@@ -1,12 +1,13 @@
 /** The bridge's TOML file. Errors name the key or line and the fix, and never quote the token. */
 import { X509Certificate } from "node:crypto";
 import { dirname, resolve } from "node:path";
-import { parse, TomlError } from "smol-toml";
+import { parse, stringify, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { parseImageSource } from "./allow-list.ts";
 import { ConfigError, readTextFile } from "./config-file.ts";
 import { netbootConfig } from "./netboot/config.ts";
 import { isLoopback, parseNetwork } from "./networks.ts";
+import { printableUrl } from "./printable-url.ts";
 
 const HARDWARE_TYPES = ["redfish", "ipmi", "fake-hardware"] as const;
 const GET_A_TOKEN = "get one from `rackwire bridge create NAME`";
@@ -93,6 +94,15 @@ export function parseConfig(text: string, baseDirectory: string): BridgeConfig {
     config.ca_file = path;
   }
   return { ...config, token: readToken(config) };
+}
+
+/** The config as TOML, without the token, URLs' credentials and queries, or kernel arguments' secrets. */
+export function printableConfig(config: BridgeConfig): string {
+  return stringify({ ...config, token: config.token_file ? undefined : "***" })
+    .replace(/\bhttps?:\/\/[^\s"]*[@?][^\s"]*/gi, (url) =>
+      URL.canParse(url) ? printableUrl(new URL(url)) : "***",
+    )
+    .replace(/((?:pass|pwd|secret|token|key)[\w.-]*=)(\\".*?\\"|[^\s"]+)/gi, "$1***");
 }
 
 function parseToml(text: string): unknown {

@@ -1,0 +1,119 @@
+/** HTTP to one Redfish service: only ever to its own origin, and again after a transient error. */
+import type { IncomingHttpHeaders } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AllowList } from "../../allow-list.ts";
+import { CommandFailure } from "../../handler.ts";
+import { type HttpRequest, httpRequest } from "../../http-client.ts";
+import { HttpFailure } from "../../http-failure.ts";
+import { Rejection } from "./rejection.ts";
+
+const TIMEOUT_MS = 25_000;
+const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
+/** iDRAC's "not ready", and iLO's answer soon after a power change. */
+const NOT_READY = /SYS518|InvalidOperationForSystemState/;
+
+export interface Service {
+  origin: string;
+  verify: HttpRequest["verify"];
+  password: string | undefined;
+  allow: AllowList;
+  retryDelaysMs: number[];
+}
+
+export interface Call {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  /** A link as the BMC gave it. */
+  path: string;
+  signal: AbortSignal;
+  headers?: Record<string, string>;
+  body?: object;
+  timeoutMs?: number;
+  /** Overrules the usual judgement of which errors are worth another try. */
+  retryIf?(rejection: Rejection): boolean;
+}
+
+export interface Answer {
+  headers: IncomingHttpHeaders;
+  text: string;
+}
+
+export class Transport {
+  readonly #service: Service;
+  /** Compression turns ETags weak, so it is declined, except with the few BMCs that refuse this header. */
+  #encoding: Record<string, string> | undefined = { "Accept-Encoding": "identity" };
+
+  constructor(service: Service) {
+    this.#service = service;
+  }
+
+  /** Throws a Rejection for an error status. */
+  async send(call: Call): Promise<Answer> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.#sendOnce(call);
+      } catch (error) {
+        if (error instanceof Rejection && this.#encoding && refusesEncoding(error)) {
+          this.#encoding = undefined;
+          continue;
+        }
+        const delay = this.#service.retryDelaysMs[attempt];
+        if (delay === undefined || !isTransient(error, call, attempt)) throw error;
+        await sleep(delay, undefined, { signal: call.signal });
+      }
+    }
+  }
+
+  async #sendOnce({ method, path, body, headers, signal, timeoutMs = TIMEOUT_MS }: Call): Promise<Answer> {
+    const { verify, password } = this.#service;
+    const url = this.#onOwnOrigin(path);
+    const response = await httpRequest({
+      url,
+      method,
+      headers: {
+        Accept: "application/json",
+        "OData-Version": "4.0",
+        ...this.#encoding,
+        ...(body && { "Content-Type": "application/json" }),
+        ...headers,
+      },
+      body: body && JSON.stringify(body),
+      permit: (hop) => this.#permit(hop),
+      verify,
+      caSetting: "the node's redfish_verify_ca",
+      timeoutMs,
+      signal,
+    });
+    const text = await response.text(MAX_DOCUMENT_BYTES);
+    if (response.status < 300) return { headers: response.headers, text };
+    const secrets = [password, headers?.["X-Auth-Token"], headers?.Authorization?.replace("Basic ", "")];
+    throw new Rejection(method, url, response.status, text, secrets);
+  }
+
+  /** Only a link's path counts: a BMC behind NAT names itself wrongly, and credentials must not follow. */
+  #onOwnOrigin(link: string): URL {
+    const url = new URL(this.#service.origin);
+    url.pathname = URL.canParse(link, url.href) ? new URL(link, url).pathname : link;
+    return url;
+  }
+
+  async #permit(url: URL): Promise<string[]> {
+    const { origin, allow } = this.#service;
+    if (url.origin === origin) return allow.bmcAddresses(url.hostname);
+    const message = `The BMC at ${origin} redirects to ${url.origin}. If that is the BMC, put it in redfish_address.`;
+    throw new CommandFailure("refused", message);
+  }
+}
+
+function refusesEncoding({ status, detail }: Rejection): boolean {
+  return status === 406 || /accept-encoding/i.test(detail);
+}
+
+function isTransient(error: unknown, { method, retryIf }: Call, attempt: number): boolean {
+  // A write whose connection was cut may have happened, so only a read is repeated.
+  if (error instanceof HttpFailure) return error.code === "ECONNRESET" && method === "GET" && attempt < 2;
+  if (!(error instanceof Rejection)) return false;
+  if (retryIf) return retryIf(error);
+  // iDRAC 10 answers `On` with 409 soon after a power-off.
+  if ([409, 429, 503].includes(error.status) || NOT_READY.test(error.detail)) return true;
+  return method === "GET" && error.status >= 500 && error.status !== 501;
+}

@@ -1,0 +1,108 @@
+/** Puts the bridge's parts together. */
+import { mkdir } from "node:fs/promises";
+import manifest from "../package.json" with { type: "json" };
+import { type Hello, PROTOCOL_VERSION } from "../src/bridges/protocol/tunnel.ts";
+import { AllowList } from "./allow-list.ts";
+import { startBmcControl } from "./bmc/handlers.ts";
+import type { BridgeConfig } from "./config.ts";
+import { ConfigError } from "./config-file.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { errorCode } from "./http-failure.ts";
+import { Journal } from "./journal.ts";
+import type { Log } from "./log.ts";
+import { startProvisioning } from "./provisioning.ts";
+import { Reporter } from "./reporter.ts";
+import { lockStateDirectory } from "./state-lock.ts";
+import { Tunnel } from "./tunnel.ts";
+import { Uplink } from "./uplink.ts";
+
+export const VERSION = manifest.version;
+
+export interface Bridge {
+  /** Resolves at the first welcome. */
+  connected: Promise<void>;
+  netbootUrl: string | undefined;
+  /** Running commands are cut short, and resume when the control plane repeats them. */
+  stop(): Promise<void>;
+}
+
+export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridge> {
+  const stops: (() => Promise<void>)[] = [];
+  let stopped: Promise<void> | undefined;
+  const stopInReverse = async () => {
+    for (const stopPart of stops.toReversed()) {
+      await stopPart().catch((error) => log.error("A part did not stop cleanly", { code: errorCode(error) }));
+    }
+  };
+  const stop = () => {
+    stopped ??= stopInReverse();
+    return stopped;
+  };
+  const started = <Part extends { stop(): Promise<void> }>(part: Part) => {
+    stops.push(() => part.stop());
+    return part;
+  };
+
+  try {
+    const { journal } = started(await openState(config.state_dir, log));
+    const allow = new AllowList(config.allow);
+    const uplink = new Uplink(config);
+    const reporter = started(new Reporter(uplink, log));
+    const bmcs = started(startBmcControl({ config, allow }));
+    const provisioning = config.netboot && started(await startProvisioning({ config, allow, uplink, log }));
+    const dispatcher = started(
+      new Dispatcher({
+        handlers: { ...bmcs.handlers, ...provisioning?.handlers },
+        journal,
+        log,
+        onFinished: (node) => reporter.post({ type: "finished", node }),
+      }),
+    );
+    let markConnected = () => {};
+    const connected = new Promise<void>((resolve) => {
+      markConnected = resolve;
+    });
+    started(
+      new Tunnel({
+        controlPlane: config,
+        hello: helloFor(config),
+        log,
+        onCommand: (command) => dispatcher.dispatch(command),
+        onWelcome() {
+          reporter.post({ type: "connected" });
+          markConnected();
+        },
+      }),
+    );
+    return { connected, netbootUrl: provisioning?.url, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function openState(directory: string, log: Log) {
+  let unlock: (() => Promise<void>) | undefined;
+  try {
+    await mkdir(directory, { recursive: true, mode: 0o755 });
+    unlock = await lockStateDirectory(directory);
+    const journal = await Journal.open(directory, log);
+    return { journal, stop: () => journal.close().finally(unlock) };
+  } catch (error) {
+    await unlock?.();
+    if (error instanceof ConfigError) throw error;
+    throw new ConfigError(
+      `state_dir: cannot use ${directory} (${errorCode(error)}); choose a local directory that the bridge's user can write`,
+    );
+  }
+}
+
+function helloFor({ hardware_types, netboot }: BridgeConfig): Hello {
+  return {
+    type: "hello",
+    protocol: PROTOCOL_VERSION,
+    software: VERSION,
+    hardwareTypes: [...new Set(hardware_types)],
+    netboot: netboot && { defaultRamdisk: netboot.ramdisk !== undefined },
+  };
+}

@@ -1,0 +1,163 @@
+/** Runs each command once, however often the control plane sends it and whichever end restarts. */
+import * as v from "valibot";
+import { type CommandName, commands } from "../src/bridges/protocol/commands.ts";
+import type { Command, FailureKind, Outcome } from "../src/bridges/protocol/tunnel.ts";
+import { type Checkpoint, CommandFailure, type Handlers, type Run } from "./handler.ts";
+import { errorCode } from "./http-failure.ts";
+import type { Journal, JournalEntry } from "./journal.ts";
+import type { Log } from "./log.ts";
+
+const CANCEL = "commands.cancel";
+const MAX_WAIT_MS = 3_600_000;
+const CANCELLED = new CommandFailure("failed", "The command was cancelled.");
+const STOPPING = new Error("The bridge is stopping.");
+
+type Subject = Pick<Command, "id" | "node" | "name">;
+type Action = (run: Run) => Promise<unknown>;
+
+interface Running extends Subject {
+  controller: AbortController;
+  /** Undefined if the bridge's stop cut the command short. */
+  ended: Promise<Outcome | undefined>;
+  answeredRunning: boolean;
+}
+
+export interface DispatcherOptions {
+  handlers: Partial<Handlers>;
+  journal: Pick<Journal, "get" | "record" | "unfinished">;
+  log: Log;
+  /** A command that had answered `running` has its outcome. */
+  onFinished(node: string): void;
+}
+
+export class Dispatcher {
+  readonly #options: DispatcherOptions;
+  readonly #handlers: Partial<Handlers>;
+  readonly #running = new Map<string, Running>();
+  #stopped = false;
+
+  constructor(options: DispatcherOptions) {
+    this.#options = options;
+    this.#handlers = { ...options.handlers, [CANCEL]: (_args, { node }) => this.#cancel(node) };
+  }
+
+  /** The outcome, or `running` after the command's `waitMs`. Undefined if the bridge is stopping. */
+  async dispatch(command: Command): Promise<Outcome | undefined> {
+    if (this.#stopped) return undefined;
+    const joined = this.#running.get(command.id);
+    if (joined) return waitFor(joined, command.waitMs);
+    const known = this.#options.journal.get(command.id)?.outcome;
+    if (known) return known;
+    const action = this.#prepare(command);
+    if (typeof action === "string") return failure("refused", action);
+    return waitFor(this.#start(command, action), command.waitMs);
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await abortAll([...this.#running.values()], STOPPING);
+  }
+
+  /** The command's work, or why it is refused. */
+  #prepare({ name, args }: Command): Action | string {
+    if (!isCommandName(name)) return `This bridge does not know the command ${name}. Upgrade the bridge.`;
+    const handler = this.#handlers[name];
+    if (!handler) return `This bridge is not set up for ${name}. Check the [netboot] table in its config.`;
+    const parsed = v.safeParse(commands[name].args, args);
+    if (!parsed.success) {
+      const fields = new Set(parsed.issues.map((issue) => v.getDotPath(issue) ?? "args"));
+      return `${name} has missing or invalid arguments: ${[...fields].join(", ")}. Check that the bridge is as new as the control plane.`;
+    }
+    // The name picked both the schema and the handler, which the compiler cannot follow.
+    return (run) => handler(parsed.output as never, run);
+  }
+
+  #start({ id, node, name }: Command, action: Action): Running {
+    const subject = { id, node, name };
+    const controller = new AbortController();
+    const ended = this.#execute(subject, action, controller.signal).then((outcome) => {
+      this.#running.delete(id);
+      if (outcome && running.answeredRunning) this.#options.onFinished(node);
+      return outcome;
+    });
+    const running: Running = { ...subject, controller, ended, answeredRunning: false };
+    this.#running.set(id, running);
+    return running;
+  }
+
+  async #execute(subject: Subject, action: Action, signal: AbortSignal): Promise<Outcome | undefined> {
+    const { journal, log } = this.#options;
+    const resumed = journal.get(subject.id)?.checkpoint;
+    const checkpoint = (progress: Checkpoint | undefined) =>
+      this.#record({ ...subject, checkpoint: progress });
+    let outcome: Outcome;
+    try {
+      await checkpoint(resumed);
+      signal.throwIfAborted();
+      outcome = { status: "done", value: await action({ node: subject.node, signal, resumed, checkpoint }) };
+      log.info("Command done", subject);
+    } catch (error) {
+      if (signal.reason === STOPPING) return undefined;
+      const { kind, message } = signal.aborted ? CANCELLED : this.#explain(subject, error);
+      outcome = failure(kind, message);
+      log.warn("Command failed", { ...subject, kind, cause: message });
+    }
+    // The device has acted, so its outcome is given even if the disk will not take it.
+    await this.#record({ ...subject, outcome }).catch(({ message }) => log.error(message, subject));
+    return outcome;
+  }
+
+  async #record(entry: Omit<JournalEntry, "at">): Promise<void> {
+    await this.#options.journal.record(entry).catch((error) => {
+      const message = `The bridge cannot write its journal (${errorCode(error)}). Check the disk that holds its state_dir.`;
+      throw new CommandFailure("failed", message);
+    });
+  }
+
+  #explain(subject: Subject, error: unknown): CommandFailure {
+    if (error instanceof CommandFailure) return error;
+    // An unexpected error's message may quote an argument, so only its type and place are kept.
+    const { name, message, stack = "" } = error instanceof Error ? error : new Error();
+    const frames = stack.replace(message, "").match(/^\s+at .*/gm) ?? [];
+    this.#options.log.error("Unexpected error", { ...subject, error: name, stack: frames.join("\n") });
+    const type = error instanceof Error && "code" in error ? errorCode(error) : name;
+    return new CommandFailure("failed", `${subject.name} hit an unexpected ${type}. Check the bridge's log.`);
+  }
+
+  async #cancel(node: string): Promise<Record<string, never>> {
+    // Cancels leave each other alone, or two of them would wait for each other.
+    const victims = [...this.#running.values()].filter((each) => each.node === node && each.name !== CANCEL);
+    // What a restart interrupted is closed too, so that a late repeat cannot resume it.
+    const interrupted = this.#options.journal.unfinished(node).filter(({ id }) => !this.#running.has(id));
+    const outcome = failure(CANCELLED.kind, CANCELLED.message);
+    await Promise.all([
+      abortAll(victims, CANCELLED),
+      ...interrupted.map((each) => this.#record({ ...each, outcome })),
+    ]);
+    return {};
+  }
+}
+
+function isCommandName(name: string): name is CommandName {
+  return Object.hasOwn(commands, name);
+}
+
+function failure(kind: FailureKind, message: string): Outcome {
+  return { status: "failed", kind, message };
+}
+
+async function abortAll(victims: Running[], reason: Error): Promise<void> {
+  for (const { controller } of victims) controller.abort(reason);
+  await Promise.all(victims.map(({ ended }) => ended));
+}
+
+function waitFor(running: Running, waitMs: number): Promise<Outcome | undefined> {
+  return new Promise((resolve) => {
+    const giveUp = () => {
+      running.answeredRunning = true;
+      resolve({ status: "running" });
+    };
+    const timer = setTimeout(giveUp, Math.min(Math.max(waitMs, 0), MAX_WAIT_MS));
+    void running.ended.then(resolve).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+/** The `rackwire-bridge` command. */
+import { program } from "commander";
+import { startBridge, VERSION } from "./bridge.ts";
+import { loadConfig, printableConfig } from "./config.ts";
+import { createLog } from "./log.ts";
+
+const STOP_LIMIT_MS = 20_000;
+
+async function main(options: { config: string; check?: boolean }): Promise<void> {
+  const config = loadConfig(options.config);
+  if (options.check) return console.log(printableConfig(config));
+
+  const log = createLog(console.log);
+  // The listeners stay: npm and a terminal both pass on one Ctrl-C, and the second must not cut the stop short.
+  const signalled = new Promise<string>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const bridge = await startBridge(config, log);
+  log.info("Started", { version: VERSION, controlPlane: config.url, netboot: bridge.netbootUrl });
+  log.info("Stopping", { signal: await signalled });
+  setTimeout(() => {
+    log.error("Gave up waiting for a clean stop. Unfinished commands resume at the next start.");
+    process.exit(1);
+  }, STOP_LIMIT_MS).unref();
+  await bridge.stop();
+}
+
+program
+  .name("rackwire-bridge")
+  .description("Connects a datacenter's machines to a Rackwire control plane. It only dials out.")
+  .version(VERSION)
+  .requiredOption("-c, --config <file>", "the TOML config (see docs/bridge.md)")
+  .option("--check", "validate the config, print it without secrets, and exit")
+  .action(main)
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(error instanceof Error ? error.message : error);
+    process.exitCode = 1;
+  });

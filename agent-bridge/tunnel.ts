@@ -1,0 +1,164 @@
+/** The WebSocket that the bridge dials, and keeps dialling, to receive commands. */
+import * as v from "valibot";
+import { WebSocket } from "ws";
+import {
+  CloseCode,
+  type Command,
+  type Hello,
+  type Outcome,
+  PING,
+  PING_INTERVAL_MS,
+  SILENCE_LIMIT_MS,
+  toBridge,
+} from "../src/bridges/protocol/tunnel.ts";
+import { UplinkPath } from "../src/bridges/protocol/uplink.ts";
+import { delayAfter, pause, RECONNECT } from "./back-off.ts";
+import { readTextFile } from "./config-file.ts";
+import { errorCode, HttpFailure } from "./http-failure.ts";
+import type { Log } from "./log.ts";
+import { CA_SETTING, type ControlPlane, TOKEN_REJECTED } from "./uplink.ts";
+
+const TIMING = {
+  pingMs: PING_INTERVAL_MS,
+  silenceMs: SILENCE_LIMIT_MS,
+  handshakeMs: 10_000,
+  reconnect: RECONNECT,
+  rejected: { firstMs: 60_000, maxMs: 60_000 },
+};
+
+const REJECTIONS: Record<number, string> = {
+  [CloseCode.replaced]:
+    "Another bridge connected with this token and replaced this one. Give each bridge its own token.",
+  [CloseCode.revoked]: "This bridge's token was revoked. Get a new one from `rackwire bridge create NAME`.",
+  [CloseCode.unsupported]:
+    "The control plane does not support this bridge's protocol version. Upgrade the older of the two.",
+};
+
+const UNREADABLE_COMMAND: Outcome = {
+  status: "failed",
+  kind: "refused",
+  message: "The bridge cannot read this command. Check that it is as new as the control plane.",
+};
+
+const json = v.pipe(v.string(), v.parseJson());
+const anyCommand = v.object({ type: v.literal("command"), id: v.string() });
+
+export interface TunnelOptions {
+  controlPlane: ControlPlane;
+  hello: Hello;
+  log: Log;
+  onWelcome(): void;
+  /** Never rejects. Undefined leaves the command unanswered, for the control plane to repeat. */
+  onCommand(command: Command): Promise<Outcome | undefined>;
+  timing?: Partial<typeof TIMING>;
+}
+
+interface Ending {
+  cause: string;
+  /** Only an operator can put it right, so retrying quickly would not help. */
+  rejected?: boolean;
+}
+
+export class Tunnel {
+  readonly #options: TunnelOptions;
+  readonly #timing: typeof TIMING;
+  readonly #ca: string | undefined;
+  readonly #stopping = new AbortController();
+  readonly #dialling: Promise<void>;
+  #socket: WebSocket | undefined;
+  #failures = 0;
+
+  constructor(options: TunnelOptions) {
+    const { ca_file } = options.controlPlane;
+    this.#options = options;
+    this.#timing = { ...TIMING, ...options.timing };
+    this.#ca = ca_file && readTextFile(ca_file);
+    this.#dialling = this.#keepDialling();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    this.#socket?.close(1001, "The bridge is stopping");
+    const impatience = setTimeout(() => this.#socket?.terminate(), 1_000);
+    await this.#dialling;
+    clearTimeout(impatience);
+  }
+
+  async #keepDialling(): Promise<void> {
+    const { signal } = this.#stopping;
+    while (!signal.aborted) {
+      const { cause, rejected } = await this.#connect();
+      if (signal.aborted) return;
+      const retryMs = delayAfter(this.#failures++, this.#timing[rejected ? "rejected" : "reconnect"]);
+      this.#options.log[rejected ? "error" : "warn"](cause, { retryMs });
+      await pause(retryMs, signal);
+    }
+  }
+
+  /** Resolves when the connection has ended. */
+  #connect(): Promise<Ending> {
+    const { url, token } = this.#options.controlPlane;
+    const { handshakeMs, silenceMs, pingMs } = this.#timing;
+    const socket = new WebSocket(new URL(UplinkPath.tunnel, url.replace(/^http/, "ws")), {
+      headers: { authorization: `Bearer ${token}`, "user-agent": "rackwire-bridge" },
+      ca: this.#ca,
+    });
+    this.#socket = socket;
+    let ending: Ending | undefined;
+    let pings: NodeJS.Timeout | undefined;
+    const end = (why: Ending) => {
+      ending ??= why;
+      socket.terminate();
+    };
+    const fail = (code: string) => end({ cause: new HttpFailure(url, code, CA_SETTING).message });
+    let deadline = setTimeout(() => fail("ETIMEDOUT"), handshakeMs);
+    const welcomed = () => {
+      clearTimeout(deadline);
+      deadline = setTimeout(() => end({ cause: "The control plane has gone silent." }), silenceMs);
+      pings ??= setInterval(() => socket.send(PING), pingMs);
+    };
+
+    socket.on("open", () => socket.send(JSON.stringify(this.#options.hello)));
+    socket.on("unexpected-response", (_request, { statusCode }) => end(refusedUpgrade(statusCode)));
+    socket.on("error", (error) => fail(errorCode(error)));
+    socket.on("message", (data) => {
+      deadline.refresh();
+      this.#receive(socket, String(data), welcomed);
+    });
+    return new Promise((resolve) => {
+      socket.on("close", (code) => {
+        clearTimeout(deadline);
+        clearInterval(pings);
+        const rejection = REJECTIONS[code];
+        if (rejection) resolve({ cause: rejection, rejected: true });
+        else resolve(ending ?? { cause: `The connection to the control plane closed (code ${code}).` });
+      });
+    });
+  }
+
+  #receive(socket: WebSocket, text: string, welcomed: () => void): void {
+    const { log, onWelcome, onCommand } = this.#options;
+    // A result that finds its socket closed is not lost: the control plane repeats the command.
+    const answer = (id: string, outcome: Outcome | undefined) =>
+      outcome && socket.send(JSON.stringify({ type: "result", id, outcome }));
+    const document = v.safeParse(json, text).output;
+    const { success, output: message } = v.safeParse(toBridge, document);
+    if (!success) {
+      if (v.is(anyCommand, document)) answer(document.id, UNREADABLE_COMMAND);
+    } else if (message.type === "command") {
+      void onCommand(message).then((outcome) => answer(message.id, outcome));
+    } else {
+      this.#failures = 0;
+      welcomed();
+      log.info("Connected to the control plane", { name: message.name, group: message.conductorGroup });
+      onWelcome();
+    }
+  }
+}
+
+function refusedUpgrade(status: number | undefined): Ending {
+  if (status === 401) return { cause: TOKEN_REJECTED, rejected: true };
+  return {
+    cause: `The control plane answered the tunnel's request with HTTP ${status}. Check url in the bridge's config, and that any proxy passes WebSockets.`,
+  };
+}

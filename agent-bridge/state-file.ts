@@ -1,23 +1,9 @@
 /** Small files in the state directory, which a crash leaves either old or new. */
-import { open, readFile, rename } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readFile } from "node:fs/promises";
 import * as v from "valibot";
+import { replaceFile } from "./durable-file.ts";
 import { errorCode } from "./http-failure.ts";
 import type { Log } from "./log.ts";
-
-/** Calls for one path must not overlap; `StateFile` sees to that. */
-export async function replaceFile(path: string, text: string): Promise<void> {
-  const file = await open(`${path}.new`, "w", 0o600);
-  try {
-    await file.writeFile(text);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
-  await rename(`${path}.new`, path);
-  const directory = await open(dirname(path));
-  await directory.sync().finally(() => directory.close());
-}
 
 /** Undefined if the file is missing or damaged. */
 export async function readState<Output>(path: string, schema: v.GenericSchema<unknown, Output>, log: Log) {

@@ -8,9 +8,10 @@ import { randomBytes } from "node:crypto";
 import { mkdir, open, readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
+import { replaceFile } from "../durable-file.ts";
 import { CommandFailure } from "../handler.ts";
 import type { Log } from "../log.ts";
-import { readState, replaceFile } from "../state-file.ts";
+import { readState } from "../state-file.ts";
 
 const record = v.object({
   /** A hash of where it came from: the URL itself may hold credentials. */

@@ -3,10 +3,10 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { delayAfter } from "../back-off.ts";
 import type { Log } from "../log.ts";
 
-const FIRST_RESTART_MS = 250;
-const LONGEST_RESTART_MS = 30_000;
+const RESTART = { firstMs: 250, maxMs: 30_000 };
 const START_LIMIT_MS = 20_000;
 const STOP_LIMIT_MS = 3000;
 /** An unprivileged user's PATH usually lacks sbin. The locale keeps the messages as we expect them. */
@@ -78,16 +78,16 @@ export async function superviseDnsmasq(options: DnsmasqOptions): Promise<Dnsmasq
   let running = await launch(options);
 
   async function keepAlive() {
-    let pause = FIRST_RESTART_MS;
+    let failures = 0;
     while (!stopping.signal.aborted) {
       const since = Date.now();
       const how = await running.ended;
       if (stopping.signal.aborted) return;
-      if (Date.now() - since > LONGEST_RESTART_MS) pause = FIRST_RESTART_MS;
+      if (Date.now() - since > RESTART.maxMs) failures = 0;
+      const pause = delayAfter(failures++, RESTART);
       log.warn("dnsmasq is down and will be restarted", { interface: name, ended: how, afterMs: pause });
       try {
         await sleep(pause, undefined, { signal: stopping.signal });
-        pause = Math.min(pause * 2, LONGEST_RESTART_MS);
         running = await launch(options);
         // A reload that was asked for while it started has not reached it.
         running.child.kill(stopping.signal.aborted ? "SIGKILL" : "SIGHUP");

@@ -1,8 +1,9 @@
 /** Follows the control plane's list of MAC addresses, and remembers it for when the WAN is down. */
-import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
+import { pause } from "../back-off.ts";
+import { replaceFile } from "../durable-file.ts";
 import type { Log } from "../log.ts";
-import { readState, replaceFile } from "../state-file.ts";
+import { readState } from "../state-file.ts";
 import type { Uplink } from "../uplink.ts";
 import { normalizeMac } from "./mac.ts";
 
@@ -54,7 +55,7 @@ export class EnrolledMachines {
         }
         failing = true;
       }
-      await sleep(intervalMs, undefined, { signal }).catch(() => {});
+      await pause(intervalMs, signal);
     }
   }
 }

@@ -94,7 +94,8 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
 }
 
 function bmcKey(bmc: Bmc): string {
-  return (bmc.protocol === "ipmi" ? `${bmc.address} ${bmc.port}` : bmc.address).toLowerCase();
+  if (bmc.protocol === "ipmi") return `${bmc.address.toLowerCase()} ${bmc.port}`;
+  return URL.canParse(bmc.address) ? new URL(bmc.address).origin : bmc.address;
 }
 
 function machineKey(bmc: Bmc): string {

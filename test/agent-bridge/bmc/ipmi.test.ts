@@ -1,0 +1,129 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { allowing, scratchDirectory } from "../core-fixtures.ts";
+import { control, ipmiBmc } from "./control.ts";
+
+const NO_SESSION = "Error: Unable to establish IPMI v2 / RMCP+ session";
+const fail = (...lines) => `printf '%s\\n' ${lines.map((line) => `'${line}'`).join(" ")} >&2; exit 1`;
+
+/** A stand-in for ipmitool, whose `cases` of a shell `case "$*"` come before its usual answers. */
+async function setUp({ cases = "", fields = {}, silent = false, ...options } = {}) {
+  const socket = createSocket("udp4").on(
+    "message",
+    (data, from) => silent || socket.send(data, from.port, from.address),
+  );
+  await once(socket.bind(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void socket.close());
+  const directory = scratchDirectory();
+  const ipmitool = `${directory}/ipmitool`;
+  const script = `#!/bin/sh
+cd '${directory}'; echo "$*" >>calls; printf %s "$IPMI_PASSWORD" >password; printf %s "$IPMI_KGKEY" >key
+case "$*" in
+  ${cases}
+  *"power status") echo "Chassis Power is $(cat power 2>/dev/null || echo off)";;
+  *"power on") echo on >power;;
+  *"power off" | *"power soft") echo off >power;;
+  *"mc info") echo "Manufacturer Name         : Acme";;
+esac`;
+  writeFileSync(ipmitool, script, { mode: 0o755 });
+  writeFileSync(`${directory}/calls`, "");
+  const read = (name) => readFileSync(`${directory}/${name}`);
+  const calls = () => String(read("calls")).split("\n").slice(0, -1);
+  const commands = () => calls().map((call) => call.split(" -E ")[1]);
+  return {
+    ...control(ipmiBmc(socket.address().port, fields), { ipmitool, ...options }),
+    read,
+    calls,
+    commands,
+  };
+}
+
+test("passes secrets by environment, and the resolved address and settings as arguments", async () => {
+  const password = `a "b" $(c) 'é`;
+  const bridging = { transitChannel: "0", transitAddress: "0x82", targetChannel: "7", targetAddress: "0x72" };
+  const { send, read, calls } = await setUp({
+    fields: { address: "bmc.test", password, hexKgKey: "ff255c800a00", cipherSuite: 8, bridging },
+    allow: allowing({ bmc_networks: ["127.0.0.1"] }, async () => ["127.0.0.1"]),
+  });
+  expect(await send("system.get")).toEqual({ power: "off", bootMode: null, vendor: "Acme" });
+  expect(calls()[0].replace(/-p \d+/, "-p PORT")).toBe(
+    "-I lanplus -H 127.0.0.1 -p PORT -L ADMINISTRATOR -U admin -C 8 -B 0 -T 0x82 -b 7 -t 0x72 -R 2 -N 2 -v -E -K chassis power status",
+  );
+  expect(String(read("password"))).toBe(password);
+  expect(read("key").toString("hex")).toBe("ff255c800a");
+});
+
+test("changes the power only when it differs", async () => {
+  const { power, commands } = await setUp();
+  for (const target of ["off", "on", "on", "soft-reboot"]) await power(target);
+  expect(commands().filter((command) => !command.endsWith("status"))).toEqual([
+    "chassis power on",
+    "chassis power soft",
+    "chassis power on",
+  ]);
+});
+
+test.each([
+  [{ device: "pxe", persistent: false }, "0x80 0x04"],
+  [{ device: "disk", persistent: true, bootMode: "bios" }, "0xc0 0x08"],
+  [{ device: "pxe", persistent: true, bootMode: "uefi" }, "0xe0 0x04"],
+])("sets %j as the bytes %s", async (override, bytes) => {
+  const { send, commands } = await setUp();
+  await send("boot-device.set", override);
+  expect(commands()).toEqual(["raw 0x00 0x08 0x03 0x08", `raw 0x00 0x08 0x05 ${bytes} 0x00 0x00 0x00`]);
+});
+
+test("uses Supermicro's UEFI disk selector, and leaves the timer alone if told to", async () => {
+  const cases = `*"mc info") echo "Manufacturer ID   : 10876";; *bootparam*) echo "Boot parameter data: e024000000";;`;
+  const { send, commands } = await setUp({ cases, fields: { disableBootTimeout: false } });
+  await send("boot-device.set", { device: "disk", persistent: true, bootMode: "uefi" });
+  expect(commands()).toEqual(["mc info", "raw 0x00 0x08 0x05 0xe0 0x24 0x00 0x00 0x00"]);
+  expect(await send("boot-device.get")).toEqual({ device: "disk", persistent: true });
+});
+
+test("falls back to cipher suite 3, and remembers it", async () => {
+  const { send, calls } = await setUp({
+    cases: `*"-C 17"*) ${fail("Error in open session response message : invalid role", NO_SESSION)};;`,
+  });
+  await send("system.get");
+  expect(calls().map((call) => /-C (\d+)/.exec(call)[1])).toEqual(["17", "3", "3"]);
+});
+
+test.each([
+  ["a busy BMC", ["Unable to get Chassis Power Status: Node busy"], "failed", 4],
+  ["a full session table", ["insufficient resources for session", NO_SESSION], "failed", 4],
+  ["a lasting error", ["Get HPM.x Capabilities: Timeout", "Invalid command"], "failed", 1],
+  ["a wrong password", ["> RAKP 2 HMAC is invalid", NO_SESSION], "denied", 1],
+  ["a live BMC that gives no session", [NO_SESSION], "denied", 2],
+  ["too low a privilege", ["Insufficient privilege level"], "denied", 1],
+])("on %s (%j), ends %s after %i tries", async (_name, lines, kind, tries) => {
+  const { power, calls } = await setUp({ cases: `*) ${fail(...lines)};;` });
+  await expect(power("on")).rejects.toMatchObject({ kind, message: expect.stringContaining(lines.at(-1)) });
+  expect(calls()).toHaveLength(tries);
+});
+
+test.each([
+  ["a silent BMC", { silent: true }, "unreachable", /ipmi_address/],
+  ["an unlisted BMC", { allow: allowing({}) }, "refused", /allow.bmc_networks/],
+  ["a missing ipmitool", { ipmitool: "absent-ipmitool" }, "refused", /Install it/],
+  [
+    "a missing ipmitool, with a key",
+    { ipmitool: "absent-ipmitool", fields: { hexKgKey: "ab" } },
+    "refused",
+    /Install it/,
+  ],
+  ["a long password", { fields: { password: "x".repeat(21) } }, "refused", /at most 20 bytes/],
+  ["a key with a zero byte", { fields: { hexKgKey: "ab00cd" } }, "refused", /zero byte/],
+  [
+    "a bridging address in words",
+    { fields: { bridging: { targetChannel: "7", targetAddress: "x" } } },
+    "refused",
+    /0x numbers/,
+  ],
+])("explains %s without running anything", async (_name, options, kind, expected) => {
+  const { power, calls } = await setUp(options);
+  await expect(power("on")).rejects.toMatchObject({ kind, message: expect.stringMatching(expected) });
+  expect(calls()).toEqual([]);
+});

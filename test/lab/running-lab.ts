@@ -1,0 +1,33 @@
+/** `npm run lab`, started and used by a test just as by a person. */
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { CHECKOUT, type Layout, READY } from "./layout.ts";
+
+export interface RunningLab {
+  /** Runs `openstack baremetal ...`, and gives what it printed. */
+  baremetal(...args: string[]): Promise<string>;
+  stop(): Promise<void>;
+}
+
+export async function startLab(layout: Layout): Promise<RunningLab> {
+  const command = ["--pdeathsig", "TERM", process.execPath, "--import", "tsx", "test/lab/main.ts"];
+  const lab = spawn("setpriv", command, { cwd: CHECKOUT, stdio: ["ignore", "pipe", "inherit"] });
+  const ended = once(lab, "close");
+  await new Promise<void>((resolve, reject) => {
+    createInterface(lab.stdout).on("line", (line) => line.startsWith(READY) && resolve());
+    ended.then(() => reject(new Error("The lab did not start. Its reason is above.")), reject);
+  });
+
+  return {
+    async baremetal(...args) {
+      const { stdout } = await promisify(execFile)(layout.openstack, ["baremetal", ...args]);
+      return stdout.trim();
+    },
+    async stop() {
+      lab.kill();
+      await ended;
+    },
+  };
+}

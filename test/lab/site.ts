@@ -1,0 +1,102 @@
+/** The lab's small datacenter. main.ts runs this inside a network namespace that has no route out. */
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import * as v from "valibot";
+import { createCertificate } from "../../agent-bridge/simulator/certificate.ts";
+import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
+import { startRedfishBmc } from "../../agent-bridge/simulator/redfish-bmc.ts";
+import { startIpmiBmc } from "./ipmi-bmc.ts";
+import { exitOnError, LabError } from "./lab-error.ts";
+import { API_URL, IMAGES_URL, type Layout, labLayout, NETWORK, READY } from "./layout.ts";
+import { MACHINES, type MachineSpec } from "./machines.ts";
+import { QemuChassis } from "./qemu-chassis.ts";
+import { startRackwire } from "./rackwire.ts";
+
+const ip = (words: string) => execFileSync("ip", words.split(" "));
+/** Sixteen characters, the most that every IPMI version takes. */
+const newPassword = () => randomBytes(8).toString("hex");
+
+async function main(): Promise<void> {
+  if (process.pid !== 1)
+    throw new LabError("Start the lab with `npm run lab`, which gives it its namespaces.");
+  const [root, ramdisk, disk] = v.parse(v.tuple([v.string(), v.string(), v.string()]), process.argv.slice(2));
+  const layout = labLayout(root);
+  rmSync(layout.run, { recursive: true, force: true });
+  mkdirSync(layout.run, { mode: 0o700 });
+
+  ip("link set lo up");
+  ip(`link add ${NETWORK.interface} up type bridge`);
+  ip(`address add ${NETWORK.address}/${NETWORK.cidr.split("/")[1]} dev ${NETWORK.interface}`);
+  await serveImages(disk);
+  const nodes = await Promise.all(MACHINES.map((spec) => installMachine(spec, layout)));
+  writeFileSync(layout.nodes, JSON.stringify({ nodes }, null, 2));
+
+  const password = newPassword();
+  await startRackwire(layout, password, ramdisk);
+  writeClient(layout, password);
+  console.log(instructions(layout));
+}
+
+function serveImages(directory: string) {
+  const files = new Map(
+    readdirSync(directory).map((file) => [`/${file}`, readFileSync(join(directory, file))]),
+  );
+  return serveOnLoopback({ port: Number(new URL(IMAGES_URL).port) }, async ({ path }) => ({
+    status: files.has(path) ? 200 : 404,
+    body: files.get(path),
+  }));
+}
+
+/** Gives the machine's entry for `openstack baremetal create`. */
+async function installMachine(spec: MachineSpec, layout: Layout) {
+  const { name, driver } = spec;
+  ip(`tuntap add ${name} mode tap`);
+  ip(`link set ${name} master ${NETWORK.interface} up`);
+  const chassis = new QemuChassis(spec, layout);
+  const account = { username: "admin", password: newPassword() };
+  const { driverInfo } =
+    driver === "ipmi"
+      ? await startIpmiBmc(name, chassis, account, layout)
+      : await startRedfishBmc({ name, chassis, ...account, tls: await createCertificate(name) });
+  return {
+    name,
+    driver,
+    driver_info: driverInfo,
+    properties: { capabilities: `boot_mode:${spec.bootMode}`, root_device: { serial: spec.rootDisk } },
+    ports: [{ address: spec.mac }],
+  };
+}
+
+/** Debian's client by its path, since the PATH may lead to another Python's. */
+function writeClient(layout: Layout, password: string): void {
+  const lines = [
+    "#!/bin/sh",
+    `export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/baremetal OS_USERNAME=admin OS_PASSWORD=${password}`,
+    "unset OS_CLOUD; export no_proxy=127.0.0.1",
+    `exec nsenter --net=/run/netns/${layout.namespace} /usr/bin/openstack "$@"`,
+  ];
+  writeFileSync(layout.openstack, `${lines.join("\n")}\n`, { mode: 0o700 });
+}
+
+function instructions(layout: Layout): string {
+  const shown = (path: string) => (relative(".", path).startsWith("..") ? path : relative(".", path));
+  const baremetal = `${shown(layout.openstack)} baremetal`;
+  return `
+Machines: ${MACHINES.map(({ name, driver }) => `${name} (${driver})`).join(", ")}. In another terminal, as root:
+
+  ${baremetal} create ${shown(layout.nodes)}
+  ${baremetal} node manage lab-bios --wait
+  ${baremetal} node provide lab-bios --wait
+  ${baremetal} node set lab-bios \\
+    --instance-info image_source=${IMAGES_URL}/disk.qcow2 \\
+    --instance-info image_checksum=${IMAGES_URL}/SHA256SUMS
+  ${baremetal} node deploy lab-bios --wait --config-drive '{"meta_data": {"hello": "lab"}}'
+  tail -f ${shown(layout.serial("lab-bios"))}
+
+Rackwire is at ${API_URL} inside the namespace: ip netns exec ${layout.namespace} COMMAND
+${READY} Ctrl-C stops it.`;
+}
+
+main().catch(exitOnError);

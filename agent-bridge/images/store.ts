@@ -5,6 +5,7 @@
  * rubbish. Its modification time is the file's last use.
  */
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, open, readdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -71,9 +72,10 @@ export class FileStore {
     return this.#files.get(name);
   }
 
+  /** Skips a file that an operator has deleted. */
   newest(key: string): StoredFile | undefined {
     return [...this.#files.values()]
-      .filter((file) => file.key === key)
+      .filter((file) => file.key === key && existsSync(file.path) && existsSync(`${file.path}.json`))
       .sort((a, b) => b.storedAt - a.storedAt)[0];
   }
 

@@ -17,12 +17,14 @@ const LEASE_TIME = "12h";
 
 const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
-function subnetLines(subnet: ServedSubnet, tag: string, binaries: IpxeBinary[]): string[] {
+function subnetLines(subnet: ServedSubnet, tag: string, { binaries, scriptUrl }: DnsmasqSettings): string[] {
   const [network, bits] = ipaddr.IPv4.parseCIDR(subnet.cidr);
   const mask = ipaddr.IPv4.subnetMaskFromPrefixLength(bits);
   if (subnet.dhcp === "proxy") {
     return [
       `dhcp-range=set:${tag},${network},proxy,${mask}`,
+      // Under BIOS, `dhcp-boot` alone gives an offer with no server address, which iPXE disregards.
+      `pxe-service=tag:${tag},tag:ipxe,x86PC,Rackwire,${scriptUrl}`,
       ...binaries.flatMap(({ file, architectures }) =>
         architectures.map(
           (architecture) => `pxe-service=tag:${tag},tag:!ipxe,${architecture},Rackwire,${file}`,
@@ -42,7 +44,8 @@ function subnetLines(subnet: ServedSubnet, tag: string, binaries: IpxeBinary[]):
   ];
 }
 
-export function dnsmasqConfig({ subnets, binaries, paths, ...settings }: DnsmasqSettings): string {
+export function dnsmasqConfig(settings: DnsmasqSettings): string {
+  const { subnets, binaries, paths } = settings;
   return [
     "# Written by rackwire-bridge at every start.",
     "port=0",
@@ -70,7 +73,7 @@ export function dnsmasqConfig({ subnets, binaries, paths, ...settings }: Dnsmasq
     ...binaries.flatMap(({ file, architectures }) =>
       architectures.map((architecture) => `dhcp-match=set:${file},option:client-arch,${architecture}`),
     ),
-    ...subnets.flatMap((subnet, index) => subnetLines(subnet, `subnet${index}`, binaries)),
+    ...subnets.flatMap((subnet, index) => subnetLines(subnet, `subnet${index}`, settings)),
     "",
   ].join("\n");
 }

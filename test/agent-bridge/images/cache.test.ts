@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
@@ -29,6 +29,14 @@ test("downloads once for concurrent users, and keeps the file but no rubbish acr
   await site.restart();
   await cache(site, image);
   expect([downloads(site, "disk"), stored(site)]).toEqual([1, complete]);
+});
+
+test("downloads again what was deleted from under it", async () => {
+  const site = await startSite();
+  const image = publish(site, "disk", "a disk");
+  await cache(site, image);
+  for (const name of stored(site)) rmSync(join(site.state, "images", name));
+  expect(await cache(site, image)).toEqual({ format: "raw", bytes: 6 });
 });
 
 test("a download goes on for the others when one user cancels, and ends with the last", async () => {

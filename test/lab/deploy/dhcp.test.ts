@@ -22,26 +22,33 @@ const EXCHANGE = `const [packet, host, port] = process.argv.slice(1), socket = r
   socket.bind(68, () => { socket.setBroadcast(true); socket.send(Buffer.from(packet, "hex"), +port, host); });
   setTimeout(() => socket.close(), 1000)`;
 
-function dhcpPacket(mac, { architecture, ipxe, type = 1 }) {
+function dhcpPacket(mac, { architecture, ipxe, type = 1, menuItem }) {
   const option = (code, value) => [code, value.length, ...Buffer.from(value)];
   const header = Buffer.alloc(236);
   header.set([1, 1, 6, 0, ...randomBytes(4), 0, 0, 0x80]);
+  if (type === 3) header.set([10, 77, 0, 3], 12);
   header.write(mac.replaceAll(":", ""), 28, "hex");
   const options = [
     ...[99, 130, 83, 99, ...option(53, [type]), ...option(55, [1, 3, 6, 43, 60, 175])],
     ...(architecture === undefined ? [] : [...option(60, "PXEClient"), ...option(93, [0, architecture])]),
     ...(ipxe ? option(77, "iPXE") : []),
+    ...(menuItem ? option(43, option(71, [...menuItem, 0, 0])) : []),
   ];
   return Buffer.concat([header, Buffer.from([...options, 255])], 400);
+}
+
+function parseOptions(bytes) {
+  const options = {};
+  for (let at = 0; at < bytes.length && bytes[at] !== 255; at += 2 + bytes[at + 1]) {
+    options[bytes[at]] = bytes.subarray(at + 2, at + 2 + bytes[at + 1]);
+  }
+  return options;
 }
 
 function parseReply(line) {
   const [from, hex] = line.split(" ");
   const reply = Buffer.from(hex, "hex");
-  const options = {};
-  for (let at = 240; reply[at] !== 255; at += 2 + reply[at + 1]) {
-    options[reply[at]] = reply.subarray(at + 2, at + 2 + reply[at + 1]);
-  }
+  const options = parseOptions(reply.subarray(240));
   const file = reply.toString("latin1", 108, 236).split("\0")[0];
   return { from, address: reply.subarray(16, 20).join("."), file, options };
 }
@@ -170,16 +177,24 @@ test("as a proxy beside the site's server, it answers only enrolled PXE clients,
   await Promise.all([lab.startControlPlane(), lab.startOtherServer("site")]);
   await lab.startBridge();
   const [proxy, site] = [{ from: BRIDGE, address: "0.0.0.0" }, { from: SITE_SERVER }];
-  expect(lab.ask(ENROLLED, { architecture: 0 })).toMatchObject([proxy, site]);
-  expect(lab.ask(ENROLLED, { architecture: 0, ipxe: true })).toMatchObject([
-    { ...proxy, file: SCRIPT_URL },
-    site,
-  ]);
+  const secondExchange = [BRIDGE, "4011"];
+  // BIOS firmware is offered a menu of one item, and then asks for that item's file.
+  for (const [ipxe, file] of [
+    [false, "undionly.kpxe"],
+    [true, SCRIPT_URL],
+  ]) {
+    const offers = lab.ask(ENROLLED, { architecture: 0, ipxe });
+    expect(offers).toMatchObject([proxy, site]);
+    const menuItem = parseOptions(offers[0].options[43])[9].subarray(0, 2);
+    expect(lab.ask(ENROLLED, { architecture: 0, ipxe, type: 3, menuItem }, secondExchange)).toMatchObject([
+      { file },
+    ]);
+  }
   expect(lab.ask(ENROLLED)).toMatchObject([site]);
   expect(lab.ask(STRANGER, { architecture: 0 })).toMatchObject([site]);
 
-  // UEFI firmware asks the proxy for its file in a second exchange.
-  const request = (mac, ipxe) => lab.ask(mac, { architecture: 7, type: 3, ipxe }, [BRIDGE, "4011"]);
+  // UEFI firmware asks for its file with no menu.
+  const request = (mac, ipxe) => lab.ask(mac, { architecture: 7, type: 3, ipxe }, secondExchange);
   expect(request(ENROLLED, false)).toMatchObject([{ file: "snponly.efi" }]);
   expect(request(ENROLLED, true)).toMatchObject([{ file: SCRIPT_URL }]);
   expect(request(STRANGER, false)).toEqual([]);

@@ -15,7 +15,10 @@ import { errorCode } from "./http-failure.ts";
 const MAX_SOCKET_PATH_BYTES = 103;
 
 /** Returns the function that releases the lock. */
-export async function lockStateDirectory(directory: string): Promise<() => Promise<void>> {
+export async function lockStateDirectory(
+  directory: string,
+  whenTaken = `state_dir: another bridge is using ${directory}; stop it, or give each bridge its own directory`,
+): Promise<() => Promise<void>> {
   const own = `lock-${randomBytes(4).toString("hex")}`;
   const tooLong = Buffer.byteLength(join(directory, own)) > MAX_SOCKET_PATH_BYTES;
   if (tooLong && process.platform !== "linux") {
@@ -33,9 +36,7 @@ export async function lockStateDirectory(directory: string): Promise<() => Promi
     for (const name of await readdir(directory)) {
       if (name === own || !/^lock-[0-9a-f]{8}$/.test(name)) continue;
       if (await isListening(join(base, name))) {
-        throw new ConfigError(
-          `state_dir: another bridge is using ${directory}; stop it, or give each bridge its own directory`,
-        );
+        throw new ConfigError(whenTaken);
       }
       await rm(join(directory, name), { force: true });
     }

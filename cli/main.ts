@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+/** The `rackwire` command. */
+import { program } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { bridgeCommand } from "./bridge-command.ts";
+import { provisionCommand } from "./provision-command.ts";
+import { serveCommand } from "./serve/command.ts";
+import { settingsCommand } from "./settings-command.ts";
+
+program
+  .name("rackwire")
+  .description("One control plane for a datacenter's bare metal.")
+  .version(manifest.version)
+  .addCommand(serveCommand(process.env))
+  .addCommand(provisionCommand(process.env))
+  .addCommand(bridgeCommand(process.env))
+  .addCommand(settingsCommand(process.env))
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(`rackwire: ${error instanceof Error ? error.message : error}`);
+    process.exit(1);
+  });

@@ -1,0 +1,56 @@
+/** Runs the built Worker in workerd, with its database migrated. */
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { readBindings } from "./bindings.ts";
+import { migrate } from "./migrate.ts";
+import { superviseWorkerd } from "./workerd.ts";
+
+export interface ControlPlaneOptions {
+  /** Holds `worker.js`, `wrangler.toml` and the migrations. */
+  buildDirectory: string;
+  dataDirectory: string;
+  host: string;
+  port: number;
+  /** The Worker's secrets and variables. */
+  variables: Record<string, string>;
+  isReady(): boolean;
+  onExit(): void;
+}
+
+export async function startControlPlane(options: ControlPlaneOptions) {
+  // Only `serve` needs it, and it takes a while to load.
+  const { CoreHeaders, Miniflare, Response } = await import("miniflare");
+  // Miniflare lets this header replace `request.cf`. Without one, workerd puts the client's true address there.
+  Object.assign(CoreHeaders, { CF_BLOB: undefined });
+
+  const { database, options: bindings } = await readBindings(join(options.buildDirectory, "wrangler.toml"));
+  const contents = await readFile(join(options.buildDirectory, "worker.js"), "utf8");
+  const runtime = new Miniflare({
+    ...bindings,
+    modules: [{ type: "ESModule", path: "worker.js", contents }],
+    bindings: options.variables,
+    serviceBindings: { LOCAL_START: () => new Response(null, { status: options.isReady() ? 200 : 503 }) },
+    defaultPersistRoot: options.dataDirectory,
+    // The direct socket leaves out miniflare's development routes, and their cost.
+    unsafeDirectSockets: [{ host: options.host, port: options.port }],
+    host: "127.0.0.1",
+    port: 0,
+    cf: false,
+    telemetry: { enabled: false },
+  });
+  try {
+    await superviseWorkerd(() => runtime.ready, options.onExit);
+    await migrate(
+      await runtime.getD1Database(database.binding),
+      join(options.buildDirectory, database.migrations_dir),
+    );
+    return {
+      runtime,
+      port: Number((await runtime.unsafeGetDirectURL()).port),
+      stop: () => runtime.dispose(),
+    };
+  } catch (error) {
+    await runtime.dispose().catch(() => undefined);
+    throw error;
+  }
+}

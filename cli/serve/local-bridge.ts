@@ -1,0 +1,52 @@
+/** The bridge that `rackwire serve` runs in its own process. It reaches nothing beyond loopback. */
+import { createWriteStream } from "node:fs";
+import { stringify } from "smol-toml";
+import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
+import { parseConfig } from "../../agent-bridge/config.ts";
+import { createLog } from "../../agent-bridge/log.ts";
+import type { Rack } from "../../agent-bridge/simulator/rack.ts";
+import { BRIDGES, issuedToken } from "../bridge-command.ts";
+import { type Client, ifMissing } from "../client.ts";
+import type { State } from "./state.ts";
+
+export const LOCAL_BRIDGE = "local";
+const LOOPBACK = ["127.0.0.0/8", "::1/128"];
+
+/** A new token at each start, so none has to be stored. The bridge keeps its identity, and its running work. */
+async function freshToken(client: Client): Promise<string> {
+  const rotated = await client.read(issuedToken, "PUT", `${BRIDGES}/${LOCAL_BRIDGE}/token`).catch(ifMissing);
+  return (rotated ?? (await client.read(issuedToken, "POST", BRIDGES, { name: LOCAL_BRIDGE }))).token;
+}
+
+interface Options {
+  client: Client;
+  state: State;
+  rack: Rack | undefined;
+  /** Whether callers on other hosts can reach the API, and so must not be able to point the bridge at this one. */
+  exposed: boolean;
+}
+
+export async function startLocalBridge({ client, state, rack, exposed }: Options): Promise<Bridge> {
+  const networks = exposed && !rack ? [] : LOOPBACK;
+  const config = {
+    url: "http://127.0.0.1",
+    token: await freshToken(client),
+    state_dir: "bridge",
+    hardware_types: exposed && !rack ? ["fake-hardware"] : ["fake-hardware", "ipmi", "redfish"],
+    allow: {
+      bmc_networks: networks,
+      machine_networks: LOOPBACK,
+      image_sources: rack && exposed ? [rack.images.baseUrl] : networks,
+    },
+    netboot: { listen: "127.0.0.1:0", kernel: rack?.images.kernel, ramdisk: rack?.images.ramdisk },
+  };
+  const logFile = createWriteStream(state.path("bridge.log"));
+  // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
+  const parsed = { ...parseConfig(stringify(config), state.path(".")), url: client.origin };
+  const bridge = await startBridge(
+    parsed,
+    createLog((line) => logFile.write(`${line}\n`)),
+  );
+  if (bridge.netbootUrl) rack?.setBootUrl(bridge.netbootUrl);
+  return bridge;
+}

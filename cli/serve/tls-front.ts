@@ -1,0 +1,85 @@
+/** The HTTPS port. workerd's direct socket has no TLS, so this passes each request and WebSocket on to it. */
+import { once } from "node:events";
+import { Agent, type IncomingMessage, request } from "node:http";
+import { createServer } from "node:https";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import { pipeline } from "node:stream";
+import { generate } from "selfsigned";
+import { FORWARDED_HEADER } from "../../src/http/forwarded.ts";
+
+export interface Certificate {
+  key: string;
+  cert: string;
+}
+
+const TEN_YEARS_MS = 3650 * 86_400_000;
+
+export async function selfSigned(host: string): Promise<Certificate> {
+  const names = [...new Set(["localhost", "127.0.0.1", "::1", hostname(), host])];
+  const altNames = names.map((name) =>
+    isIP(name) ? ({ type: 7, ip: name } as const) : ({ type: 2, value: name } as const),
+  );
+  const made = await generate([{ name: "commonName", value: "Rackwire" }], {
+    keyType: "ec",
+    algorithm: "sha256",
+    notAfterDate: new Date(Date.now() + TEN_YEARS_MS),
+    extensions: [{ name: "subjectAltName", altNames }],
+  });
+  return { key: made.private, cert: made.cert };
+}
+
+export interface TlsFrontOptions {
+  certificate: Certificate;
+  host: string;
+  port: number;
+  upstream: string;
+  forwardingToken: string;
+}
+
+export async function startTlsFront({ certificate, host, port, upstream, forwardingToken }: TlsFrontOptions) {
+  // workerd closes a connection after five idle seconds; ours must go first.
+  const agent = new Agent({ keepAlive: true, timeout: 3000 });
+  const forward = ({ method, url, headers, socket }: IncomingMessage) =>
+    request(upstream, {
+      agent,
+      method,
+      path: url,
+      headers: { ...headers, [FORWARDED_HEADER.toLowerCase()]: `${forwardingToken} ${socket.remoteAddress}` },
+    });
+  const ignore = () => undefined;
+
+  const server = createServer(certificate, (incoming, outgoing) => {
+    const passed = forward(incoming).on("error", () => outgoing.destroy());
+    passed.on("response", (answer) =>
+      pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders), ignore),
+    );
+    incoming.on("error", () => passed.destroy()).pipe(passed);
+  });
+
+  server.on("upgrade", (incoming, client, early) => {
+    client.on("error", ignore);
+    const passed = forward(incoming).on("error", () => client.destroy());
+    passed.on("response", (answer) =>
+      client.end(`HTTP/1.1 ${answer.resume().statusCode} Refused\r\nConnection: close\r\n\r\n`),
+    );
+    passed.on("upgrade", (answer, worker, first) => {
+      const headers = Object.entries(answer.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+      client.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join("")}\r\n`);
+      client.write(first);
+      worker.setTimeout(0).write(early);
+      pipeline(client, worker, client, ignore);
+    });
+    passed.end();
+  });
+
+  await once(server.listen(port, host), "listening");
+  const address = server.address();
+  return {
+    port: typeof address === "object" && address ? address.port : port,
+    async stop() {
+      server.close().closeAllConnections();
+      agent.destroy();
+    },
+  };
+}

@@ -1,0 +1,112 @@
+/** Ironic's lists: filters, sorting, `fields`, `detail`, markers and `next` links, by a resource's definition. */
+import { type SQL, sql } from "drizzle-orm";
+import * as v from "valibot";
+import { invalid, notFound } from "../../errors.ts";
+import type { OpenCall } from "../../http/route.ts";
+import type { JsonObject } from "../../json.ts";
+import type { Fields } from "../../resources/field.ts";
+import type { PageRequest } from "../../resources/page.ts";
+import type { Resource } from "../../resources/resource.ts";
+import { toStored } from "../../resources/table.ts";
+import { type Argument, anyText, queryArguments } from "./arguments.ts";
+import { boolean, integer, uuid } from "./scalars.ts";
+import { requireVersion } from "./versions.ts";
+import { fieldsArgument, type Selection, select } from "./view.ts";
+
+const MAX_LIMIT = 1000;
+const DETAIL_SINCE = 43;
+
+/** A query argument that parses to a condition on rows. */
+export type Filter = Argument<SQL | undefined>;
+
+export const filter = <Value>(
+  schema: v.GenericSchema<unknown, Value>,
+  since: number,
+  condition: (value: Value) => SQL | undefined,
+): Filter => ({ schema: v.pipe(schema, v.transform(condition)), since });
+
+function fieldFilters<Own extends Fields>(resource: Resource<Own>): Record<string, Filter> {
+  const filters: Record<string, Filter> = {};
+  for (const [name, field] of resource.entries) {
+    if (field.filter === undefined) continue;
+    const equals = (value: unknown) => sql`${sql.identifier(name)} = ${toStored(field, value)}`;
+    filters[name] = filter(field.input ?? v.string(), field.filter, equals);
+  }
+  return filters;
+}
+
+export interface Listing {
+  page: PageRequest;
+  selection: Selection;
+  /** Whether every field is shown, rather than some. */
+  whole: boolean;
+}
+
+interface ListOptions {
+  /** For the `/detail` form of a route. */
+  detail?: boolean;
+  /** Beyond those that the fields declare. */
+  filters?: Record<string, Filter>;
+  /** Stored fields that the view needs, whichever are shown. */
+  needs?: string[];
+}
+
+function checkSortKey<Own extends Fields>(resource: Resource<Own>, call: OpenCall, key: string): string {
+  if (key === "id") return key;
+  const field = resource.field(key);
+  requireVersion(call, field?.since);
+  if (!field || field.virtual || field.type === "json") {
+    throw invalid(`The sort_key value ${key} is an invalid field for sorting`);
+  }
+  return key;
+}
+
+export function parseListing<Own extends Fields>(
+  resource: Resource<Own>,
+  call: OpenCall,
+  options: ListOptions = {},
+): Listing {
+  const filters = { ...fieldFilters(resource), ...options.filters };
+  const paging = {
+    limit: { schema: v.pipe(integer, v.minValue(1, "Limit must be positive")) },
+    marker: resource.key === "uuid" ? { schema: uuid } : anyText,
+    sort_key: anyText,
+    sort_dir: { schema: v.picklist(["asc", "desc"], "Acceptable values are 'asc' or 'desc'") },
+    fields: fieldsArgument,
+    detail: { schema: boolean },
+  };
+  const given = queryArguments(call, { ...filters, ...paging });
+  if (given.detail !== undefined && call.version < DETAIL_SINCE) {
+    throw invalid(`Invalid query parameter ?detail=${given.detail} received.`);
+  }
+  const whole = Boolean(options.detail || given.detail);
+  if (whole && given.fields) throw invalid("Can not specify ?detail=True and fields in the same request.");
+  const selection = select(resource, call.version, given.fields ?? (whole ? "all" : "summary"));
+
+  const stored = selection.filter(([, field]) => !field.virtual).map(([name]) => name);
+  // The arguments named in `filters` were parsed to conditions.
+  const conditions = Object.keys(filters).map((name) => (given as JsonObject)[name] as SQL | undefined);
+  const page: PageRequest = {
+    filters: conditions,
+    sortKey: checkSortKey(resource, call, given.sort_key ?? "id"),
+    descending: given.sort_dir === "desc",
+    marker: given.marker,
+    limit: Math.min(given.limit ?? MAX_LIMIT, MAX_LIMIT),
+    columns: [...new Set([resource.key, ...stored, ...(options.needs ?? [])])],
+  };
+  return { page, selection, whole };
+}
+
+export function requireMarker(found: boolean, noun: string, { page }: Listing): void {
+  if (!found) throw notFound(`${noun} ${page.marker} could not be found.`);
+}
+
+/** The `next` link of a full page. It keeps every argument of the request. */
+export function nextLink(call: OpenCall, { page }: Listing, keys: string[]): { next?: string } {
+  const last = keys.at(-1);
+  if (last === undefined || keys.length < page.limit) return {};
+  const next = new URL(call.url);
+  next.searchParams.set("limit", String(page.limit));
+  next.searchParams.set("marker", last);
+  return { next: next.href };
+}

@@ -1,0 +1,50 @@
+/** How Ironic shows a resource: its fields at the asked version, and its links. */
+import { invalid } from "../../errors.ts";
+import type { JsonObject } from "../../json.ts";
+import type { Field, Fields } from "../../resources/field.ts";
+import type { Resource } from "../../resources/resource.ts";
+import type { Argument } from "./arguments.ts";
+import { commaList } from "./scalars.ts";
+import { requireVersion } from "./versions.ts";
+
+export const links = (base: string, path: string) => [
+  { href: `${base}/v1/${path}`, rel: "self" },
+  { href: `${base}/${path}`, rel: "bookmark" },
+];
+
+export const timestamp = (ms: unknown): string | null =>
+  typeof ms === "number" ? `${new Date(ms).toISOString().slice(0, -1)}000+00:00` : null;
+
+export const fieldsArgument: Argument<string[]> = { schema: commaList, since: 8 };
+
+export type Selection = [string, Field][];
+
+/** The fields to show: those named, the brief set, or all that the version has. */
+export function select<Own extends Fields>(
+  resource: Resource<Own>,
+  version: number,
+  wanted: string[] | "summary" | "all",
+): Selection {
+  if (typeof wanted === "string") {
+    return resource.entries.filter(
+      ([, field]) => !field.internal && version >= (field.since ?? 0) && (wanted === "all" || field.summary),
+    );
+  }
+  return wanted
+    .map((name) => name.toLowerCase())
+    .filter((name) => name !== "links")
+    .map((name) => {
+      const field = resource.field(name);
+      if (!field) throw invalid(`Field(s) "${name}" are not valid`);
+      requireVersion({ version }, field.since);
+      return [name, field];
+    });
+}
+
+export function show(row: JsonObject, selection: Selection, base: string, path: string): JsonObject {
+  const view: JsonObject = {};
+  for (const [name, field] of selection)
+    view[name] = field.type === "time" ? timestamp(row[name]) : row[name];
+  view.links = links(base, path);
+  return view;
+}

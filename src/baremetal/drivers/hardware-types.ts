@@ -1,0 +1,93 @@
+/** The hardware types, and the implementations that each allows for every interface. The first is the default. */
+import { invalid } from "../../errors.ts";
+
+/** Each interface, with the version that brought it to nodes. */
+export const INTERFACES = {
+  bios: 40,
+  boot: 31,
+  console: 31,
+  deploy: 31,
+  firmware: 86,
+  inspect: 31,
+  management: 31,
+  network: 20,
+  power: 31,
+  raid: 31,
+  rescue: 38,
+  storage: 33,
+  vendor: 31,
+} as const;
+
+export type Interface = keyof typeof INTERFACES;
+export type InterfaceField = `${Interface}_interface`;
+type Implementations = Record<Interface, [string, ...string[]]>;
+
+// `Object.keys` forgets the keys' type.
+export const INTERFACE_NAMES = Object.keys(INTERFACES) as Interface[];
+
+const realHardware = (bmc: string): Implementations => ({
+  bios: ["no-bios"],
+  boot: ["ipxe"],
+  console: ["no-console"],
+  deploy: ["direct"],
+  firmware: ["no-firmware"],
+  inspect: ["no-inspect"],
+  management: [bmc, "noop"],
+  network: ["noop"],
+  power: [bmc],
+  raid: ["no-raid"],
+  rescue: ["no-rescue"],
+  storage: ["noop"],
+  vendor: ["no-vendor"],
+});
+
+export const hardwareTypes = new Map<string, Implementations>([
+  [
+    "fake-hardware",
+    {
+      bios: ["fake", "no-bios"],
+      boot: ["fake", "ipxe"],
+      console: ["fake", "no-console"],
+      deploy: ["fake", "direct"],
+      firmware: ["fake", "no-firmware"],
+      inspect: ["fake", "no-inspect"],
+      management: ["fake"],
+      network: ["noop"],
+      power: ["fake"],
+      raid: ["fake", "no-raid"],
+      rescue: ["fake", "no-rescue"],
+      storage: ["noop", "fake"],
+      vendor: ["fake", "no-vendor"],
+    },
+  ],
+  ["ipmi", realHardware("ipmitool")],
+  ["redfish", realHardware("redfish")],
+]);
+
+export const unsupportedInterface = (driver: string, name: Interface) =>
+  invalid(`Driver ${driver} does not support ${name} (disabled or not implemented).`);
+
+type Chosen = Record<InterfaceField, string | null>;
+
+/** Checks a node's interfaces against its hardware type, and gives the defaults of those that are not set. */
+export function defaultInterfaces(node: Chosen & { driver: string }): Partial<Chosen> {
+  const type = hardwareTypes.get(node.driver);
+  if (!type) {
+    const known = [...hardwareTypes.keys()].join(", ");
+    throw invalid(
+      `No valid host was found. Reason: There is no hardware type ${node.driver}. The types are: ${known}.`,
+    );
+  }
+  const defaults: Partial<Chosen> = {};
+  for (const name of INTERFACE_NAMES) {
+    const chosen = node[`${name}_interface`];
+    if (chosen === null) defaults[`${name}_interface`] = type[name][0];
+    else if (!type[name].includes(chosen)) {
+      throw invalid(
+        `${name} interface implementation '${chosen}' is not supported by hardware type ${node.driver}. ` +
+          `It supports: ${type[name].join(", ")}.`,
+      );
+    }
+  }
+  return defaults;
+}

@@ -1,0 +1,123 @@
+/** What a deployment reads from `instance_info` and `properties`. Each reader throws if its part is wrong. */
+import * as v from "valibot";
+import {
+  BOOT_MODES,
+  type BootMode,
+  CHECKSUM_ALGORITHMS,
+  type Image,
+} from "../../bridges/protocol/commands.ts";
+import { invalid } from "../../errors.ts";
+import { parseInput } from "../../http/body.ts";
+import { isJsonObject, type JsonObject, plainValue } from "../../json.ts";
+import { converted, object, toBoolean, unsupported } from "../conventions/scalars.ts";
+import type { Node } from "../nodes/store.ts";
+import { imageUrl, readKeys } from "./driver-info.ts";
+
+const DIGEST_LENGTHS = { md5: 32, sha256: 64, sha512: 128 } as const;
+const wholeDiskOnly = "only whole-disk images are supported";
+
+const imageKeys = {
+  image_source: imageUrl,
+  image_checksum: v.optional(v.string()),
+  image_os_hash_algo: v.optional(v.picklist(CHECKSUM_ALGORITHMS)),
+  image_os_hash_value: v.optional(v.string()),
+  image_disk_format: v.optional(v.picklist(["raw", "qcow2"])),
+  image_type: v.optional(v.literal("whole-disk", wholeDiskOnly)),
+  kernel: v.optional(unsupported(wholeDiskOnly)),
+  ramdisk: v.optional(unsupported(wholeDiskOnly)),
+  traits: v.optional(v.pipe(v.array(v.string()), v.empty("the node does not have these traits"))),
+};
+
+function readChecksum(given: string, algorithm: keyof typeof DIGEST_LENGTHS | undefined): Image["checksum"] {
+  if (v.safeParse(imageUrl, given).success) return { url: given };
+  const [, prefix = algorithm, value = ""] =
+    /^(?:(\w+):)?([0-9a-f]+)$/.exec(given.trim().toLowerCase()) ?? [];
+  const fitting = CHECKSUM_ALGORITHMS.find(
+    (each) => DIGEST_LENGTHS[each] === value.length && (prefix ?? each) === each,
+  );
+  if (fitting) return { algorithm: fitting, value };
+  throw invalid(
+    `The image's checksum is not ${prefix ? `a ${prefix}` : "an MD5, SHA-256 or SHA-512"} digest in hex, nor the URL of ` +
+      "a checksum file. Check image_checksum or image_os_hash_value in instance_info.",
+  );
+}
+
+export function readImage(info: JsonObject): Image {
+  const keys = readKeys("instance_info", imageKeys, info);
+  const { image_source: url, image_os_hash_algo: algorithm, image_os_hash_value: hash } = keys;
+  if ((algorithm === undefined) !== (hash === undefined)) {
+    throw invalid("instance_info needs image_os_hash_algo and image_os_hash_value together.");
+  }
+  const checksum = hash ?? keys.image_checksum;
+  if (checksum === undefined && !/^file:/i.test(url)) {
+    throw invalid("instance_info needs image_checksum, or image_os_hash_algo and image_os_hash_value.");
+  }
+  return {
+    url,
+    checksum: checksum === undefined ? undefined : readChecksum(checksum, algorithm),
+    format: keys.image_disk_format,
+  };
+}
+
+const hintText = v.pipe(v.string(), v.nonEmpty("expected text"));
+const rootDeviceHints = v.pipe(
+  object,
+  v.strictObject({
+    ...v.entriesFromList(
+      [
+        "name",
+        "model",
+        "serial",
+        "vendor",
+        "wwn",
+        "wwn_with_extension",
+        "wwn_vendor_extension",
+        "hctl",
+        "by_path",
+        "tran",
+      ],
+      v.optional(hintText),
+    ),
+    size: v.optional(
+      v.custom((size) => typeof size === "string" || Number(plainValue(size)) > 0, "expected a size in GiB"),
+    ),
+    rotational: v.optional(converted(toBoolean, "true or false")),
+  }),
+);
+
+/** The agent reads the hints itself; checking them here saves a boot that could only fail. */
+export function checkRootDeviceHints(node: Node): void {
+  const root_device = node.instance_info.root_device ?? node.properties.root_device;
+  if (root_device) parseInput(v.object({ root_device: rootDeviceHints }), { root_device });
+}
+
+/** Capabilities come as `key:value,key:value`, as an object, or as an object in JSON text. */
+function readCapabilities(field: string, given: unknown): JsonObject {
+  if (!given) return {};
+  if (isJsonObject(given)) return given;
+  if (typeof given === "string") {
+    const pairs = given
+      .split(",")
+      .map((pair) => /^\s*([^:{]+?)\s*:\s*(.*?)\s*$/.exec(pair.slice(0, 1000))?.slice(1));
+    if (pairs.every((pair) => pair !== undefined)) return Object.fromEntries(pairs);
+    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), object), given);
+    if (parsed.success) return parsed.output;
+  }
+  throw invalid(`Invalid ${field}.capabilities: expected key:value pairs separated by commas, or an object.`);
+}
+
+/** The boot mode that the user asked for, if any. */
+export function requestedBootMode(node: Node): BootMode | undefined {
+  const instance = readCapabilities("instance_info", node.instance_info.capabilities);
+  if (toBoolean(instance.secure_boot)) throw invalid("The secure_boot capability is not supported.");
+  const parse = (mode: unknown) =>
+    mode
+      ? parseInput(v.pipe(v.string(), v.toLowerCase(), v.picklist(BOOT_MODES)), mode, "boot_mode")
+      : undefined;
+  const wanted = parse(instance.boot_mode ?? node.instance_info.deploy_boot_mode);
+  const able = parse(readCapabilities("properties", node.properties.capabilities).boot_mode);
+  if (wanted && able && wanted !== able) {
+    throw invalid(`instance_info asks for boot mode ${wanted}, but properties.capabilities says ${able}.`);
+  }
+  return wanted ?? able;
+}

@@ -1,0 +1,27 @@
+/** All that the rest of Rackwire may use of bare metal. */
+import type { ConfigDrive } from "../bridges/protocol/uplink.ts";
+import type { Bridge } from "../bridges/store.ts";
+import { latestOf } from "../changelog/store.ts";
+import type { Context } from "../context.ts";
+import { nodeByUuid } from "./nodes/store.ts";
+import { ADDRESS_CHANGES } from "./notifications.ts";
+import { loadConfigDrive } from "./provision/config-drive.ts";
+
+export { conductorGroup } from "./nodes/store.ts";
+export { addressesInGroup } from "./ports/store.ts";
+export { wakeNodesOf, wakeQuietNodes } from "./provision/sweep.ts";
+
+/** A number that changes whenever `addressesInGroup` may. */
+export const addressesVersion = () => latestOf(ADDRESS_CHANGES);
+
+/** Only for the bridge that is deploying the node, and only while it does. */
+export async function configDriveFor(
+  context: Context,
+  bridge: Bridge,
+  uuid: string,
+): Promise<ConfigDrive | undefined> {
+  const node = await context.db.get(nodeByUuid(uuid));
+  return node?.work?.kind === "deploy" && node.work_bridge === bridge.uuid
+    ? loadConfigDrive(context.env, node)
+    : undefined;
+}

@@ -1,0 +1,45 @@
+/** Everything that the Worker can ask a node's object to do. Each is a rule that edits a draft. */
+import type { Context, Origin } from "../../context.ts";
+import { setPower } from "../provision/power.ts";
+import { provision } from "../provision/verbs.ts";
+import { issueToken, recordFirstHeartbeat } from "../ramdisk/session.ts";
+import { changeNode, type Draft, type NodeHost } from "./draft.ts";
+import { deleteNode, patchNode, setMaintenance } from "./editing.ts";
+import type { Node } from "./store.ts";
+
+const actions = {
+  patch: patchNode,
+  delete: (draft: Draft, _input: null) => deleteNode(draft),
+  maintenance: setMaintenance,
+  provision,
+  power: setPower,
+  lookup: issueToken,
+  heartbeat: recordFirstHeartbeat,
+};
+
+export type ActionName = keyof typeof actions;
+export type ActionInput<Name extends ActionName> = Parameters<(typeof actions)[Name]>[1];
+
+export interface ActionOutput<Name extends ActionName> {
+  node: Node;
+  result: Awaited<ReturnType<(typeof actions)[Name]>>;
+}
+
+export interface ActionRequest<Name extends ActionName = ActionName> {
+  node: string;
+  origin: Origin;
+  name: Name;
+  input: ActionInput<Name>;
+}
+
+export async function performAction<Name extends ActionName>(
+  context: Context,
+  host: NodeHost,
+  request: ActionRequest<Name>,
+) {
+  const table: { [Each in ActionName]: (draft: Draft, input: ActionInput<Each>) => unknown } = actions;
+  const output = await changeNode(context, host, (draft) => table[request.name](draft, request.input));
+  // What changed may be what the work was waiting for.
+  if (output.node.work) host.wake();
+  return output;
+}

@@ -1,0 +1,119 @@
+/** A change to one node, while it is being planned. Rules edit the draft; `changeNode` commits it whole. */
+import type { SQL } from "drizzle-orm";
+import type { Entry } from "../../changelog/store.ts";
+import type { Context } from "../../context.ts";
+import { change } from "../../db/change.ts";
+import { type ApiError, conflict } from "../../errors.ts";
+import type { JsonObject } from "../../json.ts";
+import { nodeEntry } from "../notifications.ts";
+import { type Event, nextState, targetOf } from "../provision/state-machine.ts";
+import { type Node, nodes } from "./store.ts";
+import { nodeNotFound, readWorld, type World } from "./world.ts";
+
+/** What the node's Durable Object lends to the rules. */
+export interface NodeHost {
+  uuid: string;
+  exclusively<Result>(work: () => Promise<Result>): Promise<Result>;
+  armAlarm(): Promise<void>;
+  wake(): void;
+}
+
+export class Draft implements World {
+  readonly context: Context;
+  readonly ports: World["ports"];
+  readonly bridges: World["bridges"];
+  readonly settings: World["settings"];
+  node: Node;
+  readonly entries: Entry[] = [];
+  /** Writes to other rows, which go first. */
+  readonly writes: SQL[] = [];
+  /** Runs once the change is durable. */
+  readonly afterwards: (() => Promise<unknown>)[] = [];
+  removed = false;
+
+  constructor(context: Context, world: World) {
+    this.context = context;
+    ({ node: this.node, ports: this.ports, bridges: this.bridges, settings: this.settings } = world);
+  }
+
+  set(changes: Partial<Node>): void {
+    this.node = { ...this.node, ...changes };
+  }
+
+  /** Undefined removes a key. */
+  setInternalInfo(changes: JsonObject): void {
+    const merged = Object.entries({ ...this.node.driver_internal_info, ...changes });
+    this.set({ driver_internal_info: Object.fromEntries(merged.filter(([, value]) => value !== undefined)) });
+  }
+
+  note(type: string, more?: JsonObject): void {
+    this.entries.push(nodeEntry(type, this.node, more));
+  }
+
+  can(event: Event): boolean {
+    return nextState(this.node.provision_state, event) !== undefined;
+  }
+
+  fire(event: Event): void {
+    const previous = this.node.provision_state;
+    const state = nextState(previous, event);
+    if (!state) throw new Error(`The state ${previous} has no event ${event}`);
+    this.set({
+      provision_state: state,
+      target_provision_state: targetOf(state),
+      provision_updated_at: Date.now(),
+    });
+    const phase = event === "fail" ? "error" : event === "done" ? "end" : "start";
+    this.note(`baremetal.node.provision_set.${phase}`, { event, previous_provision_state: previous });
+  }
+}
+
+/** A real conflict: an operation that somebody asked for is running. */
+export function nodeLocked({ node, bridges }: Pick<World, "node" | "bridges">): ApiError {
+  const host = bridges.find((bridge) => bridge.uuid === node.work_bridge)?.name;
+  return conflict(
+    `Node ${node.uuid} is locked by host ${host}, please retry after the current operation is completed.`,
+  );
+}
+
+export function duplicateNode(node: Node, columns: string): ApiError {
+  if (columns === "nodes.name") return conflict(`A node with name ${node.name} already exists.`);
+  if (columns === "nodes.instance_uuid") {
+    return conflict(
+      `Instance ${node.instance_uuid} is already associated with a node, it cannot be associated with this other node ${node.uuid}`,
+    );
+  }
+  return conflict(`A node with UUID ${node.uuid} already exists.`);
+}
+
+/** Applies `rule` to the node as it is now, and commits what it drafts. Returns its result and the new node. */
+export async function changeNode<Result>(
+  context: Context,
+  host: NodeHost,
+  rule: (draft: Draft) => Result | Promise<Result>,
+): Promise<{ node: Node; result: Result }> {
+  const { draft, result } = await host.exclusively(() =>
+    change(context, async () => {
+      const world = await readWorld(context.db, host.uuid);
+      if (!world) throw nodeNotFound(host.uuid);
+      const draft = new Draft(context, world);
+      const result = await rule(draft);
+      if (draft.removed) draft.writes.push(...nodes.remove(world.node));
+      else if (nodes.changed(world.node, draft.node).length > 0) {
+        const { row, writes } = nodes.update(world.node, draft.node);
+        draft.node = row;
+        draft.writes.push(...writes);
+      }
+      // The alarm goes first: a crash in between then leaves an idle alarm, never forgotten work.
+      if (draft.node.work && draft.node.work.id !== world.node.work?.id) await host.armAlarm();
+      return {
+        writes: draft.writes,
+        entries: draft.entries,
+        result: { draft, result },
+        onDuplicate: (columns) => duplicateNode(draft.node, columns),
+      };
+    }),
+  );
+  for (const task of draft.afterwards) context.defer(task());
+  return { node: draft.node, result };
+}

@@ -1,0 +1,21 @@
+/** The Worker's way to a node's Durable Object. */
+import type { Context } from "../../context.ts";
+import type { Env } from "../../env.ts";
+import { type Settled, unwrap } from "../../errors.ts";
+import { parseJson } from "../../json.ts";
+import type { ActionInput, ActionName, ActionOutput, ActionRequest } from "./actions.ts";
+
+export const nodeObject = (env: Env, uuid: string) => env.NODES.getByName(uuid);
+
+/** Waits its turn, and returns once the change is durable. */
+export async function askNode<Name extends ActionName>(
+  { env, requestId, actor }: Context,
+  node: string,
+  name: Name,
+  input: ActionInput<Name>,
+): Promise<ActionOutput<Name>> {
+  const request: ActionRequest<Name> = { node, origin: { requestId, actor }, name, input };
+  const answer = await nodeObject(env, node).act(JSON.stringify(request));
+  // The object answers with the output of the action of that name.
+  return unwrap(parseJson(answer) as Settled<ActionOutput<Name>>);
+}

@@ -1,0 +1,184 @@
+import { and, eq, isNotNull, lt, type SQL, sql } from "drizzle-orm";
+import * as v from "valibot";
+import type { BootMode } from "../../bridges/protocol/commands.ts";
+import type { Query } from "../../db/database.ts";
+import {
+  choice,
+  document,
+  type Field,
+  flag,
+  integer,
+  json,
+  optionalFlag,
+  optionalText,
+  text,
+  time,
+} from "../../resources/field.ts";
+import { Resource, type RowOf } from "../../resources/resource.ts";
+import { boolean, object, string, unsupported, uuid } from "../conventions/scalars.ts";
+import { INTERFACE_NAMES, INTERFACES, type InterfaceField } from "../drivers/hardware-types.ts";
+import type { State } from "../provision/state-machine.ts";
+import type { AgentSession, NodeWork } from "../provision/stored-work.ts";
+
+export type PowerState = "power on" | "power off";
+
+const short = string(255);
+const long = string(4096);
+const update = (rule: string) => `baremetal:node:update${rule}`;
+
+export const conductorGroup = v.pipe(
+  short,
+  v.regex(/^[\w.-]*$/, "expected only letters, digits, dots, dashes and underscores"),
+  v.toLowerCase(),
+);
+
+const onlyFalse = (why: string) =>
+  v.pipe(
+    boolean,
+    v.check((value) => !value, why),
+  );
+
+// `Object.fromEntries` forgets the keys' type.
+const interfaceFields = Object.fromEntries(
+  INTERFACE_NAMES.map((name) => [
+    `${name}_interface`,
+    optionalText({ input: short, since: INTERFACES[name], policy: update(":driver_interfaces") }),
+  ]),
+) as Record<InterfaceField, Field<string | null>>;
+
+export const nodes = new Resource({
+  table: "nodes",
+  key: "uuid",
+  fields: {
+    uuid: text({ input: uuid, only: "create", unique: true, summary: true }),
+    name: optionalText({
+      input: short,
+      since: 5,
+      unique: true,
+      index: "sparse",
+      summary: true,
+      policy: update(":name"),
+    }),
+    description: optionalText({ input: long, since: 51 }),
+    extra: document({ input: object, policy: update("_extra") }),
+    properties: document({ input: object, policy: update(":properties") }),
+    resource_class: optionalText({ input: string(80), since: 21, filter: 21 }),
+    owner: optionalText({ input: short, since: 50, filter: 50, index: "sparse", policy: update(":owner") }),
+    lessee: optionalText({ input: short, since: 65, filter: 65, index: "sparse", policy: update(":lessee") }),
+    shard: optionalText({ input: short, since: 82, index: "sparse", policy: update(":shard") }),
+    network_data: document({ input: object, since: 66, policy: update(":network_data") }),
+
+    driver: text({ input: short, required: true, filter: 16, policy: update(":driver_interfaces") }),
+    driver_info: document({ input: object, policy: update(":driver_info") }),
+    driver_internal_info: document({ since: 3 }),
+    ...interfaceFields,
+    conductor_group: text({
+      input: conductorGroup,
+      since: 46,
+      filter: 46,
+      policy: update(":conductor_group"),
+    }),
+    conductor: optionalText({ virtual: true, since: 49 }),
+    reservation: optionalText(),
+
+    instance_uuid: optionalText({
+      input: uuid,
+      filter: 1,
+      unique: true,
+      index: "sparse",
+      summary: true,
+      policy: update(":instance_uuid"),
+    }),
+    instance_name: optionalText({
+      input: v.pipe(short, v.nonEmpty("expected a name")),
+      since: 104,
+      filter: 104,
+      policy: update("_instance_info"),
+    }),
+    instance_info: document({ input: object, policy: update("_instance_info") }),
+
+    provision_state: choice<State>("enroll", { summary: true, index: true }),
+    target_provision_state: choice<State | null>(null),
+    provision_updated_at: time(),
+    last_error: optionalText(),
+    clean_step: document({ since: 7 }),
+    deploy_step: document({ since: 44 }),
+    automated_clean: optionalFlag({ input: boolean, since: 47 }),
+    inspection_started_at: time({ since: 6 }),
+    inspection_finished_at: time({ since: 6 }),
+
+    power_state: choice<PowerState | null>(null, { summary: true }),
+    target_power_state: choice<PowerState | null>(null),
+    boot_mode: choice<BootMode | null>(null, { since: 75 }),
+
+    maintenance: flag(false, {
+      input: boolean,
+      filter: 1,
+      summary: true,
+      policy: "baremetal:node:set_maintenance",
+    }),
+    maintenance_reason: optionalText(),
+    fault: optionalText({ since: 42 }),
+    protected: flag(false, { input: boolean, only: "update", since: 48 }),
+    protected_reason: optionalText({ input: long, only: "update", since: 48 }),
+    retired: flag(false, { input: boolean, since: 61, filter: 61, policy: update(":retired") }),
+    retired_reason: optionalText({ input: long, since: 61, policy: update(":retired") }),
+
+    // Clients read these, but Rackwire does not have the features that would give them another value.
+    allocation_uuid: optionalText({ virtual: true, since: 52 }),
+    chassis_uuid: optionalText({ virtual: true, input: unsupported("chassis are not supported") }),
+    parent_node: optionalText({
+      virtual: true,
+      since: 83,
+      input: unsupported("child nodes are not supported"),
+    }),
+    console_enabled: flag(false, {
+      virtual: true,
+      only: "create",
+      input: onlyFalse("consoles are not supported"),
+    }),
+    disable_power_off: flag(false, { virtual: true, since: 95, input: onlyFalse("it is not supported") }),
+    health: optionalText({ virtual: true, since: 109 }),
+    raid_config: document({ virtual: true, since: 12 }),
+    target_raid_config: document({ virtual: true, since: 12 }),
+    secure_boot: optionalFlag({ virtual: true, since: 75 }),
+    service_step: document({ virtual: true, since: 87 }),
+    traits: json<string[]>([], { virtual: true, since: 37 }),
+
+    /** The unmasked `driver_info` and `instance_info`, sealed; null if masking hid nothing. */
+    driver_secrets: optionalText({ internal: true }),
+    instance_secrets: optionalText({ internal: true }),
+    /** The R2 key of the instance's config drive. */
+    config_drive: optionalText({ internal: true }),
+    /** Spreads nodes over the bridges of their group. */
+    placement: integer({ internal: true }),
+    work: json<NodeWork | null>(null, { internal: true }),
+    /** The bridge that the running work is tied to. Set exactly when `work` is. */
+    work_bridge: optionalText({ internal: true, index: "sparse" }),
+    agent: json<AgentSession | null>(null, { internal: true }),
+  },
+});
+
+export type Node = RowOf<typeof nodes>;
+
+export const nodeByUuid = (id: string) => nodes.one(eq(nodes.table.uuid, id));
+
+export const hasWork = (id: string): Query<boolean> => ({
+  statement: sql`select 1 from ${nodes.table} where uuid = ${id} and work_bridge is not null`,
+  decode: (rows) => rows.length > 0,
+});
+
+/** A random choice if there are more than `limit`, so that repeated calls reach them all. */
+function busyNodes(where: SQL, limit: number): Query<string[]> {
+  const busy = and(isNotNull(nodes.table.work_bridge), where);
+  return {
+    statement: sql`select uuid from ${nodes.table} where ${busy} order by random() limit ${limit}`,
+    decode: (rows) => rows.map((row) => String(row.uuid)),
+  };
+}
+
+export const nodesWaitingOn = (bridge: string, limit: number, among?: SQL) =>
+  busyNodes(sql`${and(eq(nodes.table.work_bridge, bridge), among)}`, limit);
+
+export const nodesQuietSince = (ms: number, limit: number) =>
+  busyNodes(lt(nodes.table.updated_at, ms), limit);

@@ -1,0 +1,51 @@
+import type { Bridge } from "../../bridges/store.ts";
+import type { Call } from "../../http/route.ts";
+import type { JsonObject } from "../../json.ts";
+import { bridgeOf, PLACEMENT_FIELDS } from "../conductors/placement.ts";
+import { links, type Selection, show } from "../conventions/view.ts";
+import { nodeTarget } from "./access.ts";
+import type { Node } from "./store.ts";
+
+const AVAILABLE_STATE_SINCE = 2;
+
+/** The stored fields that a view needs, whichever it shows. */
+export const VIEW_NEEDS = [...PLACEMENT_FIELDS, "owner", "lessee"];
+
+const SUBRESOURCES = [
+  { name: "ports", since: 1 },
+  { name: "states", since: 14 },
+];
+
+/** Each has its own rule, because it tells a lessee about the infrastructure. */
+const GUARDED_FIELDS = ["last_error", "reservation", "driver_info", "driver_internal_info"];
+
+/** Hides, in place, the guarded fields that the caller may not read. */
+export function redact(call: Call, node: Node, view: JsonObject): JsonObject {
+  const target = nodeTarget(node);
+  if (call.access.allows("baremetal:node:get:filter_threshold", target)) return view;
+  for (const name of GUARDED_FIELDS) {
+    const rule = `baremetal:node:get:${name}`;
+    if (!(name in view) || call.access.allows(rule, target)) continue;
+    const notice = `** ${name === "last_error" ? "Value " : ""}Redacted - requires ${rule} permission. **`;
+    view[name] = name.endsWith("_info") ? { content: notice } : notice;
+  }
+  return view;
+}
+
+export function viewNode(
+  call: Call,
+  node: Node,
+  bridges: Bridge[],
+  selection: Selection,
+  whole: boolean,
+): JsonObject {
+  const path = `nodes/${node.uuid}`;
+  const view = show(node, selection, call.base, path);
+  if ("conductor" in view) view.conductor = bridgeOf(node, bridges)?.name ?? null;
+  if (call.version < AVAILABLE_STATE_SINCE && view.provision_state === "available")
+    view.provision_state = null;
+  for (const { name, since } of whole ? SUBRESOURCES : []) {
+    if (call.version >= since) view[name] = links(call.base, `${path}/${name}`);
+  }
+  return redact(call, node, view);
+}

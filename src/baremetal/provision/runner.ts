@@ -1,0 +1,100 @@
+/** One turn of a node's work: run the current step without the lock, then take the lock to record how it ended. */
+import { bridgeClock } from "../../bridges/presence.ts";
+import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
+import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
+import { type Context, logFault } from "../../context.ts";
+import { ApiError, invalid } from "../../errors.ts";
+import type { Turn } from "../../work/driver.ts";
+import { commandId, currentStep } from "../../work/plan.ts";
+import { bridgeOf } from "../conductors/placement.ts";
+import { changeNode, type NodeHost } from "../nodes/draft.ts";
+import { readWorld, type World } from "../nodes/world.ts";
+import { stepFailed, stepSucceeded } from "./progress.ts";
+import { stepFor } from "./steps/catalogue.ts";
+import { NotYet, type StepContext, type StepResult } from "./steps/step.ts";
+import type { NodeStep, NodeWork } from "./stored-work.ts";
+
+/** A slower command reports its end. Keeping this short lets an abort take effect soon. */
+const COMMAND_WAIT_MS = 2000;
+/** A waiting step looks again this often, in case a report was lost. */
+const LONGEST_SLEEP_MS = 30_000;
+
+type Ending = { result: StepResult } | { cause: string };
+
+interface Running {
+  world: World;
+  work: NodeWork;
+  step: NodeStep;
+  bridge: Bridge;
+}
+
+async function attempt(
+  context: Context,
+  { world, work, step, bridge }: Running,
+): Promise<Ending | undefined> {
+  const envelope = {
+    bridge: bridge.uuid,
+    node: world.node.uuid,
+    id: commandId(work),
+    waitMs: COMMAND_WAIT_MS,
+  };
+  const command: StepContext["command"] = async (name, args) => {
+    const delivery = await sendCommand(context.env, envelope, name, args);
+    if (delivery.status === "done") return delivery.value;
+    throw delivery.status === "failed" ? invalid(delivery.message) : new NotYet();
+  };
+  try {
+    return { result: await stepFor(step).run({ ...world, env: context.env, command }, step) };
+  } catch (error) {
+    if (error instanceof ApiError) return { cause: error.message };
+    // Most likely the platform's passing fault. If it is a bug, the deadline still ends the step.
+    if (!(error instanceof NotYet)) logFault(work.origin.requestId, error);
+    return undefined;
+  }
+}
+
+/** Milliseconds until the deadline, which cannot pass while the bridge is away. */
+async function timeLeft(context: Context, { work, bridge }: Running): Promise<number> {
+  const left = (now: Bridge | undefined) =>
+    now?.connected ? work.deadline - bridgeClock(now) : LONGEST_SLEEP_MS;
+  if (left(bridge) > 0) return left(bridge);
+  // After a crash of the control plane, the record still shows a connection that is gone.
+  await bridgeObject(context.env, bridge.uuid).review(bridge.uuid);
+  return left(await context.db.get(bridgeByUuid(bridge.uuid)));
+}
+
+async function runStep(context: Context, running: Running): Promise<Ending | number> {
+  const ending = await attempt(context, running);
+  if (ending) return ending;
+  const left = await timeLeft(context, running);
+  if (left > 0) return Math.min(left, LONGEST_SLEEP_MS);
+  const step = stepFor(running.step);
+  return {
+    cause: `Timeout reached after ${step.timeoutSeconds(running.world.settings, running.step)} s. ${step.timeoutAdvice}`,
+  };
+}
+
+export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> {
+  const world = await readWorld(context.db, host.uuid);
+  const work = world?.node.work;
+  const step = work && currentStep(work);
+  if (!world || !work || !step) return "idle";
+
+  const bridge = bridgeOf(world.node, world.bridges);
+  const ending = bridge
+    ? await runStep(context, { world, work, step, bridge })
+    : {
+        cause:
+          "The bridge that was doing the work has been revoked. Check the machine's state, then try again.",
+      };
+  if (typeof ending === "number") return ending;
+
+  await changeNode({ ...context, ...work.origin }, host, (draft) => {
+    const latest = draft.node.work;
+    // An abort or an undeploy has overtaken the step.
+    if (!latest || commandId(latest) !== commandId(work)) return;
+    if ("result" in ending) stepSucceeded(draft, latest, step, ending.result);
+    else stepFailed(draft, latest, step, ending.cause);
+  });
+  return "next";
+}

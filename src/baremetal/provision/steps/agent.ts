@@ -1,0 +1,125 @@
+/** Steps that the ramdisk agent carries out, or that wait for it. */
+import type { CommandResult } from "../../../bridges/protocol/commands.ts";
+import type { Settings } from "../../../settings/definition.ts";
+import { readImage } from "../../drivers/instance-info.ts";
+import { hasBmc } from "../../drivers/validation.ts";
+import { reveal } from "../../nodes/secrets.ts";
+import { agentAccess, nodeForAgent } from "../../ramdisk/session.ts";
+import { hasConfigDrive } from "../config-drive.ts";
+import { bootAgent, when } from "../sequences.ts";
+import type { AgentStepKind, NodeStep } from "../stored-work.ts";
+import { bootModeOf } from "./bmc.ts";
+import { BRIEF_STEP_SECONDS, NotYet, type StepContext, type Steps } from "./step.ts";
+
+/** Upstream's priorities, against which a custom agent places its own deploy steps. */
+const WRITE_IMAGE_PRIORITY = 80;
+const BOOTLOADER_PRIORITY = 60;
+
+const onAgent = {
+  waitsOnAgent: true,
+  timeoutAdvice: "Check the agent's output on the machine's console.",
+} as const;
+
+const stepTimeout = (settings: Settings, kind: AgentStepKind) => settings[`${kind}_step_timeout_seconds`];
+
+async function machine({ env, node, ports }: StepContext) {
+  return {
+    agent: await agentAccess(env, node),
+    node: nodeForAgent(node),
+    ports: ports.map(({ uuid, address, pxe_enabled }) => ({ uuid, address, pxe_enabled })),
+  };
+}
+
+/** The agent's enabled steps and, for a deployment, our own, highest priority first. */
+function order(
+  context: StepContext,
+  kind: AgentStepKind,
+  offered: CommandResult<"agent.get-steps">["steps"],
+) {
+  const { node, settings } = context;
+  const runs = offered.map(({ rebootRequested, ...step }) => {
+    const override =
+      kind === "clean" ? settings.clean_step_priorities[`${step.interface}.${step.step}`] : undefined;
+    const priority = kind === "deploy" && step.step === "write_image" ? 0 : (override ?? step.priority);
+    const steps: NodeStep[] = [{ name: "agent-step", kind, ...step, priority }];
+    return { priority, steps: [...steps, ...when(rebootRequested && hasBmc(node), ...bootAgent(node))] };
+  });
+  if (kind === "deploy") {
+    runs.push({ priority: WRITE_IMAGE_PRIORITY, steps: [{ name: "write-image" }] });
+    runs.push({
+      priority: BOOTLOADER_PRIORITY,
+      steps: when(bootModeOf(context) === "uefi", { name: "install-bootloader" }),
+    });
+  }
+  return runs
+    .filter((run) => run.priority > 0)
+    .sort((one, other) => other.priority - one.priority)
+    .flatMap((run) => run.steps);
+}
+
+export const agentSteps: Steps<
+  "await-agent" | "discover" | "agent-step" | "write-image" | "install-bootloader" | "sync"
+> = {
+  "await-agent": {
+    waitsOnAgent: true,
+    label: () => ({ interface: "deploy", step: "wait_for_agent" }),
+    timeoutSeconds: (settings) => settings.ramdisk_callback_timeout_seconds,
+    timeoutAdvice:
+      "The ramdisk never called back. Check that the machine boots from the network in the node's boot mode, " +
+      "that a port has that NIC's MAC address, that DHCP reaches it, and that the ramdisk can reach the bridge; " +
+      "the machine's console and the bridge's log show how far it got.",
+    async run({ node }) {
+      if (!node.agent?.callback) throw new NotYet();
+      return {};
+    },
+  },
+
+  discover: {
+    ...onAgent,
+    label: ({ kind }) => ({ interface: "deploy", step: `get_${kind}_steps` }),
+    timeoutSeconds: () => BRIEF_STEP_SECONDS,
+    async run(context, { kind }) {
+      const { steps } = await context.command("agent.get-steps", { ...(await machine(context)), kind });
+      return { discovered: order(context, kind, steps) };
+    },
+  },
+
+  "agent-step": {
+    ...onAgent,
+    label: ({ name: _name, kind: _kind, ...label }) => label,
+    timeoutSeconds: (settings, { kind }) => stepTimeout(settings, kind),
+    async run(context, { kind, interface: owner, step }) {
+      const args = { ...(await machine(context)), kind, step: { interface: owner, step, args: {} } };
+      return context.command("agent.run-step", args);
+    },
+  },
+
+  "write-image": {
+    ...onAgent,
+    label: () => ({ interface: "deploy", step: "write_image", priority: WRITE_IMAGE_PRIORITY }),
+    timeoutSeconds: (settings) => stepTimeout(settings, "deploy"),
+    async run(context) {
+      const instance = await reveal(context.env, context.node, "instance_info");
+      return context.command("agent.write-image", {
+        ...(await machine(context)),
+        image: readImage(instance),
+        configDrive: hasConfigDrive(context.node, instance),
+      });
+    },
+  },
+
+  "install-bootloader": {
+    ...onAgent,
+    label: () => ({ interface: "deploy", step: "prepare_instance_boot", priority: BOOTLOADER_PRIORITY }),
+    timeoutSeconds: (settings) => stepTimeout(settings, "deploy"),
+    run: async ({ env, node, command }) =>
+      command("agent.install-bootloader", { agent: await agentAccess(env, node), bootMode: "uefi" }),
+  },
+
+  sync: {
+    ...onAgent,
+    label: () => ({ interface: "deploy", step: "sync_disks" }),
+    timeoutSeconds: () => BRIEF_STEP_SECONDS,
+    run: async ({ env, node, command }) => command("agent.sync", { agent: await agentAccess(env, node) }),
+  },
+};

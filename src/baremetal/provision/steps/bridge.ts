@@ -1,0 +1,43 @@
+/** Steps that prepare the bridge itself, and touch no machine. */
+import { bridgeOf } from "../../conductors/placement.ts";
+import { readImage } from "../../drivers/instance-info.ts";
+import { netbootOf } from "../../drivers/validation.ts";
+import { reveal } from "../../nodes/secrets.ts";
+import { BRIEF_STEP_SECONDS, type Steps } from "./step.ts";
+
+const brief = { timeoutSeconds: () => BRIEF_STEP_SECONDS, timeoutAdvice: "Check the bridge's log." };
+const downloadAdvice =
+  "Check the image server's speed from the bridge, or raise the setting download_timeout_seconds.";
+
+export const bridgeSteps: Steps<"cancel" | "cache-image" | "netboot-set" | "netboot-clear"> = {
+  cancel: {
+    ...brief,
+    label: () => ({ interface: "deploy", step: "cancel_commands" }),
+    run: ({ command }) => command("commands.cancel", {}),
+  },
+
+  "cache-image": {
+    label: () => ({ interface: "deploy", step: "cache_image" }),
+    timeoutSeconds: (settings) => settings.download_timeout_seconds,
+    timeoutAdvice: downloadAdvice,
+    async run({ env, node, command }) {
+      await command("image.cache", { image: readImage(await reveal(env, node, "instance_info")) });
+      return {};
+    },
+  },
+
+  "netboot-set": {
+    label: () => ({ interface: "boot", step: "prepare_ramdisk" }),
+    timeoutSeconds: (settings) => settings.download_timeout_seconds,
+    timeoutAdvice: downloadAdvice,
+    run: async (context) => context.command("netboot.set", await netbootOf(context.env, context)),
+  },
+
+  "netboot-clear": {
+    ...brief,
+    label: () => ({ interface: "boot", step: "clean_up_ramdisk" }),
+    // Tearing down an adopted node must work on a bridge that has no boot server.
+    run: async ({ node, bridges, command }) =>
+      bridgeOf(node, bridges)?.netboot ? command("netboot.clear", {}) : {},
+  },
+};

@@ -1,0 +1,48 @@
+/** What a step is. Any step may run again after a crash, so it sends at most one command, whose id stays the same. */
+import type { CommandArgs, CommandName, CommandResult } from "../../../bridges/protocol/commands.ts";
+import type { Env } from "../../../env.ts";
+import type { Settings } from "../../../settings/definition.ts";
+import type { Draft } from "../../nodes/draft.ts";
+import type { World } from "../../nodes/world.ts";
+import type { NodeStep } from "../stored-work.ts";
+
+/** Thrown by a step that cannot finish yet. It runs again when something wakes the node. */
+export class NotYet extends Error {}
+
+export interface StepContext extends World {
+  env: Env;
+  /** Throws `NotYet` while the command runs or the bridge is away, and an `ApiError` if it fails. */
+  command<Name extends CommandName>(name: Name, args: CommandArgs<Name>): Promise<CommandResult<Name>>;
+}
+
+export interface StepResult {
+  /** Committed together with the step's end. */
+  apply?(draft: Draft): void;
+  /** Steps to run before the rest. */
+  discovered?: NodeStep[];
+}
+
+/** The form in which `deploy_step` and `clean_step` show it. */
+export interface StepLabel {
+  interface: string;
+  step: string;
+  priority?: number;
+  abortable?: boolean;
+}
+
+export interface Step<Planned> {
+  label(planned: Planned): StepLabel;
+  timeoutSeconds(settings: Settings, planned: Planned): number;
+  /** What to check when it times out. */
+  timeoutAdvice: string;
+  /** The node shows a waiting state meanwhile, in which it can be aborted. */
+  waitsOnAgent?: true;
+  run(context: StepContext, planned: Planned): Promise<StepResult>;
+}
+
+export type Steps<Name extends NodeStep["name"]> = {
+  [Each in Name]: Step<Extract<NodeStep, { name: Each }>>;
+};
+
+/** For a step whose command has time limits of its own on the bridge, all shorter than this. */
+export const BRIEF_STEP_SECONDS = 600;

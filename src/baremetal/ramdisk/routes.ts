@@ -1,0 +1,91 @@
+/**
+ * The agent's calls. Lookup gives the agent's token to whoever knows a MAC address, so these act only when
+ * the bridge that is working on the node relays them, unless the setting `open_ramdisk_routes` says otherwise.
+ */
+import { eq, type SQL } from "drizzle-orm";
+import * as v from "valibot";
+import { callingBridge } from "../../bridges/credentials.ts";
+import { PEER_HEADER } from "../../bridges/protocol/uplink.ts";
+import { invalid } from "../../errors.ts";
+import { empty, json, type OpenCall, type Route } from "../../http/route.ts";
+import { isAmong } from "../../resources/page.ts";
+import { currentSettings } from "../../settings/store.ts";
+import { actionArguments, anyText, mandatory, queryArguments } from "../conventions/arguments.ts";
+import { commaList, string, toMac, uuid } from "../conventions/scalars.ts";
+import { isNode } from "../nodes/access.ts";
+import { askNode } from "../nodes/object.ts";
+import { nodes } from "../nodes/store.ts";
+import { ports, withPorts } from "../ports/store.ts";
+import { checkHeartbeat, expectsAgent, nodeForAgent, unknownNode } from "./session.ts";
+
+const RAMDISK_SINCE = 22;
+const TOKEN_SINCE = 62;
+const HEARTBEAT_TIMEOUT_SECONDS = 300;
+const MAX_HEARTBEAT_BYTES = 64 * 1024;
+
+/** The node that the call is about, if it is waiting for an agent and the caller may speak for it. */
+async function reachNode(call: OpenCall, which: SQL) {
+  const bridge = await callingBridge(call, call.request);
+  if (!bridge && !(await currentSettings.get(call.db)).open_ramdisk_routes) throw unknownNode();
+  // A machine whose addresses belong to several nodes must not be taken for one of them.
+  const [node, ...others] = await call.db.get(nodes.all(which));
+  if (!node || others.length > 0 || !expectsAgent(node) || (bridge && node.work_bridge !== bridge.uuid))
+    throw unknownNode();
+  const context = { ...call, actor: bridge ? `bridge:${bridge.name}` : null };
+  return { node, context, peer: bridge ? call.request.headers.get(PEER_HEADER) : null };
+}
+
+async function lookup(call: OpenCall): Promise<Response> {
+  const { addresses = [], node_uuid } = queryArguments(call, {
+    addresses: { schema: commaList },
+    node_uuid: { schema: uuid },
+  });
+  const macs = addresses.flatMap((address) => toMac(address) ?? []);
+  if (macs.length === 0 && !node_uuid)
+    throw invalid("At least one of 'addresses' and 'node_uuid' parameters is required");
+  const which = node_uuid ? eq(nodes.table.uuid, node_uuid) : withPorts(isAmong(ports.table.address, macs));
+  const { node, context, peer } = await reachNode(call, which);
+  const issued =
+    call.version >= TOKEN_SINCE ? await askNode(context, node.uuid, "lookup", { peer }) : undefined;
+  return json({
+    node: nodeForAgent(issued?.node ?? node),
+    config: {
+      heartbeat_timeout: HEARTBEAT_TIMEOUT_SECONDS,
+      agent_token: issued?.result ?? null,
+      agent_token_required: true,
+      permitted_image_formats: ["raw", "qcow2"],
+    },
+  });
+}
+
+const heartbeatArguments = {
+  callback_url: {
+    schema: v.pipe(
+      string(2048),
+      v.check(
+        (url) => url.startsWith("https://") && URL.canParse(url),
+        "expected an https URL; TLS is required",
+      ),
+    ),
+  },
+  agent_token: anyText,
+  agent_version: { schema: string(255) },
+  agent_verify_ca: { schema: string(16_384) },
+};
+
+async function heartbeat(call: OpenCall): Promise<Response> {
+  const given = await actionArguments(call, heartbeatArguments, MAX_HEARTBEAT_BYTES);
+  const url = mandatory(given.callback_url, "callback_url");
+  const { node, context } = await reachNode(call, isNode(call.param("node"), call.version));
+  if (given.agent_token === undefined) throw invalid("Agent token is required for heartbeat processing.");
+  const beat = { url, token: given.agent_token, ca: given.agent_verify_ca, version: given.agent_version };
+  // Only the first one changes anything; the rest cost no write.
+  const session = await checkHeartbeat(call.env, node, beat);
+  if (!session.callback) await askNode(context, node.uuid, "heartbeat", beat);
+  return empty(202);
+}
+
+export const ramdiskRoutes: Route[] = [
+  { method: "GET", path: "/v1/lookup", since: RAMDISK_SINCE, open: "ramdisk", handle: lookup },
+  { method: "POST", path: "/v1/heartbeat/:node", since: RAMDISK_SINCE, open: "ramdisk", handle: heartbeat },
+];

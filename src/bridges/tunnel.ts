@@ -1,0 +1,43 @@
+/** The control plane's end of a tunnel, as the rules use it: typed commands and their outcomes. */
+import * as v from "valibot";
+import type { Env } from "../env.ts";
+import { type CommandArgs, type CommandName, type CommandResult, commands } from "./protocol/commands.ts";
+import type { FailureKind } from "./protocol/tunnel.ts";
+
+export const bridgeObject = (env: Env, uuid: string) => env.BRIDGES.getByName(uuid);
+
+/** How the Worker tells a Bridge object which credential it has just checked. */
+export const CREDENTIAL_HEADER = "X-Rackwire-Credential";
+
+export type Delivery<Value> =
+  | { status: "done"; value: Value }
+  | { status: "failed"; kind: FailureKind; message: string }
+  /** Either may or may not have reached the device. Sending the same id again is always safe. */
+  | { status: "running" | "away" };
+
+export interface Envelope {
+  bridge: string;
+  node: string;
+  id: string;
+  waitMs: number;
+}
+
+export async function sendCommand<Name extends CommandName>(
+  env: Env,
+  { bridge, ...envelope }: Envelope,
+  name: Name,
+  args: CommandArgs<Name>,
+): Promise<Delivery<CommandResult<Name>>> {
+  // As text, because users' exact numbers cannot cross RPC in any other form.
+  const frame = JSON.stringify({ type: "command", ...envelope, name, args });
+  const answer = await bridgeObject(env, bridge).deliver(bridge, envelope.id, frame, envelope.waitMs);
+  const delivery: Delivery<unknown> = JSON.parse(answer);
+  if (delivery.status !== "done") return delivery;
+  const parsed = v.safeParse(commands[name].result, delivery.value);
+  if (parsed.success) return { status: "done", value: parsed.output };
+  return {
+    status: "failed",
+    kind: "failed",
+    message: `The bridge's answer to ${name} is malformed. Check its release.`,
+  };
+}

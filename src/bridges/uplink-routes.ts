@@ -1,0 +1,59 @@
+/** What a bridge calls, with its own token. */
+import { addressesInGroup, addressesVersion, configDriveFor, wakeNodesOf } from "../baremetal/interface.ts";
+import { ApiError, notFound } from "../errors.ts";
+import { readBody } from "../http/body.ts";
+import { empty, json, type Method, type OpenCall, type Route } from "../http/route.ts";
+import { authenticateBridge } from "./credentials.ts";
+import { reports, UplinkPath } from "./protocol/uplink.ts";
+import type { Bridge } from "./store.ts";
+import { bridgeObject, CREDENTIAL_HEADER } from "./tunnel.ts";
+
+const MACHINES_PAGE = 10_000;
+
+function uplink(
+  method: Method,
+  path: string,
+  handle: (call: OpenCall, bridge: Bridge) => Promise<Response>,
+): Route {
+  return {
+    method,
+    path,
+    open: "bridge",
+    handle: async (call: OpenCall) => handle(call, await authenticateBridge(call, call.request)),
+  };
+}
+
+export const uplinkRoutes: Route[] = [
+  uplink("GET", UplinkPath.tunnel, async ({ env, request }, bridge) => {
+    if (request.headers.get("Upgrade")?.toLowerCase() !== "websocket") {
+      throw new ApiError(
+        426,
+        "This path takes only a WebSocket. Check that no proxy removes the Upgrade header.",
+      );
+    }
+    const headers = { Upgrade: "websocket", [CREDENTIAL_HEADER]: `${bridge.uuid} ${bridge.token_hash}` };
+    return bridgeObject(env, bridge.uuid).fetch(request.url, { headers });
+  }),
+
+  uplink("POST", UplinkPath.reports, async (call, bridge) => {
+    const posted = (await readBody(call.request, reports)).reports;
+    const named = posted.flatMap((report) => (report.type === "finished" ? [report.node] : []));
+    await wakeNodesOf(call, bridge.uuid, named.length === posted.length ? named : undefined);
+    return empty(204);
+  }),
+
+  uplink("GET", UplinkPath.machines, async (call, bridge) => {
+    const marker = call.url.searchParams.get("marker");
+    const ETag = `"${await call.db.get(addressesVersion())}"`;
+    // A proxy that compresses the answer weakens its tag.
+    if (!marker && call.request.headers.get("If-None-Match")?.endsWith(ETag)) return empty(304, { ETag });
+    const macs = await call.db.get(addressesInGroup(bridge.conductor_group, marker ?? "", MACHINES_PAGE));
+    return json({ macs, next: macs.length === MACHINES_PAGE ? macs.at(-1) : null }, 200, { ETag });
+  }),
+
+  uplink("GET", `${UplinkPath.configDrives}/:node`, async (call, bridge) => {
+    const drive = await configDriveFor(call, bridge, call.param("node"));
+    if (!drive) throw notFound("This bridge is not deploying such a node, or the node has no config drive.");
+    return json(drive);
+  }),
+];

@@ -1,0 +1,22 @@
+import type { BridgeObject } from "../durable/bridge.ts";
+import type { NodeObject } from "../durable/node.ts";
+
+/** The bindings of `wrangler.toml`, and the Worker's secrets. */
+export interface Env {
+  DB: D1Database;
+  BLOBS: R2Bucket;
+  NODES: DurableObjectNamespace<NodeObject>;
+  BRIDGES: DurableObjectNamespace<BridgeObject>;
+
+  /** Base64 keys of 32 bytes, separated by commas. The first seals; all of them open. */
+  RACKWIRE_SECRET_KEYS?: string;
+  RACKWIRE_ADMIN_PASSWORD?: string;
+  /** Set only by `rackwire serve`, anew at each start: the bearer token with which it sets itself up. */
+  RACKWIRE_LOCAL_TOKEN?: string;
+  /** Set only by `rackwire serve`: answers 200 once its bridge and simulated rack are up. */
+  LOCAL_START?: Fetcher;
+  /** Set only by `rackwire serve`: proves that a request came through its HTTPS port. */
+  RACKWIRE_FORWARDING_TOKEN?: string;
+  /** `noauth` makes every caller an admin. */
+  RACKWIRE_AUTH?: string;
+}

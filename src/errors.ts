@@ -1,0 +1,34 @@
+/** The one error that rules throw. Each API turns it into its own error body, at the edge. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly headers: Record<string, string>;
+
+  constructor(status: number, message: string, headers: Record<string, string> = {}) {
+    super(message);
+    this.status = status;
+    this.headers = headers;
+  }
+}
+
+export const invalid = (message: string) => new ApiError(400, message);
+export const notFound = (message: string) => new ApiError(404, message);
+export const conflict = (message: string) => new ApiError(409, message);
+export const unavailable = (message: string) => new ApiError(503, message, { "Retry-After": "2" });
+
+/** An outcome as data, since an error loses its class on the way out of a Durable Object. */
+export type Settled<Value> =
+  { value: Value } | { error: { status: number; message: string; headers: Record<string, string> } };
+
+export async function settle<Value>(work: Promise<Value>): Promise<Settled<Value>> {
+  try {
+    return { value: await work };
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return { error: { status: error.status, message: error.message, headers: error.headers } };
+  }
+}
+
+export function unwrap<Value>(settled: Settled<Value>): Value {
+  if ("value" in settled) return settled.value;
+  throw new ApiError(settled.error.status, settled.error.message, settled.error.headers);
+}

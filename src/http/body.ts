@@ -1,0 +1,87 @@
+/** Reads a JSON request body, with its size and depth checked before it is parsed. */
+import * as v from "valibot";
+import { ApiError, invalid } from "../errors.ts";
+import { parseJson } from "../json.ts";
+
+const DEFAULT_MAX_BYTES = 1024 * 1024;
+const MAX_DEPTH = 25;
+
+async function readText(request: Request, maxBytes: number): Promise<string> {
+  const tooLarge = () => new ApiError(413, `The request body is larger than the limit of ${maxBytes} bytes.`);
+  if (Number(request.headers.get("Content-Length")) > maxBytes) throw tooLarge();
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+  let text = "";
+  let bytes = 0;
+  try {
+    for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+      bytes += chunk.length;
+      if (bytes > maxBytes) break;
+      text += decoder.decode(chunk, { stream: true });
+    }
+    if (bytes <= maxBytes) return text + decoder.decode();
+  } catch {
+    throw invalid("The request body is cut short, or is not UTF-8.");
+  }
+  throw tooLarge();
+}
+
+function checkDepth(text: string): void {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at];
+    if (inString) {
+      if (char === "\\") at++;
+      else if (char === '"') inString = false;
+    } else if (char === '"') inString = true;
+    else if (char === "}" || char === "]") depth--;
+    else if ((char === "{" || char === "[") && ++depth > MAX_DEPTH) {
+      throw invalid(`The request body is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+    }
+  }
+}
+
+/** Undefined if there is no body. */
+export async function readJson(request: Request, maxBytes = DEFAULT_MAX_BYTES): Promise<unknown> {
+  const text = await readText(request, maxBytes);
+  if (text.trim() === "") return undefined;
+  // A browser sends forms and plain text to any origin, with its remembered Basic credentials.
+  const type = request.headers.get("Content-Type");
+  if (type !== null && !/^[^;]*json\s*(;|$)/i.test(type)) {
+    throw new ApiError(415, "The request body must have the Content-Type application/json.");
+  }
+  checkDepth(text);
+  try {
+    return parseJson(text);
+  } catch {
+    // The parser's own message quotes the text, which may hold a password.
+    throw invalid("The request body is not valid JSON.");
+  }
+}
+
+/** Says where and what is wrong, without quoting a value unless the schema's own message does. */
+function describe(issue: v.BaseIssue<unknown>, what: string): string {
+  const path = v.getDotPath(issue);
+  if (issue.type === "strict_object" && issue.expected === "never") return `Unexpected arguments: ${path}`;
+  if (path && issue.input === undefined) return `Missing mandatory parameter: ${path}`;
+  return `Invalid ${path ?? what}: ${issue.message}`;
+}
+
+/** Parses outside data, or refuses it with 400. */
+export function parseInput<Output>(
+  schema: v.GenericSchema<unknown, Output>,
+  input: unknown,
+  what = "request",
+): Output {
+  const parsed = v.safeParse(schema, input, {
+    abortEarly: true,
+    message: (issue) => (issue.expected ? `expected ${issue.expected}` : `not a valid ${issue.type}`),
+  });
+  if (parsed.success) return parsed.output;
+  throw invalid(describe(parsed.issues[0], what));
+}
+
+export const readBody = async <Output>(
+  request: Request,
+  schema: v.GenericSchema<unknown, Output>,
+): Promise<Output> => parseInput(schema, await readJson(request), "request body");

@@ -1,0 +1,68 @@
+/** Routes are data: each says who may call it, so that none is open by accident and tests can walk them all. */
+import type { Context } from "../context.ts";
+import type { ApiError } from "../errors.ts";
+import type { Caller } from "../identity/authenticate.ts";
+import type { Access, RuleSet } from "../policy/access.ts";
+
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** One request, as any handler sees it. */
+export interface OpenCall extends Context {
+  request: Request;
+  url: URL;
+  /** The API's URL in the form that was asked: with its catalogue prefix, or without. */
+  base: string;
+  /** The negotiated microversion, in an API that has them. */
+  version: number;
+  /** The address that the request came from, if the platform tells. */
+  address: string | null;
+  param(name: string): string;
+}
+
+/** A request from a known caller. */
+export interface Call extends OpenCall {
+  caller: Caller;
+  access: Access;
+}
+
+interface Endpoint {
+  method: Method;
+  /** As Hono writes them: `/v1/nodes/:node`. */
+  path: string;
+  /** The first microversion that has it. Below that, it is not found. */
+  since?: number;
+}
+
+export interface GuardedRoute extends Endpoint {
+  policy: string;
+  open?: undefined;
+  /** The rule needs the resource, so the handler applies it. Otherwise it is applied before the handler. */
+  targeted?: true;
+  handle(call: Call): Promise<Response>;
+}
+
+export interface OpenRoute extends Endpoint {
+  /** Why no user's credentials are asked for. A `bridge` or `ramdisk` handler checks the bridge's own. */
+  open: "public" | "bridge" | "ramdisk";
+  handle(call: OpenCall): Promise<Response>;
+}
+
+export type Route = GuardedRoute | OpenRoute;
+
+export interface Api {
+  /** Where it answers, as in `/v1`. Unknown paths below these get its own error body. */
+  roots: string[];
+  /** It answers under this prefix too, as in `/baremetal`. */
+  cataloguePrefix?: string;
+  routes: Route[];
+  rules: RuleSet;
+  /** Picks the microversion, or throws. It may add headers, which errors carry too. */
+  negotiate?(request: Request, responseHeaders: Headers): number;
+  errorBody(error: ApiError): unknown;
+}
+
+export const json = (body: unknown, status = 200, headers: Record<string, string> = {}): Response =>
+  new Response(JSON.stringify(body), { status, headers: { "Content-Type": "application/json", ...headers } });
+
+export const empty = (status: number, headers: Record<string, string> = {}): Response =>
+  new Response(null, { status, headers });

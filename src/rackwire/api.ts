@@ -1,0 +1,36 @@
+/** Rackwire's own API: what it offers beyond the APIs that it speaks. */
+import { bridgeRoutes } from "../bridges/routes.ts";
+import { uplinkRoutes } from "../bridges/uplink-routes.ts";
+import { changeLogRoutes } from "../changelog/routes.ts";
+import { type Api, json } from "../http/route.ts";
+import { defineRules } from "../policy/access.ts";
+import { settingsRoutes } from "../settings/routes.ts";
+import { sweep } from "../sweep.ts";
+import { healthRoutes } from "./health-routes.ts";
+
+const named = (names: string) => names.split(" ").map((name) => `rackwire:${name}`);
+
+export const rackwireApi: Api = {
+  roots: ["/rackwire"],
+  routes: [
+    ...healthRoutes,
+    ...bridgeRoutes,
+    ...uplinkRoutes,
+    ...settingsRoutes,
+    ...changeLogRoutes,
+    {
+      method: "POST",
+      path: "/rackwire/v1/sweep",
+      policy: "rackwire:sweep",
+      handle: async (call) => json(await sweep(call)),
+    },
+  ],
+  rules: defineRules([
+    { rule: "role:reader and system_scope:all", names: named("bridge:get settings:get changes:get") },
+    {
+      rule: "role:admin and system_scope:all",
+      names: named("bridge:create bridge:rotate bridge:revoke settings:update sweep"),
+    },
+  ]),
+  errorBody: ({ status, message }) => ({ error: { code: status, message } }),
+};

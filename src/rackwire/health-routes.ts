@@ -1,0 +1,20 @@
+import { unavailable } from "../errors.ts";
+import { json, type OpenCall, type Route } from "../http/route.ts";
+import { seal } from "../secrets/sealing.ts";
+import { settingsQuery } from "../settings/store.ts";
+
+/** Healthy means that the database is migrated and answers, and that secrets can be sealed. */
+async function health({ env, db }: OpenCall): Promise<Response> {
+  if (env.LOCAL_START && !(await env.LOCAL_START.fetch("http://local/ready")).ok) {
+    throw unavailable("Rackwire is still starting.");
+  }
+  await db.get(settingsQuery()).catch(() => {
+    throw unavailable("The database does not answer, or has not been migrated.");
+  });
+  await seal(env, "health", "");
+  return json({ status: "ok" });
+}
+
+export const healthRoutes: Route[] = [
+  { method: "GET", path: "/healthcheck", open: "public", handle: health },
+];

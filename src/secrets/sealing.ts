@@ -1,0 +1,63 @@
+/**
+ * Encryption at rest, with AES-256-GCM under the Worker secret `RACKWIRE_SECRET_KEYS`.
+ *
+ * A sealed value is the key's id (6 bytes), a nonce (12) and the ciphertext. It is bound to its `owner`,
+ * so that one row's secret cannot be copied into another row and opened there.
+ */
+import type { Env } from "../env.ts";
+import { ApiError } from "../errors.ts";
+import { fromBase64, toBase64 } from "./bytes.ts";
+
+const ID_BYTES = 6;
+const NONCE_BYTES = 12;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+type Keys = Pick<Env, "RACKWIRE_SECRET_KEYS">;
+
+const misconfigured = (problem: string) =>
+  new ApiError(
+    503,
+    `${problem} Check the Worker secret RACKWIRE_SECRET_KEYS (\`openssl rand -base64 32\` makes a key).`,
+  );
+
+async function importKey(text: string): Promise<{ id: Uint8Array; key: CryptoKey }> {
+  if (!/^[A-Za-z0-9+/]{43}=$/.test(text)) throw misconfigured("No valid encryption key is set.");
+  const bytes = fromBase64(text);
+  return {
+    id: new Uint8Array(await crypto.subtle.digest("SHA-256", bytes), 0, ID_BYTES),
+    key: await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]),
+  };
+}
+
+const keyTexts = (env: Keys): string[] =>
+  (env.RACKWIRE_SECRET_KEYS ?? "").split(",").map((text) => text.trim());
+
+export async function sealBytes(env: Keys, owner: string, plain: string): Promise<Uint8Array> {
+  const { id, key } = await importKey(keyTexts(env)[0] ?? "");
+  const iv = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
+  const algorithm = { name: "AES-GCM", iv, additionalData: encoder.encode(owner) };
+  const cipher = new Uint8Array(await crypto.subtle.encrypt(algorithm, key, encoder.encode(plain)));
+  const sealed = new Uint8Array(ID_BYTES + NONCE_BYTES + cipher.length);
+  sealed.set(id);
+  sealed.set(iv, ID_BYTES);
+  sealed.set(cipher, ID_BYTES + NONCE_BYTES);
+  return sealed;
+}
+
+export async function openBytes(env: Keys, owner: string, sealed: Uint8Array): Promise<string> {
+  const keys = await Promise.all(keyTexts(env).map(importKey));
+  const found = keys.find(({ id }) => id.every((byte, index) => byte === sealed[index]));
+  if (!found) throw misconfigured("A stored secret was encrypted with a key that is no longer set.");
+  const iv = sealed.subarray(ID_BYTES, ID_BYTES + NONCE_BYTES);
+  const algorithm = { name: "AES-GCM", iv, additionalData: encoder.encode(owner) };
+  return decoder.decode(
+    await crypto.subtle.decrypt(algorithm, found.key, sealed.subarray(ID_BYTES + NONCE_BYTES)),
+  );
+}
+
+export const seal = async (env: Keys, owner: string, plain: string): Promise<string> =>
+  toBase64(await sealBytes(env, owner, plain));
+
+export const open = (env: Keys, owner: string, sealed: string): Promise<string> =>
+  openBytes(env, owner, fromBase64(sealed));

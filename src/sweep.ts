@@ -1,0 +1,21 @@
+/** The periodic safety net. Nothing depends on it while every alarm fires. */
+import { wakeQuietNodes } from "./baremetal/interface.ts";
+import { bridges } from "./bridges/store.ts";
+import { bridgeObject } from "./bridges/tunnel.ts";
+import { pruneEntries } from "./changelog/store.ts";
+import type { Context } from "./context.ts";
+import { settingsQuery } from "./settings/store.ts";
+
+const MOST_PRUNED = 10_000;
+const DAY_MS = 86_400_000;
+
+export async function sweep(context: Context): Promise<{ woken: number }> {
+  const [all, settings] = await context.db.read(bridges.all(), settingsQuery());
+  const connected = all.filter((bridge) => bridge.connected);
+  await Promise.allSettled(connected.map(({ uuid }) => bridgeObject(context.env, uuid).review(uuid)));
+  const woken = await wakeQuietNodes(context);
+  await context.db.batch([
+    pruneEntries(Date.now() - settings.change_log_retention_days * DAY_MS, MOST_PRUNED),
+  ]);
+  return { woken };
+}

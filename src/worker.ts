@@ -1,0 +1,17 @@
+import { apis } from "./apis.ts";
+import { createContext } from "./context.ts";
+import type { Env } from "./env.ts";
+import { createApp } from "./http/app.ts";
+import { sweep } from "./sweep.ts";
+
+export { BridgeObject } from "../durable/bridge.ts";
+export { NodeObject } from "../durable/node.ts";
+
+const app = createApp(apis);
+
+export default {
+  fetch: (request, env, lifetime) => app.fetch(request, env, lifetime),
+  async scheduled(_event, env, lifetime) {
+    await sweep(createContext(env, lifetime));
+  },
+} satisfies ExportedHandler<Env>;

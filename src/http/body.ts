@@ -5,6 +5,8 @@ import { parseJson } from "../json.ts";
 
 const DEFAULT_MAX_BYTES = 1024 * 1024;
 const MAX_DEPTH = 25;
+/** A parsed value takes many times the memory of its text. */
+const MAX_VALUES = 100_000;
 
 async function readText(request: Request, maxBytes: number): Promise<string> {
   const tooLarge = () => new ApiError(413, `The request body is larger than the limit of ${maxBytes} bytes.`);
@@ -25,8 +27,9 @@ async function readText(request: Request, maxBytes: number): Promise<string> {
   throw tooLarge();
 }
 
-function checkDepth(text: string): void {
+function checkShape(text: string): void {
   let depth = 0;
+  let values = 0;
   let inString = false;
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
@@ -37,6 +40,9 @@ function checkDepth(text: string): void {
     else if (char === "}" || char === "]") depth--;
     else if ((char === "{" || char === "[") && ++depth > MAX_DEPTH) {
       throw invalid(`The request body is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+    }
+    if (!inString && (char === "," || char === "{" || char === "[") && ++values > MAX_VALUES) {
+      throw new ApiError(413, `The request body has more than the limit of ${MAX_VALUES} values.`);
     }
   }
 }
@@ -50,7 +56,7 @@ export async function readJson(request: Request, maxBytes = DEFAULT_MAX_BYTES): 
   if (type !== null && !/^[^;]*json\s*(;|$)/i.test(type)) {
     throw new ApiError(415, "The request body must have the Content-Type application/json.");
   }
-  checkDepth(text);
+  checkShape(text);
   try {
     return parseJson(text);
   } catch {

@@ -32,26 +32,50 @@ function afterMarker(resource: Resource<Fields>, request: PageRequest, isMarker:
     or (${earlier} is null and ${later} is not null))`;
 }
 
+/** A Worker has 128 MB, and rows can be large, so a page ends early once its documents add up to this. */
+const PAGE_CHARACTERS = 4_000_000;
+
+export interface Page<Row> {
+  rows: Row[];
+  /** Whether more rows may follow. */
+  full: boolean;
+}
+
+function pageStatement(resource: Resource<Fields>, request: PageRequest, where: SQL | undefined): SQL {
+  const { table } = resource;
+  const names = request.columns ?? resource.storedNames;
+  const documents = resource.entries.filter(([name, field]) => field.type === "json" && names.includes(name));
+  const size = sql.raw(["0", ...documents.map(([name]) => `ifnull(length("${name}"), 0)`)].join(" + "));
+  const columns = sql`${sql.raw(names.map((name) => `"${name}"`).join(", "))}, ${size} as page_size`;
+  const direction = sql.raw(request.descending ? "desc" : "asc");
+  const key = sql.identifier(request.sortKey);
+  const order = sql`order by ${key} ${direction}, id ${direction}`;
+  const page = sql`from ${table} where ${where ?? sql`true`} ${order} limit ${request.limit}`;
+  if (documents.length === 0) return sql`select ${columns} ${page}`;
+
+  const running = sql`select id, sum(size) over (order by sorted ${direction}, id ${direction}) - size as before
+    from (select id, ${key} as sorted, ${size} as size ${page})`;
+  return sql`select ${columns} from ${table}
+    where id in (select id from (${running}) where before < ${PAGE_CHARACTERS}) ${order}`;
+}
+
 /** The page, and whether its marker exists. */
 export function pageQueries<Own extends Fields>(
   resource: Resource<Own>,
   request: PageRequest,
-): [Query<RowOf<Resource<Own>>[]>, Query<boolean>] {
+): [Query<Page<RowOf<Resource<Own>>>>, Query<boolean>] {
   const isMarker = sql`${sql.identifier(resource.key)} = ${request.marker ?? null}`;
   const paged = request.marker !== undefined;
-  const where = and(
-    request.visible,
-    ...request.filters,
-    paged ? afterMarker(resource, request, isMarker) : undefined,
-  );
-  const direction = sql.raw(request.descending ? "desc" : "asc");
-  const columns = request.columns?.map((name) => sql.identifier(name));
+  const after = paged ? afterMarker(resource, request, isMarker) : undefined;
   return [
     {
-      statement: sql`select ${columns ? sql.join(columns, sql`, `) : sql`*`} from ${resource.table}
-        where ${where ?? sql`true`}
-        order by ${sql.identifier(request.sortKey)} ${direction}, id ${direction} limit ${request.limit}`,
-      decode: resource.all().decode,
+      statement: pageStatement(resource, request, and(request.visible, ...request.filters, after)),
+      decode: (raws) => ({
+        rows: resource.all().decode(raws),
+        full:
+          raws.length === request.limit ||
+          raws.reduce((sum, raw) => sum + Number(raw.page_size), 0) >= PAGE_CHARACTERS,
+      }),
     },
     {
       statement: sql`select 1 from ${resource.table} where ${and(isMarker, request.visible)}`,

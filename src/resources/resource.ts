@@ -38,6 +38,7 @@ export class Resource<Own extends Fields = Fields> {
   readonly fields: WithBookkeeping<Own>;
   readonly table: Table<keyof WithBookkeeping<Own> & string>;
   readonly entries: [string, Field][];
+  readonly storedNames: string[];
   readonly #stored: [string, Field][];
 
   constructor(definition: Definition<Own>) {
@@ -45,6 +46,7 @@ export class Resource<Own extends Fields = Fields> {
     this.fields = { ...definition.fields, ...bookkeeping };
     this.entries = Object.entries(this.fields);
     this.#stored = this.entries.filter(([, field]) => !field.virtual);
+    this.storedNames = this.#stored.map(([name]) => name);
     this.table = buildTable(definition.table, this.fields, definition.uniqueTogether ?? []);
   }
 
@@ -92,7 +94,7 @@ export class Resource<Own extends Fields = Fields> {
   /** The names of the fields that differ. */
   changed(before: Row<Own>, after: Row<Own>): string[] {
     const [old, next]: RawRow[] = [before, after];
-    return this.#stored.map(([name]) => name).filter((name) => !sameJson(old?.[name], next?.[name]));
+    return this.storedNames.filter((name) => !sameJson(old?.[name], next?.[name]));
   }
 
   /** The row as it will be, and the writes that make it so if nobody has changed it since it was read. */

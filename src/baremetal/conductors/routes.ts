@@ -6,7 +6,7 @@ import { flag, json as jsonField, text } from "../../resources/field.ts";
 import { pageQueries } from "../../resources/page.ts";
 import { Resource } from "../../resources/resource.ts";
 import { queryArguments } from "../conventions/arguments.ts";
-import { nextLink, parseListing, requireMarker } from "../conventions/listing.ts";
+import { answerPage, parseListing } from "../conventions/listing.ts";
 import { fieldsArgument, type Selection, select, show } from "../conventions/view.ts";
 
 /** Only a view: its rows are the bridges'. */
@@ -35,17 +35,13 @@ export const conductorRoutes: Route[] = [
     async handle(call: Call) {
       const listing = parseListing(conductors, call);
       const sortKey = listing.page.sortKey === "hostname" ? "name" : listing.page.sortKey;
-      const [rows, markerExists] = await call.db.read(
+      const page = await call.db.read(
         ...pageQueries(bridges, { ...listing.page, sortKey, columns: undefined }),
       );
-      requireMarker(markerExists, "Conductor", listing);
-      return json({
-        conductors: rows.map((bridge) => viewConductor(call, bridge, listing.selection)),
-        ...nextLink(
-          call,
-          listing,
-          rows.map((bridge) => bridge.name),
-        ),
+      return answerPage(call, { ...listing, key: bridges.key }, page, {
+        name: "conductors",
+        noun: "Conductor",
+        view: (bridge) => viewConductor(call, bridge, listing.selection),
       });
     },
   },

@@ -2,10 +2,10 @@
 import { type SQL, sql } from "drizzle-orm";
 import * as v from "valibot";
 import { invalid, notFound } from "../../errors.ts";
-import type { OpenCall } from "../../http/route.ts";
+import { json, type OpenCall } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Fields } from "../../resources/field.ts";
-import type { PageRequest } from "../../resources/page.ts";
+import type { Page, PageRequest } from "../../resources/page.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { toStored } from "../../resources/table.ts";
 import { type Argument, anyText, queryArguments } from "./arguments.ts";
@@ -37,6 +37,8 @@ function fieldFilters<Own extends Fields>(resource: Resource<Own>): Record<strin
 
 export interface Listing {
   page: PageRequest;
+  /** The field that markers name. */
+  key: string;
   selection: Selection;
   /** Whether every field is shown, rather than some. */
   whole: boolean;
@@ -94,19 +96,27 @@ export function parseListing<Own extends Fields>(
     limit: Math.min(given.limit ?? MAX_LIMIT, MAX_LIMIT),
     columns: [...new Set([resource.key, ...stored, ...(options.needs ?? [])])],
   };
-  return { page, selection, whole };
+  return { page, key: resource.key, selection, whole };
 }
 
-export function requireMarker(found: boolean, noun: string, { page }: Listing): void {
-  if (!found) throw notFound(`${noun} ${page.marker} could not be found.`);
+interface Collection<Row> {
+  /** As in `nodes`. */
+  name: string;
+  /** As in `Node`, for the error about a marker that does not exist. */
+  noun: string;
+  view(row: Row): unknown;
 }
 
-/** The `next` link of a full page. It keeps every argument of the request. */
-export function nextLink(call: OpenCall, { page }: Listing, keys: string[]): { next?: string } {
-  const last = keys.at(-1);
-  if (last === undefined || keys.length < page.limit) return {};
+/** Answers with a page that `pageQueries` read. Its `next` link keeps every argument of the request. */
+export function answerPage<Row extends JsonObject>(
+  call: OpenCall,
+  { page, key }: Listing,
+  [{ rows, full }, markerExists]: [Page<Row>, boolean],
+  { name, noun, view }: Collection<Row>,
+): Response {
+  if (!markerExists) throw notFound(`${noun} ${page.marker} could not be found.`);
   const next = new URL(call.url);
   next.searchParams.set("limit", String(page.limit));
-  next.searchParams.set("marker", last);
-  return { next: next.href };
+  next.searchParams.set("marker", String(rows.at(-1)?.[key]));
+  return json({ [name]: rows.map(view), next: full ? next.href : undefined });
 }

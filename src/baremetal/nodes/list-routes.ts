@@ -1,10 +1,10 @@
 import { eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import * as v from "valibot";
 import { type Bridge, bridges } from "../../bridges/store.ts";
-import { type Call, json, type Route } from "../../http/route.ts";
+import type { Call, Route } from "../../http/route.ts";
 import { isAmong, pageQueries } from "../../resources/page.ts";
 import { servedBy } from "../conductors/placement.ts";
-import { filter, nextLink, parseListing, requireMarker } from "../conventions/listing.ts";
+import { answerPage, filter, parseListing } from "../conventions/listing.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
@@ -35,18 +35,14 @@ async function listNodes(call: Call, detail: boolean): Promise<Response> {
     filters: { ...filters, conductor },
     needs: VIEW_NEEDS,
   });
-  const [rows, markerExists, all] = await call.db.read(
+  const [page, markerExists, all] = await call.db.read(
     ...pageQueries(nodes, { ...listing.page, visible }),
     bridges.all(),
   );
-  requireMarker(markerExists, "Node", listing);
-  return json({
-    nodes: rows.map((node) => viewNode(call, node, all, listing.selection, listing.whole)),
-    ...nextLink(
-      call,
-      listing,
-      rows.map((node) => node.uuid),
-    ),
+  return answerPage(call, listing, [page, markerExists], {
+    name: "nodes",
+    noun: "Node",
+    view: (node) => viewNode(call, node, all, listing.selection, listing.whole),
   });
 }
 

@@ -9,7 +9,7 @@ import { isAmong, pageQueries } from "../../resources/page.ts";
 import { queryArguments } from "../conventions/arguments.ts";
 import { applyPatch, parseCreate } from "../conventions/input.ts";
 import { patchSchema } from "../conventions/json-patch.ts";
-import { filter, nextLink, parseListing, requireMarker } from "../conventions/listing.ts";
+import { answerPage, filter, parseListing } from "../conventions/listing.ts";
 import { commaList, isLogicalName, toMac, toUuid } from "../conventions/scalars.ts";
 import { requireVersion } from "../conventions/versions.ts";
 import { fieldsArgument, select, show } from "../conventions/view.ts";
@@ -106,15 +106,10 @@ async function list(call: Call, detail: boolean): Promise<Response> {
     filters: { ...filters, node: resolved, node_uuid: resolved },
   });
   const page = { ...listing.page, visible, filters: [ofParent, ...listing.page.filters] };
-  const [rows, markerExists] = await call.db.read(...pageQueries(ports, page));
-  requireMarker(markerExists, "Port", listing);
-  return json({
-    ports: rows.map((port) => viewPort(call, port, listing.selection)),
-    ...nextLink(
-      call,
-      listing,
-      rows.map((port) => port.uuid),
-    ),
+  return answerPage(call, listing, await call.db.read(...pageQueries(ports, page)), {
+    name: "ports",
+    noun: "Port",
+    view: (port) => viewPort(call, port, listing.selection),
   });
 }
 

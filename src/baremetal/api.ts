@@ -59,6 +59,7 @@ async function v1(call: OpenCall): Promise<Response> {
 export const baremetalApi: Api = {
   roots: ["/v1"],
   cataloguePrefix: "/baremetal",
+  service: { type: "baremetal", name: "ironic" },
   routes: [
     { method: "GET", path: "/", open: "public", handle: root },
     { method: "GET", path: "/v1", open: "public", handle: v1 },

@@ -3,7 +3,7 @@ import { Hono, type Context as HonoContext } from "hono";
 import { createContext, logFault, newRequestId } from "../context.ts";
 import type { Env } from "../env.ts";
 import { ApiError, notFound, unavailable } from "../errors.ts";
-import { authenticate } from "../identity/authenticate.ts";
+import { authenticate, needsScope } from "../identity/authenticate.ts";
 import { Access } from "../policy/access.ts";
 import { describeClient } from "./client.ts";
 import { type Api, json, type OpenCall, type Route } from "./route.ts";
@@ -19,7 +19,8 @@ async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Respons
     if (tooOld) throw noSuchPath();
     return route.handle(call);
   }
-  const caller = await authenticate(call, call.request);
+  const caller = await authenticate(call, call.request, call.address);
+  if (caller.unscoped && !api.servesUnscoped) throw needsScope();
   if (tooOld) throw noSuchPath();
   const access = new Access(api.rules, new Map(), caller.credentials);
   if (!route.targeted) access.require(route.policy);

@@ -54,6 +54,10 @@ export interface Api {
   roots: string[];
   /** It answers under this prefix too, as in `/baremetal`. */
   cataloguePrefix?: string;
+  /** The type under which the identity API's catalogue lists it, and its URL there if that is below the prefix. */
+  service?: { type: string; name: string; path?: string };
+  /** It serves callers who are signed in to no project, domain or system. */
+  servesUnscoped?: true;
   routes: Route[];
   rules: RuleSet;
   /** Picks the microversion, or throws. It may add headers, which errors carry too. */

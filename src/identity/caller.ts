@@ -1,0 +1,15 @@
+/** Who is calling, whichever way they proved it. */
+import { ApiError } from "../errors.ts";
+import type { Credentials } from "../policy/evaluate.ts";
+
+export interface Caller {
+  userId: string;
+  /** Null unless the caller acts within one project. */
+  projectId: string | null;
+  credentials: Credentials | "unrestricted";
+  /** Signed in to no project, domain or system. Only the identity API serves such a caller. */
+  unscoped?: boolean;
+}
+
+export const unauthorized = (message: string): ApiError =>
+  new ApiError(401, message, { "WWW-Authenticate": 'Basic realm="Rackwire"' });

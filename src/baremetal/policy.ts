@@ -10,67 +10,135 @@ const systemMember = either(system("member"), "rule:service_role");
 const systemReader = either(system("reader"), system("service"), "rule:service_role");
 const operator = either(systemMember, system("service"));
 const ownerManager = either(owner("admin"), owner("manager"), owner("service"));
+const lesseeManager = either(lessee("admin"), lessee("manager"));
+const owns = (role: string, what: string) => `role:${role} and project_id:%(${what}.owner)s`;
 
-const named = (prefix: string, names: string) =>
-  names.split(" ").map((name) => `baremetal:${prefix}:${name}`);
-const node = (names: string) => named("node", names);
-const port = (names: string) => named("port", names);
-const scopes = ["system", "project"] as const;
+/** `names({ node: "get list" })` is `baremetal:node:get` and `baremetal:node:list`. */
+const names = (actions: Record<string, string>) =>
+  Object.entries(actions).flatMap(([resource, each]) =>
+    each.split(" ").map((action) => `baremetal:${resource}:${action}`),
+  );
+
+const anyScope = (rule: string, actions: Record<string, string>) => ({
+  rule,
+  scopes: ["system", "project"] as const,
+  names: names(actions),
+});
+const systemOnly = (rule: string, actions: Record<string, string>) => ({
+  rule,
+  scopes: ["system"] as const,
+  names: names(actions),
+});
+
+/** These guard nothing themselves; they are there for other rules to refer to. */
+const buildingBlocks = {
+  admin_api: "role:admin or role:administrator",
+  public_api: "is_public_api:True",
+  // By default, the service role gives no more rights outside system scope. An override can.
+  service_role: "!",
+  is_member:
+    "(project_domain_id:default or project_domain_id:None) and (project_name:demo or project_name:baremetal)",
+  is_observer: "rule:is_member and (role:observer or role:baremetal_observer)",
+  is_admin: "rule:admin_api or (rule:is_member and role:baremetal_admin)",
+  is_node_owner: "project_id:%(node.owner)s",
+  is_node_lessee: "project_id:%(node.lessee)s",
+  is_allocation_owner: "project_id:%(allocation.owner)s",
+  show_password: "!",
+  show_instance_secrets: "!",
+};
 
 export const baremetalRules = defineRules([
-  // These guard nothing themselves; they are there for other rules to refer to.
-  { rule: "role:admin or role:administrator", names: ["admin_api"] },
-  // Upstream's default gives the service role no more rights outside system scope. An override can.
-  { rule: "!", names: ["service_role"] },
-  { rule: "project_id:%(node.owner)s", names: ["is_node_owner"] },
-  { rule: "project_id:%(node.lessee)s", names: ["is_node_lessee"] },
+  ...Object.entries(buildingBlocks).map(([name, rule]) => ({ rule, names: [name] })),
+  { rule: "", names: names({ node: "ipa_heartbeat", driver: "ipa_lookup ipa_continue_inspection" }) },
 
-  { rule: either(system("admin"), system("service")), scopes, names: node("create") },
-  { rule: "role:admin or role:service", scopes, names: node("create:self_owned_node") },
-  { rule: "role:reader or role:service", scopes, names: [...node("list"), ...port("list")] },
+  anyScope("role:reader or role:service", {
+    node: "list",
+    port: "list",
+    portgroup: "list",
+    volume: "list",
+    allocation: "list",
+    runbook: "list",
+  }),
+  anyScope(systemReader, {
+    node: "list_all get:filter_threshold",
+    port: "list_all",
+    portgroup: "list_all",
+    volume: "list_all",
+    allocation: "list_all",
+    runbook: "list_all",
+    inspection_rule: "get list_all",
+    deploy_template: "get",
+    conductor: "get",
+    shards: "get",
+  }),
+  anyScope(system("admin"), {
+    node: "delete disable_cleaning vendor_passthru update:chassis_uuid update:shard update:disable_power_off",
+    deploy_template: "create update delete",
+    inspection_rule: "create update delete",
+  }),
+  anyScope(systemMember, {
+    node: "update:owner update:conductor_group update:parent_node",
+    allocation: "create_restricted",
+    runbook: "update:public update:owner",
+  }),
+  systemOnly(systemReader, { chassis: "get", driver: "get get_properties get_raid_logical_disk_properties" }),
+  systemOnly(systemMember, { chassis: "update" }),
+  systemOnly(system("admin"), {
+    node: "update_owner_provisioned",
+    chassis: "create delete",
+    driver: "vendor_passthru",
+    events: "post",
+  }),
+
+  anyScope(either(system("admin"), system("service")), { node: "create" }),
+  anyScope("role:admin or role:service", { node: "create:self_owned_node" }),
+  anyScope(owner("admin"), { node: "delete:self_owned_node" }),
+  anyScope(either(systemReader, owner("reader"), lessee("reader"), owner("service")), {
+    node: "get get_states get_indicator_state vif:list traits:list bios:get firmware:get vmedia:get",
+    port: "get",
+    portgroup: "get",
+    volume: "get",
+  }),
+  anyScope(either(systemReader, owner("reader"), owner("service")), {
+    node: "history:get inventory:get",
+    "node:get": "last_error reservation driver_internal_info driver_info",
+  }),
+  anyScope(either(operator, owner("member"), owner("service")), {
+    node: "set_indicator_state set_raid_state get_console set_console_state",
+    "node:update": "driver_info properties instance_uuid lessee network_data name retired",
+  }),
+  anyScope(either(operator, ownerManager), {
+    node: "update:driver_interfaces get_boot_device set_boot_device inject_nmi traits:set traits:delete",
+    port: "update",
+    portgroup: "update",
+  }),
+  anyScope(either(operator, owner("member"), lessee("member")), {
+    node: "update update_extra set_power_state set_boot_mode set_secure_boot vmedia:attach vmedia:detach",
+  }),
+  anyScope(either(operator, owner("member"), owner("service"), lesseeManager), {
+    node: "update_instance_info validate set_maintenance clear_maintenance set_provision_state vif:attach vif:detach",
+    "node:set_provision_state": "clean_steps service_steps",
+    volume: "update",
+  }),
+  anyScope(either(system("admin"), system("service"), ownerManager), {
+    port: "create delete",
+    portgroup: "create delete",
+  }),
+  anyScope(either(operator, ownerManager, lesseeManager), { volume: "create delete" }),
+  anyScope(either(systemReader, "role:admin"), { volume: "view_target_properties" }),
+
+  anyScope(either(systemReader, owns("reader", "allocation")), { allocation: "get" }),
+  anyScope(either(systemMember, "role:member"), { allocation: "create" }),
+  anyScope(either(systemMember, owns("member", "allocation")), { allocation: "update delete" }),
   {
-    rule: systemReader,
-    scopes,
-    names: [...node("list_all get:filter_threshold"), ...port("list_all"), "baremetal:conductor:get"],
+    rule: "(rule:is_member and role:baremetal_admin) or (is_admin_project:True and role:admin)",
+    scopes: ["project"],
+    names: names({ allocation: "create_pre_rbac" }),
   },
-  {
-    rule: either(systemReader, owner("reader"), lessee("reader"), owner("service")),
-    scopes,
-    names: [...node("get get_states"), ...port("get")],
-  },
-  {
-    rule: either(systemReader, owner("reader"), owner("service")),
-    scopes,
-    names: node("get:last_error get:reservation get:driver_internal_info get:driver_info"),
-  },
-  {
-    rule: either(operator, owner("member"), owner("service")),
-    scopes,
-    names: named("node:update", "driver_info properties instance_uuid lessee network_data name retired"),
-  },
-  {
-    rule: system("admin"),
-    scopes,
-    names: node("delete disable_cleaning update:chassis_uuid update:shard update:disable_power_off"),
-  },
-  { rule: system("admin"), scopes: ["system"], names: node("update_owner_provisioned") },
-  { rule: owner("admin"), scopes, names: node("delete:self_owned_node") },
-  { rule: systemMember, scopes, names: named("node:update", "owner conductor_group parent_node") },
-  {
-    rule: either(operator, ownerManager),
-    scopes,
-    names: [...node("update:driver_interfaces get_boot_device set_boot_device"), ...port("update")],
-  },
-  {
-    rule: either(operator, owner("member"), lessee("member")),
-    scopes,
-    names: node("update update_extra set_power_state"),
-  },
-  {
-    rule: either(operator, owner("member"), owner("service"), lessee("admin"), lessee("manager")),
-    scopes,
-    names: node("update_instance_info validate set_maintenance clear_maintenance set_provision_state"),
-  },
-  { rule: either(system("admin"), system("service"), ownerManager), scopes, names: port("create delete") },
-  { rule: systemReader, scopes: ["system"], names: named("driver", "get get_properties") },
+
+  anyScope(either(systemReader, owns("reader", "runbook"), "role:service"), { runbook: "get" }),
+  anyScope(either(systemMember, "role:manager", "role:service"), { runbook: "create" }),
+  anyScope(either(systemMember, owns("manager", "runbook"), "role:service"), {
+    runbook: "update delete use",
+  }),
 ]);

@@ -28,7 +28,8 @@ export class WorkDriver {
   /** Resolves when the work has ended or waits. A wake during a turn earns another turn. */
   wake(): Promise<void> {
     this.#woken = true;
-    this.#running ??= this.#drive();
+    // Started in a later tick, so that even a wake from the turn's first line finds it running.
+    this.#running ??= Promise.resolve().then(() => this.#drive());
     return this.#running;
   }
 

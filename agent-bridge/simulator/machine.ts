@@ -2,10 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BootMode, Power } from "../../src/bridges/protocol/commands.ts";
 import { runAgent } from "./agent/agent.ts";
+import type { AgentMemory } from "./agent/memory.ts";
 import type { Certificate } from "./certificate.ts";
 import { type BootSettings, type Chassis, takeBootDevice } from "./chassis.ts";
 import { bootFromNetwork } from "./network-boot.ts";
-import type { Disk, MachineState, WrittenDisk } from "./rack-state.ts";
+import type { Disk, MachineState, Stage, WrittenDisk } from "./rack-state.ts";
 
 /** What a machine gets from the rack that it stands in. */
 export interface RackServices {
@@ -21,11 +22,8 @@ export class Machine implements Chassis {
   readonly mac: string;
   /** The type of every event so far. */
   readonly events: string[] = [];
-  running: "agent" | "image" | undefined;
-  /** What the disk held when it was booted, while `running` is `image`. */
-  booted: WrittenDisk | undefined;
-  /** `no-boot`: the ramdisk is loaded, and never calls back. */
-  fault: "no-boot" | undefined;
+  /** `no-boot`: the ramdisk is loaded, and never calls back. `read-only-disk`: erasing and writing fail. */
+  fault: "no-boot" | "read-only-disk" | undefined;
 
   readonly #state: MachineState;
   readonly #rack: RackServices;
@@ -50,15 +48,28 @@ export class Machine implements Chassis {
     return this.#state.disk;
   }
 
+  get running(): "agent" | "image" | undefined {
+    const name = this.#state.stage?.name;
+    return name === "firmware" ? undefined : name;
+  }
+
+  /** The disk that was booted, while `running` is `image`. */
+  get booted(): WrittenDisk | undefined {
+    return this.running === "image" && this.disk.state === "written" ? this.disk : undefined;
+  }
+
   async getPower(): Promise<Power> {
     return this.power;
   }
 
   async setPower(power: Power): Promise<void> {
-    if (power !== this.power) {
-      this.#change({ power });
-      if (power === "on") this.boot();
-      else this.halt();
+    if (power === "off") {
+      this.halt();
+      this.#change({ power, stage: undefined });
+    } else if (this.power === "off") {
+      const { device, after } = takeBootDevice(this.#state.boot);
+      this.#change({ power, boot: after, stage: { name: "firmware", device } });
+      this.carryOn();
     }
     await this.#emit(`power-${power}`);
   }
@@ -74,13 +85,13 @@ export class Machine implements Chassis {
     if (changes.device) await this.#emit(`boot-device:${changes.device}`);
   }
 
-  /** Starts the firmware, which goes on in the background until `halt`. */
-  boot(): void {
-    const { device, after } = takeBootDevice(this.#state.boot);
-    this.#change({ boot: after });
+  /** Goes on from the saved stage, in the background until `halt`. */
+  carryOn(): void {
+    const { stage } = this.#state;
+    if (!stage) return;
     this.#powered = new AbortController();
     const { signal } = this.#powered;
-    this.#runFirmware(device, signal).catch((error: unknown) => {
+    this.#run(stage, signal).catch((error: unknown) => {
       if (!signal.aborted) throw error;
     });
   }
@@ -88,41 +99,56 @@ export class Machine implements Chassis {
   /** Ends whatever runs, and leaves the saved state alone. */
   halt(): void {
     this.#powered.abort();
-    this.running = undefined;
-    this.booted = undefined;
   }
 
-  async #runFirmware(device: BootSettings["device"], signal: AbortSignal): Promise<void> {
+  async #run(stage: Stage, signal: AbortSignal): Promise<void> {
     const pace = () => sleep(this.#rack.stepMs, undefined, { signal });
     const emit = async (type: string) => {
       signal.throwIfAborted();
       await this.#emit(type);
       signal.throwIfAborted();
     };
+    const change = (changes: Partial<MachineState>) => {
+      signal.throwIfAborted();
+      this.#change(changes);
+    };
+    const { mac } = this;
+    const { bootUrl, agentCertificate: certificate } = this.#rack;
+    const startAgent = (memory: AgentMemory) =>
+      runAgent({
+        mac,
+        memory,
+        certificate,
+        signal,
+        pace,
+        emit,
+        setDisk: (disk) => {
+          if (this.fault === "read-only-disk") throw new Error("Input/output error: the disk is read-only");
+          change({ disk });
+        },
+        remember: (changes) => change({ stage: { name: "agent", memory: Object.assign(memory, changes) } }),
+      });
+
+    if (stage.name === "image") return;
+    if (stage.name === "agent") return startAgent(stage.memory);
     await pace();
-    if (device === "bios") return;
+    if (stage.device === "bios") return;
 
     // The firmware's own order is the disk, then the network.
-    if (device === "pxe" || (device === "none" && this.disk.state !== "written")) {
-      const { mac } = this;
-      const { bootUrl, agentCertificate: certificate } = this.#rack;
+    if (stage.device === "pxe" || (stage.device === "none" && this.disk.state !== "written")) {
       const onScript = () => emit("boot-script");
       const kernelArguments = await bootFromNetwork({ mac, bootUrl, onScript, signal });
       await pace();
       if (kernelArguments) {
         if (this.fault === "no-boot") return;
-        this.running = "agent";
-        const setDisk = (disk: Disk) => {
-          signal.throwIfAborted();
-          this.#change({ disk });
-        };
-        return runAgent({ mac, kernelArguments, certificate, signal, pace, emit, setDisk });
+        const memory = { kernelArguments, commands: [] };
+        change({ stage: { name: "agent", memory } });
+        return startAgent(memory);
       }
     }
 
     if (this.disk.state !== "written") return;
-    this.running = "image";
-    this.booted = this.disk;
+    change({ stage: { name: "image" } });
     await emit("boot-disk");
   }
 

@@ -1,7 +1,8 @@
-/** What a rack keeps across a restart: all that real hardware keeps across a power cut. */
+/** What a rack keeps across a restart, since real machines outlive the process that manages them. */
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
+import { agentMemory } from "./agent/memory.ts";
 import { certificate } from "./certificate.ts";
 import { bootSettings } from "./chassis.ts";
 
@@ -22,22 +23,32 @@ const writtenDisk = v.object({
 
 const disk = v.variant("state", [v.object({ state: v.picklist(["blank", "erased"]) }), writtenDisk]);
 
+/** How far a machine that is on has come. */
+const stage = v.variant("name", [
+  v.object({ name: v.literal("firmware"), device: bootSettings.entries.device }),
+  v.object({ name: v.literal("agent"), memory: agentMemory }),
+  v.object({ name: v.literal("image") }),
+]);
+
 const machineState = v.object({
   port: v.optional(v.number()),
   password: v.string(),
   power: v.picklist(["on", "off"]),
   boot: bootSettings,
   disk,
+  stage: v.optional(stage),
 });
 
 const rackState = v.object({
   certificate,
+  agentCertificate: v.optional(certificate),
   imagePort: v.optional(v.number()),
   machines: v.array(machineState),
 });
 
 export type WrittenDisk = v.InferOutput<typeof writtenDisk>;
 export type Disk = v.InferOutput<typeof disk>;
+export type Stage = v.InferOutput<typeof stage>;
 export type MachineState = v.InferOutput<typeof machineState>;
 export type RackState = v.InferOutput<typeof rackState>;
 

@@ -19,7 +19,7 @@ export interface RackEvent {
 
 export interface RackOptions {
   size: number;
-  /** Keeps ports, passwords, the CA, power, boot settings and disks across a restart. */
+  /** With it, a restarted rack carries on where it was. */
   stateFile?: string;
   /** How long each boot stage and each agent step takes. */
   stepMs?: number;
@@ -52,11 +52,12 @@ export async function startRack({ size, stateFile, stepMs = 0, onEvent }: RackOp
     machines: [],
   };
   while (state.machines.length < size) state.machines.push(newMachine(state.machines.length));
+  state.agentCertificate ??= await createCertificate("Rackwire simulated agent");
 
   let bootUrl: string | undefined;
   const services: RackServices = {
     stepMs,
-    agentCertificate: await createCertificate("Rackwire simulated agent"),
+    agentCertificate: state.agentCertificate,
     bootUrl: () => bootUrl,
     save: () => stateFile !== undefined && saveRackState(stateFile, state),
     announce: async (machine, type) => onEvent?.({ machine, type }),
@@ -86,7 +87,7 @@ export async function startRack({ size, stateFile, stepMs = 0, onEvent }: RackOp
     machines.push(Object.assign(machine, { driverInfo: bmc.driverInfo }));
   }
   services.save();
-  for (const machine of machines) if (machine.power === "on") machine.boot();
+  for (const machine of machines) machine.carryOn();
 
   return {
     machines,

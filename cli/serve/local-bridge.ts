@@ -1,10 +1,13 @@
 /** The bridge that `rackwire serve` runs in its own process. It reaches nothing beyond loopback. */
 import { createWriteStream } from "node:fs";
 import { stringify } from "smol-toml";
+import * as v from "valibot";
 import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
 import { parseConfig } from "../../agent-bridge/config.ts";
+import { replaceFile } from "../../agent-bridge/durable-file.ts";
 import { createLog } from "../../agent-bridge/log.ts";
 import type { Rack } from "../../agent-bridge/simulator/rack.ts";
+import { readState } from "../../agent-bridge/state-file.ts";
 import { BRIDGES, issuedToken } from "../bridge-command.ts";
 import { type Client, ifMissing } from "../client.ts";
 import type { State } from "./state.ts";
@@ -38,15 +41,27 @@ export async function startLocalBridge({ client, state, rack, exposed }: Options
       machine_networks: LOOPBACK,
       image_sources: rack && exposed ? [rack.images.baseUrl] : networks,
     },
-    netboot: { listen: "127.0.0.1:0", kernel: rack?.images.kernel, ramdisk: rack?.images.ramdisk },
   };
   const logFile = createWriteStream(state.path("bridge.log"));
-  // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
-  const parsed = { ...parseConfig(stringify(config), state.path(".")), url: client.origin };
-  const bridge = await startBridge(
-    parsed,
-    createLog((line) => logFile.write(`${line}\n`)),
-  );
-  if (bridge.netbootUrl) rack?.setBootUrl(bridge.netbootUrl);
+  const log = createLog((line) => logFile.write(`${line}\n`));
+  const startOn = (port: number) => {
+    const netboot = {
+      listen: `127.0.0.1:${port}`,
+      kernel: rack?.images.kernel,
+      ramdisk: rack?.images.ramdisk,
+    };
+    const parsed = parseConfig(stringify({ ...config, netboot }), state.path("."));
+    // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
+    return startBridge({ ...parsed, url: client.origin }, log);
+  };
+
+  // An agent that is running knows only the address that it was booted with.
+  const portFile = state.path("boot-port");
+  const lastPort = await readState(portFile, v.number(), log);
+  const bridge = await (lastPort ? startOn(lastPort).catch(() => startOn(0)) : startOn(0));
+  if (bridge.netbootUrl) {
+    await replaceFile(portFile, new URL(bridge.netbootUrl).port);
+    rack?.setBootUrl(bridge.netbootUrl);
+  }
   return bridge;
 }

@@ -6,6 +6,7 @@ import { CommandList } from "./command-list.ts";
 import { ControlPlane, TLS_VERSION } from "./control-plane.ts";
 import { createExtensions } from "./extensions.ts";
 import type { AgentHost } from "./host.ts";
+import type { Identity } from "./memory.ts";
 
 const API_ARGUMENT = "ipa-api-url=";
 /** Anything shorter is the mask that a repeated lookup gets. */
@@ -13,40 +14,56 @@ const SHORTEST_TOKEN = 32;
 /** Of the heartbeat timeout. The real agent waits between 0.3 and 0.6 of it. */
 const HEARTBEAT_SHARE = 0.45;
 
+async function identify(host: AgentHost, api: ControlPlane): Promise<Identity> {
+  const { node, config } = await api.lookUp();
+  const identity = {
+    node: node.uuid,
+    token: config.agent_token && config.agent_token.length >= SHORTEST_TOKEN ? config.agent_token : undefined,
+    tls: (await api.version()) >= TLS_VERSION,
+    heartbeatTimeout: config.heartbeat_timeout,
+  };
+  host.remember({ identity });
+  await host.emit("lookup");
+  return identity;
+}
+
+/** Goes on from whatever the host's memory holds. */
 export async function runAgent(host: AgentHost): Promise<void> {
-  const url = host.kernelArguments.findLast((word) => word.startsWith(API_ARGUMENT));
+  const url = host.memory.kernelArguments.findLast((word) => word.startsWith(API_ARGUMENT));
   if (url === undefined) return;
   const api = new ControlPlane(url.slice(API_ARGUMENT.length), host);
-
-  const { node, config } = await api.lookUp();
-  const token =
-    config.agent_token && config.agent_token.length >= SHORTEST_TOKEN ? config.agent_token : undefined;
-  const tls = (await api.version()) >= TLS_VERSION ? host.certificate : undefined;
-  await host.emit("lookup");
+  const { node, token, tls, heartbeatTimeout } = host.memory.identity ?? (await identify(host, api));
 
   // A command can overtake the answer to the heartbeat that caused it. The events keep their order anyway.
-  let firstHeartbeat: Promise<void> | undefined;
+  let firstHeartbeat = Promise.resolve();
   const heard = () => {
-    firstHeartbeat ??= host.emit("first-heartbeat");
+    if (!host.memory.heard) {
+      host.remember({ heard: true });
+      firstHeartbeat = host.emit("first-heartbeat");
+    }
     return firstHeartbeat;
   };
 
   let pause = new AbortController();
   const endPause = () => pause.abort();
   const commands = new CommandList(host, createExtensions(host, api), endPause);
-  const server = await serveOnLoopback({ tls }, agentApi({ token, commands, onAdmitted: heard }));
+  const server = await serveOnLoopback(
+    { port: host.memory.port, tls: tls ? host.certificate : undefined },
+    agentApi({ token, commands, onAdmitted: heard }),
+  );
   const powerOff = () => {
     endPause();
     return server.stop();
   };
   if (host.signal.aborted) return powerOff();
   host.signal.addEventListener("abort", powerOff);
+  host.remember({ port: server.port });
 
   while (!host.signal.aborted) {
     pause = new AbortController();
-    await api.heartbeat(node.uuid, server.url, token);
+    await api.heartbeat(node, server.url, token);
     await heard();
-    const interval = config.heartbeat_timeout * 1000 * HEARTBEAT_SHARE;
+    const interval = heartbeatTimeout * 1000 * HEARTBEAT_SHARE;
     await sleep(interval, undefined, { signal: pause.signal }).catch(() => undefined);
   }
 }

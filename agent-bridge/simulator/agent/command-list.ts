@@ -3,14 +3,7 @@ import { randomUUID } from "node:crypto";
 import { AgentError } from "./errors.ts";
 import type { Extensions, Work } from "./extensions.ts";
 import type { AgentHost } from "./host.ts";
-
-export interface CommandResult {
-  id: string;
-  command_name: string;
-  command_status: "RUNNING" | "SUCCEEDED" | "FAILED";
-  command_error: object | null;
-  command_result: object | null;
-}
+import type { CommandResult } from "./memory.ts";
 
 interface Entry {
   result: CommandResult;
@@ -28,6 +21,8 @@ export class CommandList {
     this.#host = host;
     this.#extensions = extensions;
     this.#onBackgroundEnd = onBackgroundEnd;
+    for (const { name, params, result } of host.memory.commands)
+      this.#track(this.#find(name)(params), result);
   }
 
   /** Oldest first. */
@@ -60,15 +55,22 @@ export class CommandList {
       command_error: null,
       command_result: null,
     };
+    this.#host.remember({ commands: [...this.#host.memory.commands, { name, params, result }] });
     const accepted = this.#host.emit(`command:${work.label}`);
+    const ended = this.#track(work, result, accepted);
+    await (wait || work.synchronous ? ended : accepted);
+    return result;
+  }
+
+  /** Lists the command, and runs it unless it has ended. */
+  #track(work: Work, result: CommandResult, accepted = Promise.resolve()): Promise<void> {
     const ended = accepted
-      .then(() => this.#run(work, result))
+      .then(() => (result.command_status === "RUNNING" ? this.#run(work, result) : undefined))
       .catch((error: unknown) => {
         if (!this.#host.signal.aborted) throw error;
       });
     this.#entries.push({ result, synchronous: work.synchronous, ended });
-    await (wait || work.synchronous ? ended : accepted);
-    return result;
+    return ended;
   }
 
   #find(name: string) {
@@ -95,6 +97,7 @@ export class CommandList {
     // No caller learns the outcome before the observer has had its turn.
     await this.#host.emit(`command-done:${work.label}`);
     Object.assign(result, outcome);
+    this.#host.remember({ commands: this.#host.memory.commands });
     if (!work.synchronous) this.#onBackgroundEnd();
   }
 }

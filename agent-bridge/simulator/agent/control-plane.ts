@@ -25,7 +25,6 @@ const lookup = v.object({
 export class ControlPlane {
   readonly #url: string;
   readonly #host: AgentHost;
-  #version: number | undefined;
 
   constructor(url: string, host: AgentHost) {
     this.#url = url.replace(/\/$/, "");
@@ -34,10 +33,11 @@ export class ControlPlane {
 
   /** As in the real agent, a guess is not remembered. */
   async version(): Promise<number> {
-    if (this.#version !== undefined) return this.#version;
+    const { memory, remember } = this.#host;
+    if (memory.apiVersion !== undefined) return memory.apiVersion;
     const document = parse(root, await this.#call("/"));
-    if (document) this.#version = Number(document.default_version.version.slice("1.".length));
-    return this.#version ?? ASSUMED_VERSION;
+    if (document) remember({ apiVersion: Number(document.default_version.version.slice("1.".length)) });
+    return memory.apiVersion ?? ASSUMED_VERSION;
   }
 
   lookUp(nodeUuid?: string): Promise<v.InferOutput<typeof lookup>> {

@@ -1,10 +1,11 @@
 import type { Certificate } from "../certificate.ts";
 import type { Disk } from "../rack-state.ts";
+import type { AgentMemory } from "./memory.ts";
 
 /** The machine, as the agent that runs on it sees it. After a power-off, its functions throw. */
 export interface AgentHost {
   mac: string;
-  kernelArguments: string[];
+  readonly memory: AgentMemory;
   certificate: Certificate;
   /** Aborted at power-off. */
   signal: AbortSignal;
@@ -12,4 +13,5 @@ export interface AgentHost {
   pace(): Promise<void>;
   emit(type: string): Promise<void>;
   setDisk(disk: Disk): void;
+  remember(changes: Partial<AgentMemory>): void;
 }

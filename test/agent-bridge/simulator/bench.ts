@@ -9,12 +9,12 @@ export const TOKEN = "t".repeat(43);
 
 export const until = (condition: () => unknown) => vi.waitUntil(condition, { timeout: 20_000, interval: 5 });
 
-export async function startBench(options: Partial<RackOptions> = {}) {
+export async function startBench({ port, ...options }: Partial<RackOptions> & { port?: number } = {}) {
   const rack = await startRack({ size: 1, ...options });
   const [machine] = rack.machines;
   const site = { away: false, netboot: true, token: TOKEN, requests: [], heartbeats: [] };
 
-  const server = await serveOnLoopback({}, async ({ path, query, json }) => {
+  const server = await serveOnLoopback({ port }, async ({ path, query, json }) => {
     site.requests.push(query.size ? `${path}?${query}` : path);
     if (site.away) return { status: 503 };
     if (path === "") return { status: 200, body: { default_version: { version: "1.68" } } };
@@ -33,7 +33,8 @@ export async function startBench(options: Partial<RackOptions> = {}) {
     return { status: 200, body: Buffer.from(`#!ipxe\n${site.netboot ? agent : "exit"}\n`) };
   });
   rack.setBootUrl(server.url);
-  onTestFinished(() => Promise.all([rack.stop(), server.stop()]));
+  const stop = () => Promise.all([rack.stop(), server.stop()]);
+  onTestFinished(stop);
 
   const info = machine.driverInfo;
   const redfish = (path: string, method: string, body: unknown) =>
@@ -58,6 +59,8 @@ export async function startBench(options: Partial<RackOptions> = {}) {
     rack,
     machine,
     site,
+    /** As after a kill of the process that holds both the rack and the bridge. */
+    restart: () => stop().then(() => startBench({ port: server.port, stateFile: options.stateFile })),
     reset,
     bootFrom,
     agent,

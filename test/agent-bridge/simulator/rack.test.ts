@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { isLoopbackUrl } from "../../../agent-bridge/simulator/loopback-client.ts";
 import { startRack } from "../../../agent-bridge/simulator/rack.ts";
-import { startBench, until } from "./bench.ts";
+import { NODE, startBench, TOKEN, until } from "./bench.ts";
 
 function newStateFile() {
   const directory = mkdtempSync(join(tmpdir(), "rack-"));
@@ -102,18 +102,51 @@ test("with the no-boot fault, the ramdisk is fetched and never calls back", asyn
   expect(machine.running).toBeUndefined();
 });
 
-test("a restarted rack has the same BMCs and disks, and a machine that was on boots again", async () => {
-  const stateFile = newStateFile();
-  const before = await startBench({ stateFile });
+test("a restarted rack has the same BMCs and disks, and an image goes on running", async () => {
+  const before = await startBench({ stateFile: newStateFile() });
   await before.bootAgent();
   await before.writeImage({ configdrive: gzipSync("drive").toString("base64") });
-  await before.rack.stop();
+  await before.reset("ForceRestart");
+  await until(() => before.machine.running === "image");
 
-  const after = await startBench({ stateFile });
+  const after = await before.restart();
   expect(after.machine.driverInfo).toEqual(before.machine.driverInfo);
   expect(after.rack.images).toEqual(before.rack.images);
-  await until(() => after.machine.running === "image");
   expect(after.machine.booted.configDrive).toEqual(Buffer.from("drive"));
+  expect(after.machine.events).toEqual([]);
+});
+
+test("a network boot goes on after a restart, though its one-time override is spent", async () => {
+  const before = await startBench({ stateFile: newStateFile() });
+  await before.bootAgent();
+  await before.writeImage();
+  before.site.away = true;
+  await before.bootFrom("Pxe");
+  await before.reset("ForceRestart");
+
+  const after = await before.restart();
+  await until(() => after.machine.events.includes("first-heartbeat"));
+  expect(after.machine.events).toEqual(["boot-script", "lookup", "first-heartbeat"]);
+});
+
+test("after a restart the agent has its address, token and commands, and finishes the one under way", async () => {
+  const onEvent = ({ type }) => (type === "command:erase_devices" ? new Promise(() => {}) : undefined);
+  const before = await startBench({ stateFile: newStateFile(), onEvent });
+  await before.bootAgent();
+  const written = await before.writeImage();
+  const erase = { node: NODE, ports: [], step: { interface: "deploy", step: "erase_devices" } };
+  before.command("clean.execute_clean_step", erase).catch(() => undefined);
+  await until(() => before.machine.events.includes("command:erase_devices"));
+
+  const after = await before.restart();
+  await until(() => after.site.heartbeats.length > 0 && after.machine.events.length > 0);
+  expect(after.site.heartbeats[0]).toEqual(before.site.heartbeats[0]);
+  expect(after.machine.events).toEqual(["command-done:erase_devices"]);
+  expect(after.machine.disk).toEqual({ state: "erased" });
+  expect((await after.agent(`/v1/commands/?agent_token=${TOKEN}`)).body.commands).toMatchObject([
+    written,
+    { command_name: "execute_clean_step", command_status: "SUCCEEDED" },
+  ]);
 });
 
 test("a saved port that is taken is replaced", async () => {

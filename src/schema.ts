@@ -5,6 +5,7 @@ import { bridges } from "./bridges/store.ts";
 
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
+export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
 
 export const bridgeTable = bridges.table;

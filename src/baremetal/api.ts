@@ -66,6 +66,7 @@ export const baremetalApi: Api = {
     ...resourceRoutes,
   ],
   rules: baremetalRules,
+  callerInTarget: true,
   negotiate,
   // The inner document is a string, which is what the clients parse.
   errorBody: ({ status, message }) => ({

@@ -43,12 +43,15 @@ const buildingBlocks = {
   is_node_owner: "project_id:%(node.owner)s",
   is_node_lessee: "project_id:%(node.lessee)s",
   is_allocation_owner: "project_id:%(allocation.owner)s",
-  show_password: "!",
-  show_instance_secrets: "!",
 };
 
 export const baremetalRules = defineRules([
-  ...Object.entries(buildingBlocks).map(([name, rule]) => ({ rule, names: [name] })),
+  ...Object.entries(buildingBlocks).map(([name, rule]) => ({ rule, names: [name], alias: true })),
+  {
+    rule: "!",
+    fixed: "Rackwire stores secrets sealed, and never shows them",
+    names: ["show_password", "show_instance_secrets"],
+  },
   { rule: "", names: names({ node: "ipa_heartbeat", driver: "ipa_lookup ipa_continue_inspection" }) },
 
   anyScope("role:reader or role:service", {

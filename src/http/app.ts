@@ -5,6 +5,7 @@ import type { Env } from "../env.ts";
 import { ApiError, notFound, unavailable } from "../errors.ts";
 import { authenticate, needsScope } from "../identity/authenticate.ts";
 import { Access } from "../policy/access.ts";
+import { currentOverrides } from "../policy/overrides.ts";
 import { describeClient } from "./client.ts";
 import { type Api, json, type OpenCall, type Route } from "./route.ts";
 
@@ -22,7 +23,7 @@ async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Respons
   const caller = await authenticate(call, call.request, call.address);
   if (caller.unscoped && !api.servesUnscoped) throw needsScope();
   if (tooOld) throw noSuchPath();
-  const access = new Access(api.rules, new Map(), caller.credentials);
+  const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
   if (!route.targeted) access.require(route.policy);
   return route.handle({ ...call, actor: caller.userId, caller, access });
 }
@@ -49,7 +50,13 @@ function toApiError(error: unknown, requestId: string): ApiError {
   return new ApiError(500, `An unexpected error occurred. The log has it under ${requestId}.`);
 }
 
-async function answer(api: Api, prefix: string, handle: Handle, incoming: Incoming): Promise<Response> {
+async function answer(
+  apis: Api[],
+  api: Api,
+  prefix: string,
+  handle: Handle,
+  incoming: Incoming,
+): Promise<Response> {
   const request = incoming.req.raw;
   const requestId = newRequestId();
   const headers = new Headers({ "x-openstack-request-id": requestId, "openstack-request-id": requestId });
@@ -63,6 +70,7 @@ async function answer(api: Api, prefix: string, handle: Handle, incoming: Incomi
       address,
       base: url.origin + prefix,
       version: api.negotiate?.(request, headers) ?? 0,
+      apis,
       param: (name) => incoming.req.param(name) ?? "",
     });
   } catch (thrown) {
@@ -77,7 +85,7 @@ async function answer(api: Api, prefix: string, handle: Handle, incoming: Incomi
 export function createApp(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
   const app = new Hono<{ Bindings: Env }>({ strict: false });
   const missing = (api: Api) => (incoming: Incoming) =>
-    answer(api, "", () => Promise.reject(noSuchPath()), incoming);
+    answer(apis, api, "", () => Promise.reject(noSuchPath()), incoming);
 
   for (const api of apis) {
     const prefixes = api.cataloguePrefix ? ["", api.cataloguePrefix] : [""];
@@ -89,7 +97,7 @@ export function createApp(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
       // Every API has a document at its catalogue URL, but only one can have `/`.
       for (const prefix of path === "/" && api !== apis[0] ? prefixes.slice(1) : prefixes) {
         app.all(`${prefix}${path}`.replace(/(.)\/$/, "$1"), (incoming) =>
-          answer(api, prefix, handle, incoming),
+          answer(apis, api, prefix, handle, incoming),
         );
       }
     }

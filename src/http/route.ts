@@ -2,7 +2,7 @@
 import type { Context } from "../context.ts";
 import type { ApiError } from "../errors.ts";
 import type { Caller } from "../identity/authenticate.ts";
-import type { Access, RuleSet } from "../policy/access.ts";
+import type { Access, Policed } from "../policy/access.ts";
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
@@ -17,6 +17,8 @@ export interface OpenCall extends Context {
   /** The address that the request came from, if the platform tells. */
   address: string | null;
   param(name: string): string;
+  /** Every API of this origin. */
+  apis: Api[];
 }
 
 /** A request from a known caller. */
@@ -49,7 +51,7 @@ export interface OpenRoute extends Endpoint {
 
 export type Route = GuardedRoute | OpenRoute;
 
-export interface Api {
+export interface Api extends Policed {
   /** Where it answers, as in `/v1`. Unknown paths below these get its own error body. */
   roots: string[];
   /** It answers under this prefix too, as in `/baremetal`. */
@@ -59,7 +61,6 @@ export interface Api {
   /** It serves callers who are signed in to no project, domain or system. */
   servesUnscoped?: true;
   routes: Route[];
-  rules: RuleSet;
   /** Picks the microversion, or throws. It may add headers, which errors carry too. */
   negotiate?(request: Request, responseHeaders: Headers): number;
   errorBody(error: ApiError): unknown;

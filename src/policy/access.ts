@@ -6,36 +6,53 @@ import { parseRule, type Rule } from "./syntax.ts";
 
 export type Scope = "system" | "domain" | "project";
 
-export interface DefaultRule {
-  rule: Rule;
+interface Traits {
   /** The token scopes that it accepts, whatever an override says. All, if left out. */
   scopes?: readonly Scope[] | undefined;
+  /** It guards nothing itself, and is there for other rules to refer to. */
+  alias?: boolean;
+  /** Why an operator cannot override it. */
+  fixed?: string;
+}
+
+export interface DefaultRule extends Traits {
+  rule: Rule;
+  text: string;
 }
 
 export type RuleSet = ReadonlyMap<string, DefaultRule>;
 
-/** Each group is a rule's text, the scopes that it accepts, and the names that share them. */
-export function defineRules(groups: { rule: string; scopes?: readonly Scope[]; names: string[] }[]): RuleSet {
+/** An API's part in policy. */
+export interface Policed {
+  rules: RuleSet;
+  /** Upstream Ironic adds the caller's attributes to every target, so `project_id:%(project_id)s` holds. */
+  callerInTarget?: true;
+}
+
+/** Each group is a rule's text, its traits, and the names that share them. */
+export function defineRules(groups: (Traits & { rule: string; names: readonly string[] })[]): RuleSet {
   return new Map(
-    groups.flatMap(({ rule, scopes, names }) => {
-      const definition = { rule: parseRule(rule), scopes };
+    groups.flatMap(({ rule, names, ...traits }) => {
+      const definition = { ...traits, rule: parseRule(rule), text: rule };
       return names.map((name) => [name, definition] as const);
     }),
   );
 }
 
+/** Finds the rule that is in force under a name. */
+export const inForce = (defaults: RuleSet, overrides: ReadonlyMap<string, Rule>) => (name: string) => {
+  const definition = defaults.get(name);
+  return definition?.fixed ? definition.rule : (overrides.get(name) ?? definition?.rule);
+};
+
 export class Access {
-  readonly #defaults: RuleSet;
+  readonly #api: Policed;
   readonly #overrides: ReadonlyMap<string, Rule>;
   readonly #credentials: Credentials | "unrestricted";
 
   /** `unrestricted` passes every rule, as callers do in upstream's `noauth` mode. */
-  constructor(
-    defaults: RuleSet,
-    overrides: ReadonlyMap<string, Rule>,
-    credentials: Credentials | "unrestricted",
-  ) {
-    this.#defaults = defaults;
+  constructor(api: Policed, overrides: ReadonlyMap<string, Rule>, credentials: Credentials | "unrestricted") {
+    this.#api = api;
     this.#overrides = overrides;
     this.#credentials = credentials;
   }
@@ -58,13 +75,14 @@ export class Access {
   }
 
   #judge(name: string, target: Target): Verdict {
-    const definition = this.#defaults.get(name);
+    const { rules, callerInTarget } = this.#api;
+    const definition = rules.get(name);
     if (!definition) throw new Error(`There is no policy rule ${name}`);
     const credentials = this.#credentials;
     if (credentials === "unrestricted") return true;
     const scope = credentials.system_scope ? "system" : credentials.domain_id ? "domain" : "project";
     if (definition.scopes && !definition.scopes.includes(scope)) return false;
-    const named = (other: string) => this.#overrides.get(other) ?? this.#defaults.get(other)?.rule;
-    return evaluate(named(name) ?? definition.rule, credentials, target, named);
+    const named = inForce(rules, this.#overrides);
+    return evaluate({ kind: "reference", name }, { credentials, target, named, callerInTarget });
   }
 }

@@ -3,18 +3,24 @@
  * without the row comes back as a SQL condition. So one rule decides a single request and filters a list.
  */
 import { and, isSQLWrapper, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { Rule } from "./syntax.ts";
+import { isAmong } from "../resources/page.ts";
+import type { Comparison, Rule } from "./syntax.ts";
 
 type Scalar = string | number | boolean | null;
 
 /** What is known of the caller, under oslo.policy's names: `roles`, `project_id`, `system_scope`, ... */
 export type Credentials = Record<string, Scalar | string[] | undefined>;
+/** A column must hold text or null. */
 export type Target = Record<string, Scalar | SQLWrapper | undefined>;
 export type Verdict = boolean | SQL;
 
-const PLACEHOLDER = /%\(([^)]+)\)s/g;
-const WHOLE_PLACEHOLDER = /^%\(([^)]+)\)s$/;
-const LITERAL = /^(?:'(.*)'|"(.*)"|(True|False|None|-?\d+))$/;
+export interface Case {
+  credentials: Credentials;
+  target: Target;
+  named(name: string): Rule | undefined;
+  /** Whether the caller's own attributes count as the target's too. */
+  callerInTarget?: boolean | undefined;
+}
 
 const own = <Value>(record: Record<string, Value>, key: string) =>
   Object.hasOwn(record, key) ? record[key] : undefined;
@@ -25,58 +31,61 @@ function spell(value: Scalar): string {
   return typeof value === "boolean" ? (value ? "True" : "False") : String(value);
 }
 
-function callerValues(left: string, credentials: Credentials): Scalar[] {
-  const literal = LITERAL.exec(left);
-  if (literal) return [left === "None" ? null : (literal[1] ?? literal[2] ?? left)];
-  const value = own(credentials, left === "role" ? "roles" : left);
-  return value === undefined ? [] : [value].flat();
-}
-
-function check(left: string, right: string, credentials: Credentials, target: Target): Verdict {
-  const name = WHOLE_PLACEHOLDER.exec(right)?.[1];
-  // Unlike upstream, a caller with no project does not own what has no owner.
-  const held = callerValues(left, credentials).filter((value) => value !== null || !name || left === "None");
-  const attribute = name === undefined ? undefined : own(target, name);
-  if (isSQLWrapper(attribute)) {
-    // `is`, not `=`: a null column must give false, or `not` would not turn it into true.
-    return or(...held.map((value) => sql`${attribute} is ${value}`)) ?? false;
+/** The text that a part of a check's right side stands for. Undefined makes the check fail. */
+function resolve(part: Comparison["right"][number], literal: boolean, subject: Case) {
+  if (typeof part === "string") return part;
+  const value = own(subject.target, part.attribute);
+  if (value === undefined) {
+    const mirrored = subject.callerInTarget ? own(subject.credentials, part.attribute) : undefined;
+    return mirrored === undefined || Array.isArray(mirrored) ? undefined : spell(mirrored);
   }
-
-  let known = true;
-  const wanted = right.replace(PLACEHOLDER, (_, key: string) => {
-    const value = own(target, key);
-    if (value !== undefined && !isSQLWrapper(value)) return spell(value);
-    known = false;
-    return "";
-  });
-  const fold = (text: string) => (left === "role" ? text.toLowerCase() : text);
-  return known && held.some((value) => fold(spell(value)) === fold(wanted));
+  // Unlike upstream, only a literal matches a null: a caller with no project does not own what has no owner.
+  if (isSQLWrapper(value)) return literal ? sql`ifnull(${value}, 'None')` : value;
+  return value === null && !literal ? undefined : spell(value);
 }
 
-export function evaluate(
-  rule: Rule,
-  credentials: Credentials,
-  target: Target,
-  named: (name: string) => Rule | undefined,
-): Verdict {
-  const judge = (part: Rule) => evaluate(part, credentials, target, named);
+/** As SQLite's `lower` does it. */
+const lowerAscii = (text: string) => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
+function compare({ left, literal, right }: Comparison, subject: Case): Verdict {
+  const parts = right.map((part) => resolve(part, literal, subject));
+  const isRole = !literal && left === "role";
+  const value = literal ? left : own(subject.credentials, isRole ? "roles" : left);
+  if (value === undefined || parts.includes(undefined)) return false;
+
+  const isFixed = right.every((part) => typeof part === "string");
+  const fold = (text: string) => (!isRole ? text : isFixed ? text.toLowerCase() : lowerAscii(text));
+  const held = (Array.isArray(value) ? value : [value]).map((each) => fold(spell(each)));
+  if (!parts.some(isSQLWrapper)) return held.includes(fold(parts.join("")));
+
+  const joined = sql`(${sql.join(
+    parts.map((part) => sql`${part}`),
+    sql` || `,
+  )})`;
+  const wanted = isRole ? sql`lower${joined}` : joined;
+  // `is`, not `=`: a null column must give false, or `not` would not turn it into true.
+  return held.length === 1 ? sql`${wanted} is ${held[0]}` : sql`(${isAmong(wanted, held)}) is true`;
+}
+
+export function evaluate(rule: Rule, subject: Case): Verdict {
   switch (rule.kind) {
     case "constant":
       return rule.value;
-    case "not": {
-      const verdict = judge(rule.rule);
-      return typeof verdict === "boolean" ? !verdict : sql`not (${verdict})`;
+    case "comparison":
+      return compare(rule, subject);
+    case "reference": {
+      const other = subject.named(rule.name);
+      return other ? evaluate(other, subject) : false;
     }
-    case "check": {
-      if (rule.left !== "rule") return check(rule.left, rule.right, credentials, target);
-      const other = named(rule.right);
-      return other ? judge(other) : false;
+    case "not": {
+      const verdict = evaluate(rule.rule, subject);
+      return typeof verdict === "boolean" ? !verdict : sql`(not ${verdict})`;
     }
     default: {
       const decisive = rule.kind === "or";
       const open: SQL[] = [];
       for (const part of rule.rules) {
-        const verdict = judge(part);
+        const verdict = evaluate(part, subject);
         if (verdict === decisive) return decisive;
         if (typeof verdict !== "boolean") open.push(verdict);
       }

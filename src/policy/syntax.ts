@@ -1,14 +1,27 @@
 /** The rule language of oslo.policy: checks such as `role:admin`, joined by `and`, `or`, `not` and brackets. */
 
+/** `left:right`, as in `role:admin` or `project_id:%(node.owner)s`. */
+export interface Comparison {
+  kind: "comparison";
+  /** One of the caller's attributes, or the text itself if it is `literal`. */
+  left: string;
+  literal: boolean;
+  /** Text, and the target's attributes that go between. */
+  right: (string | { attribute: string })[];
+}
+
 export type Rule =
   | { kind: "constant"; value: boolean }
   | { kind: "not"; rule: Rule }
   | { kind: "and" | "or"; rules: Rule[] }
-  | { kind: "check"; left: string; right: string };
+  | { kind: "reference"; name: string }
+  | Comparison;
 
 export class RuleSyntaxError extends Error {}
 
 const MAX_DEPTH = 50;
+const LITERAL = /^(?:'([^'\\]*)'|"([^"\\]*)"|(True|False|None|0|-?[1-9]\d*))$/;
+const ATTRIBUTE = /^[A-Za-z_][\w.]*$/;
 
 /** Brackets belong to a word only at its ends, because `%(node.owner)s` has some inside. */
 function tokenize(text: string): string[] {
@@ -20,20 +33,51 @@ function tokenize(text: string): string[] {
   });
 }
 
+function parseRight(text: string): Comparison["right"] {
+  return text
+    .split(/(%\([^()]+\)s|%%?)/)
+    .filter(Boolean)
+    .map((part) => {
+      if (part === "%") throw new RuleSyntaxError(`"${text}" has a stray %; write one like %(node.owner)s`);
+      return part === "%%" ? "%" : part.startsWith("%") ? { attribute: part.slice(2, -2) } : part;
+    });
+}
+
 function parseCheck(word: string): Rule {
   if (word === "@" || word === "!") return { kind: "constant", value: word === "@" };
-  const colon = word.indexOf(":");
-  if (colon < 1) throw new RuleSyntaxError(`"${word}" is not a check; write one like role:admin`);
-  const left = word.slice(0, colon);
+  const [, left = "", right = ""] = /^([^:]*):(.+)$/.exec(word) ?? [];
   if (left === "http" || left === "https")
     throw new RuleSyntaxError("checks that call a URL are not supported");
-  return { kind: "check", left, right: word.slice(colon + 1) };
+  if (left === "rule") return { kind: "reference", name: right };
+  const literal = LITERAL.exec(left)?.slice(1).join("");
+  // Upstream takes a word between quotes for a string, which no rule may hold.
+  if ((literal === undefined && !ATTRIBUTE.test(left)) || /^(['"]).*\1$/.test(word))
+    throw new RuleSyntaxError(`"${word}" is not a check; write one like role:admin`);
+  return {
+    kind: "comparison",
+    left: literal ?? left,
+    literal: literal !== undefined,
+    right: parseRight(right),
+  };
+}
+
+/** The old form: any one of the lists will do, and every check in it must hold. */
+export function listsToText(lists: (string | string[])[]): string {
+  if (lists.length === 0) return "@";
+  const groups = lists.filter((each) => each.length > 0).map((each) => [each].flat());
+  const compound = groups.flat().find((word) => tokenize(word).length !== 1);
+  if (compound !== undefined)
+    throw new RuleSyntaxError(`"${compound}" is in a list, so it must be one check`);
+  for (const word of groups.flat()) parseCheck(word);
+  return groups.map((group) => group.join(" and ")).join(" or ") || "!";
 }
 
 /** An empty rule allows everyone. */
 export function parseRule(text: string): Rule {
+  if (text === "") return { kind: "constant", value: true };
   const tokens = tokenize(text);
-  if (tokens.length === 0) return { kind: "constant", value: true };
+  if (tokens.length === 0)
+    throw new RuleSyntaxError('it is blank; write "@" for everyone, or "!" for no one');
   let at = 0;
   const take = (token: string): boolean => tokens[at]?.toLowerCase() === token && ++at > 0;
 

@@ -4,6 +4,7 @@ import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
 import { type Api, json } from "../http/route.ts";
 import { defineRules } from "../policy/access.ts";
+import { policyRoutes } from "../policy/routes.ts";
 import { settingsRoutes } from "../settings/routes.ts";
 import { sweep } from "../sweep.ts";
 import { healthRoutes } from "./health-routes.ts";
@@ -17,6 +18,7 @@ export const rackwireApi: Api = {
     ...bridgeRoutes,
     ...uplinkRoutes,
     ...settingsRoutes,
+    ...policyRoutes,
     ...changeLogRoutes,
     {
       method: "POST",
@@ -26,10 +28,18 @@ export const rackwireApi: Api = {
     },
   ],
   rules: defineRules([
-    { rule: "role:reader and system_scope:all", names: named("bridge:get settings:get changes:get") },
+    {
+      rule: "role:reader and system_scope:all",
+      names: named("bridge:get settings:get policy:get changes:get"),
+    },
     {
       rule: "role:admin and system_scope:all",
       names: named("bridge:create bridge:rotate bridge:revoke settings:update sweep"),
+    },
+    {
+      rule: "role:admin and system_scope:all",
+      fixed: "an override could otherwise lock everyone out of changing the policy",
+      names: named("policy:update"),
     },
   ]),
   errorBody: ({ status, message }) => ({ error: { code: status, message } }),

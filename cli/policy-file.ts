@@ -1,0 +1,29 @@
+/** Reads oslo.policy's `policy.yaml`, or the older `policy.json`. The rules themselves are the API's to check. */
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+
+export function parsePolicyFile(content: string): Record<string, unknown> {
+  const lineCounter = new LineCounter();
+  const text = content.replace(/\r\n?/g, "\n");
+  const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false });
+  const wrong = (offset: number | undefined, problem: string) =>
+    new Error(`line ${lineCounter.linePos(offset ?? 0).line}: ${problem}`);
+
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault?.code === "MULTIPLE_DOCS") throw wrong(fault.pos[0], "a second document begins; remove the ---");
+  if (fault) throw wrong(fault.pos[0], `not valid YAML (${fault.message}). Are the name and rule in quotes?`);
+  const { contents } = document;
+  if (contents === null || (isScalar(contents) && contents.value === null)) return {};
+  if (!isMap(contents)) throw wrong(contents.range[0], 'expected lines like "name": "rule"');
+
+  const rules = new Map<string, unknown>();
+  for (const { key, value } of contents.items) {
+    const name = String(key);
+    // YAML takes a bare ! for a tag on nothing, and an empty rule allows everyone.
+    if (value?.tag === "!") throw wrong(key.range[0], `put the ! of "${name}" in quotes: "!"`);
+    const rule: unknown = isNode(value) ? value.toJS(document) : null;
+    if (rules.has(name) && JSON.stringify(rules.get(name)) !== JSON.stringify(rule))
+      throw wrong(key.range[0], `"${name}" has a different rule further up; keep one of them`);
+    rules.set(name, rule);
+  }
+  return Object.fromEntries(rules);
+}

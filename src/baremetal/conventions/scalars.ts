@@ -49,6 +49,12 @@ export const fromText = <Value>(convert: (text: string) => Value | undefined, ex
 
 export const boolean = converted(toBoolean, "true or false");
 export const integer = converted(toInteger, "an integer");
+/** Only a JSON number will do. */
+export const strictInteger = converted((value) => {
+  const plain = plainValue(value);
+  return typeof plain === "number" && Number.isSafeInteger(plain) ? plain : undefined;
+}, "an integer");
+export const logicalName = v.pipe(v.string(), v.check(isLogicalName, 'expected letters, digits and "-._~"'));
 export const uuid = fromText(toUuid, "a UUID");
 export const mac = fromText(toMac, "a MAC address like 52:54:00:12:34:56");
 export const object = v.custom<JsonObject>(isJsonObject, "expected an object");

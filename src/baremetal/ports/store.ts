@@ -3,8 +3,9 @@ import * as v from "valibot";
 import type { Query } from "../../db/database.ts";
 import { document, flag, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
-import { boolean, fromText, mac, object, string, toMac, unsupported, uuid } from "../conventions/scalars.ts";
+import { boolean, fromText, mac, object, string, toMac, uuid } from "../conventions/scalars.ts";
 import { nodes } from "../nodes/store.ts";
+import { portgroups } from "../portgroups/store.ts";
 
 const switchId = fromText(
   (id) => toMac(id) ?? (/^(0x)?[0-9a-f]{16}$/i.test(id) ? id.toLowerCase() : undefined),
@@ -51,9 +52,10 @@ export const ports = new Resource({
     is_smartnic: flag(false, { input: boolean, since: 53 }),
     available_for_dynamic_portgroup: flag(true, { input: v.boolean(), since: 111 }),
     portgroup_uuid: optionalText({
-      virtual: true,
+      input: uuid,
       since: 24,
-      input: unsupported("port groups are not supported"),
+      index: "sparse",
+      references: () => portgroups.table.uuid,
     }),
   },
 });

@@ -10,6 +10,7 @@ import { loadConfigDrive } from "./provision/config-drive.ts";
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
 export { wakeNodesOf, wakeQuietNodes } from "./provision/sweep.ts";
+export { sealedPlaces } from "./resealing.ts";
 
 /** A number that changes whenever `addressesInGroup` may. */
 export const addressesVersion = () => latestOf(ADDRESS_CHANGES);

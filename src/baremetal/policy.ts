@@ -52,7 +52,12 @@ export const baremetalRules = defineRules([
     fixed: "Rackwire stores secrets sealed, and never shows them",
     names: ["show_password", "show_instance_secrets"],
   },
-  { rule: "", names: names({ node: "ipa_heartbeat", driver: "ipa_lookup ipa_continue_inspection" }) },
+  // A bridge's token guards the ramdisk's routes, so an override of these is reported as having no effect.
+  {
+    rule: "",
+    alias: true,
+    names: names({ node: "ipa_heartbeat", driver: "ipa_lookup ipa_continue_inspection" }),
+  },
 
   anyScope("role:reader or role:service", {
     node: "list",

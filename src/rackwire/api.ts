@@ -5,6 +5,7 @@ import { changeLogRoutes } from "../changelog/routes.ts";
 import { type Api, json } from "../http/route.ts";
 import { defineRules } from "../policy/access.ts";
 import { policyRoutes } from "../policy/routes.ts";
+import { keyRoutes } from "../secrets/routes.ts";
 import { settingsRoutes } from "../settings/routes.ts";
 import { sweep } from "../sweep.ts";
 import { healthRoutes } from "./health-routes.ts";
@@ -19,6 +20,7 @@ export const rackwireApi: Api = {
     ...uplinkRoutes,
     ...settingsRoutes,
     ...policyRoutes,
+    ...keyRoutes,
     ...changeLogRoutes,
     {
       method: "POST",
@@ -30,11 +32,11 @@ export const rackwireApi: Api = {
   rules: defineRules([
     {
       rule: "role:reader and system_scope:all",
-      names: named("bridge:get settings:get policy:get changes:get"),
+      names: named("bridge:get settings:get policy:get keys:get changes:get"),
     },
     {
       rule: "role:admin and system_scope:all",
-      names: named("bridge:create bridge:rotate bridge:revoke settings:update sweep"),
+      names: named("bridge:create bridge:rotate bridge:revoke settings:update keys:reseal sweep"),
     },
     {
       rule: "role:admin and system_scope:all",

@@ -33,6 +33,18 @@ async function importKey(text: string): Promise<{ id: Uint8Array; key: CryptoKey
 const keyTexts = (env: Keys): string[] =>
   (env.RACKWIRE_SECRET_KEYS ?? "").split(",").map((text) => text.trim());
 
+/** In base64, a sealed value begins with its key's id, and with its nonce that makes it unique. */
+export const ID_CHARACTERS = (ID_BYTES / 3) * 4;
+export const HEAD_CHARACTERS = ((ID_BYTES + NONCE_BYTES) / 3) * 4;
+
+export const keyIdOf = (sealed: Uint8Array): string => toBase64(sealed.subarray(0, ID_BYTES));
+
+/** The ids of the keys that are set. The first is that of the key which seals. */
+export async function keyIds(env: Keys): Promise<string[]> {
+  const keys = await Promise.all(keyTexts(env).map(importKey));
+  return [...new Set(keys.map(({ id }) => toBase64(id)))];
+}
+
 export async function sealBytes(env: Keys, owner: string, plain: string): Promise<Uint8Array> {
   const { id, key } = await importKey(keyTexts(env)[0] ?? "");
   const iv = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));

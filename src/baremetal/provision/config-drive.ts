@@ -5,7 +5,8 @@ import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
 import { isJsonObject, type JsonObject, parseJson } from "../../json.ts";
-import { openBytes, sealBytes } from "../../secrets/sealing.ts";
+import { putSealed } from "../../secrets/sealed-blobs.ts";
+import { openBytes } from "../../secrets/sealing.ts";
 import { object } from "../conventions/scalars.ts";
 import { MASK, reveal } from "../nodes/secrets.ts";
 import type { Node } from "../nodes/store.ts";
@@ -55,7 +56,7 @@ export function checkStoredConfigDrive({ configdrive }: JsonObject): void {
 export async function storeConfigDrive(env: Env, node: Node, given: unknown): Promise<string> {
   toConfigDrive(node, given);
   const key = `config-drives/${node.uuid}/${crypto.randomUUID()}`;
-  await env.BLOBS.put(key, await sealBytes(env, key, JSON.stringify(given)));
+  await putSealed(env, key, JSON.stringify(given));
   return key;
 }
 

@@ -1,0 +1,11 @@
+/** Everywhere that bare metal keeps sealed values. One that is missing here is lost when its key is retired. */
+import { sealedBlobs } from "../secrets/sealed-blobs.ts";
+import { sealedColumn } from "../secrets/sealed-column.ts";
+import { nodes } from "./nodes/store.ts";
+
+export const sealedPlaces = [
+  sealedColumn(nodes, "driver_secrets", "driver_info"),
+  sealedColumn(nodes, "instance_secrets", "instance_info"),
+  sealedColumn(nodes, "agent", "agent", "token"),
+  sealedBlobs("config-drives/"),
+];

@@ -26,13 +26,15 @@ const MAX_HEARTBEAT_BYTES = 64 * 1024;
 /** The node that the call is about, if it is waiting for an agent and the caller may speak for it. */
 async function reachNode(call: OpenCall, which: SQL) {
   const bridge = await callingBridge(call, call.request);
-  if (!bridge && !(await currentSettings.get(call.db)).open_ramdisk_routes) throw unknownNode();
+  const { open_ramdisk_routes: open } = await currentSettings.get(call.db);
+  if (!bridge && !open) throw unknownNode();
   // A machine whose addresses belong to several nodes must not be taken for one of them.
   const [node, ...others] = await call.db.get(nodes.all(which));
-  if (!node || others.length > 0 || !expectsAgent(node) || (bridge && node.work_bridge !== bridge.uuid))
-    throw unknownNode();
+  if (!node || others.length > 0 || !expectsAgent(node)) throw unknownNode();
+  const relayed = node.work_bridge === bridge?.uuid;
+  if (!relayed && !open) throw unknownNode();
   const context = { ...call, actor: bridge ? `bridge:${bridge.name}` : null };
-  return { node, context, peer: bridge ? call.request.headers.get(PEER_HEADER) : null };
+  return { node, context, relayed, peer: relayed ? call.request.headers.get(PEER_HEADER) : null };
 }
 
 async function lookup(call: OpenCall): Promise<Response> {
@@ -44,9 +46,12 @@ async function lookup(call: OpenCall): Promise<Response> {
   if (macs.length === 0 && !node_uuid)
     throw invalid("At least one of 'addresses' and 'node_uuid' parameters is required");
   const which = node_uuid ? eq(nodes.table.uuid, node_uuid) : withPorts(isAmong(ports.table.address, macs));
-  const { node, context, peer } = await reachNode(call, which);
+  const { node, context, relayed, peer } = await reachNode(call, which);
+  // An agent that met an outage when it asked for our version guesses an old one, and never looks up again.
   const issued =
-    call.version >= TOKEN_SINCE ? await askNode(context, node.uuid, "lookup", { peer }) : undefined;
+    relayed || call.version >= TOKEN_SINCE
+      ? await askNode(context, node.uuid, "lookup", { peer })
+      : undefined;
   return json({
     node: nodeForAgent(issued?.node ?? node),
     config: {

@@ -7,11 +7,14 @@ import { connect } from "./cloud.ts";
 
 const POLL_MS = 200;
 const LONGEST_OUTAGE_MS = 120_000;
+/** How long the bridges may take to connect again after an outage. */
+const RECONNECTION_MS = 30_000;
 
 const step = v.object({ step: v.optional(v.string()) });
 const nodeSchema = v.object({
   provision_state: v.string(),
   target_provision_state: v.nullable(v.string()),
+  provision_updated_at: v.nullable(v.string()),
   reservation: v.nullable(v.string()),
   last_error: v.nullable(v.string()),
   clean_step: step,
@@ -32,29 +35,61 @@ const isBusy = (node: Node) =>
   node.reservation !== null ||
   (node.target_provision_state !== null && !node.provision_state.endsWith("failed"));
 
-/** Prints each change until the node comes to rest. The work survives a restart of Rackwire, so this does too. */
-async function follow(client: Client, path: string, started: number): Promise<Node> {
-  let shown = "";
-  for (let lastAnswer = Date.now(); ; await sleep(POLL_MS)) {
-    const node = await client.read(nodeSchema, "GET", path).catch((error: unknown) => {
-      const passing = error instanceof RequestFailed && (error.status === 0 || error.status >= 500);
-      if (!passing || Date.now() - lastAnswer > LONGEST_OUTAGE_MS) throw error;
-    });
-    if (!node) continue;
-    lastAnswer = Date.now();
-    const line =
-      `${node.provision_state.padEnd(16)}${node.clean_step.step ?? node.deploy_step.step ?? ""}`.trimEnd();
-    if (line !== shown) console.log(`${((Date.now() - started) / 1000).toFixed(1).padStart(7)} s  ${line}`);
-    shown = line;
-    if (!isBusy(node)) return node;
+const statusOf = (error: unknown) => (error instanceof RequestFailed ? error.status : undefined);
+
+/** Moves one node, and shows its progress. The work survives a restart of Rackwire, so this does too. */
+class Progress {
+  readonly #client: Client;
+  readonly #path: string;
+  readonly #started = Date.now();
+  #shown = "";
+  #lastOutage = 0;
+
+  constructor(client: Client, path: string) {
+    this.#client = client;
+    this.#path = path;
+  }
+
+  /** Prints each change until the node comes to rest. */
+  async follow(): Promise<Node> {
+    for (let lastAnswer = Date.now(); ; await sleep(POLL_MS)) {
+      const node = await this.#client.read(nodeSchema, "GET", this.#path).catch((error: unknown) => {
+        const status = statusOf(error) ?? 400;
+        if ((status > 0 && status < 500) || Date.now() - lastAnswer > LONGEST_OUTAGE_MS) throw error;
+        this.#lastOutage = Date.now();
+      });
+      if (!node) continue;
+      lastAnswer = Date.now();
+      this.#show(node);
+      if (!isBusy(node)) return node;
+    }
+  }
+
+  /** After an outage the verb may or may not have arrived. The node's state tells which. */
+  async send(target: string): Promise<void> {
+    await this.#client
+      .request("PUT", `${this.#path}/states/provision`, { target })
+      .catch((error: unknown) => {
+        const status = statusOf(error);
+        if (status === 0) this.#lastOutage = Date.now();
+        else if (status !== 503 || Date.now() - this.#lastOutage > RECONNECTION_MS) throw error;
+        return sleep(POLL_MS);
+      });
+  }
+
+  #show({ provision_state, clean_step, deploy_step }: Node): void {
+    const line = `${provision_state.padEnd(16)}${clean_step.step ?? deploy_step.step ?? ""}`.trimEnd();
+    const seconds = ((Date.now() - this.#started) / 1000).toFixed(1);
+    if (line !== this.#shown) console.log(`${seconds.padStart(7)} s  ${line}`);
+    this.#shown = line;
   }
 }
 
 async function provision(client: Client, name: string, options: { image?: string; checksum?: string }) {
   const path = `/v1/nodes/${encodeURIComponent(name)}`;
-  const started = Date.now();
+  const progress = new Progress(client, path);
   let node = await client.read(nodeSchema, "GET", path);
-  if (isBusy(node)) node = await follow(client, path, started);
+  if (isBusy(node)) node = await progress.follow();
   if (node.provision_state === "active" && (options.image ?? options.checksum)) {
     throw new Error(`${name} is active already. Undeploy it before giving it another image.`);
   }
@@ -67,9 +102,10 @@ async function provision(client: Client, name: string, options: { image?: string
   while (node.provision_state !== "active") {
     const target = VERBS.get(node.provision_state);
     if (!target) throw new Error(`${name} cannot be deployed from the state "${node.provision_state}".`);
-    await client.request("PUT", `${path}/states/provision`, { target });
-    node = await follow(client, path, started);
-    if (node.last_error) throw new Error(node.last_error);
+    const since = node.provision_updated_at;
+    await progress.send(target);
+    node = await progress.follow();
+    if (node.last_error && node.provision_updated_at !== since) throw new Error(node.last_error);
   }
   console.log(`${name} is active.`);
 }

@@ -3,6 +3,7 @@
 import { program } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { bridgeCommand } from "./bridge-command.ts";
+import { htpasswdCommand } from "./htpasswd-command.ts";
 import { keysCommand } from "./keys-command.ts";
 import { policyCommand } from "./policy-command.ts";
 import { provisionCommand } from "./provision-command.ts";
@@ -19,6 +20,7 @@ program
   .addCommand(settingsCommand(process.env))
   .addCommand(policyCommand(process.env))
   .addCommand(keysCommand(process.env))
+  .addCommand(htpasswdCommand(process.env))
   .parseAsync()
   .catch((error: unknown) => {
     console.error(`rackwire: ${error instanceof Error ? error.message : error}`);

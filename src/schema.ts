@@ -11,6 +11,7 @@ import { bridges } from "./bridges/store.ts";
 
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
+export { htpasswdTable } from "./identity/htpasswd/store.ts";
 export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
 

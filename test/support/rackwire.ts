@@ -113,10 +113,14 @@ export class Rackwire {
     ).changes;
   }
 
-  /** Runs a `rackwire` command against this instance, to its end. */
+  /** Starts a `rackwire` command against this instance. */
+  launch(...args) {
+    return launch("rackwire", args, { env: { OS_CLIENT_CONFIG_FILE: join(this.state, "clouds.yaml") } });
+  }
+
+  /** Runs one to its end. */
   command(...args) {
-    return launch("rackwire", args, { env: { OS_CLIENT_CONFIG_FILE: join(this.state, "clouds.yaml") } })
-      .ended;
+    return this.launch(...args).ended;
   }
 }
 

@@ -1,0 +1,62 @@
+/** A proxy between a bridge and its control plane, through which a test watches and delays what they say. */
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { pipeline } from "node:stream";
+import { WebSocket, WebSocketServer } from "ws";
+import { PING, PONG } from "../../src/bridges/protocol/tunnel.ts";
+import { UplinkPath } from "../../src/bridges/protocol/uplink.ts";
+
+export class Wiretap {
+  url = "";
+  /** Every command so far, by id. */
+  commands = new Map();
+  /** Gets a command whose outcome the bridge has journalled. The control plane hears it once this resolves. */
+  onOutcome = async (_command) => {};
+  losesReports = false;
+  #server = createServer();
+  #tunnels = new WebSocketServer({ noServer: true });
+
+  async start(upstream) {
+    this.#server.on("request", (incoming, outgoing) => {
+      const { method, url: path, headers } = incoming;
+      if (this.losesReports && path === UplinkPath.reports) return void outgoing.writeHead(204).end();
+      const passed = request(upstream, { method, path, headers, agent: false }, (answer) =>
+        pipeline(answer, outgoing.writeHead(answer.statusCode, answer.headers), () => {}),
+      );
+      incoming.pipe(passed).on("error", () => outgoing.destroy());
+    });
+    this.#server.on("upgrade", (incoming, socket, head) => {
+      const headers = { authorization: incoming.headers.authorization };
+      const plane = new WebSocket(upstream + incoming.url, { headers });
+      plane.on("error", () => socket.destroy());
+      socket.on("error", () => plane.terminate());
+      plane.on("open", () => {
+        if (socket.destroyed) plane.terminate();
+        else this.#tunnels.handleUpgrade(incoming, socket, head, (bridge) => this.#join(bridge, plane));
+      });
+    });
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    this.url = `http://127.0.0.1:${this.#server.address().port}`;
+  }
+
+  stop() {
+    for (const tunnel of this.#tunnels.clients) tunnel.terminate();
+    this.#server.close().closeAllConnections();
+  }
+
+  #join(bridge, plane) {
+    plane.on("message", (data) => {
+      const message = String(data) === PONG ? {} : JSON.parse(data);
+      if (message.type === "command") this.commands.set(message.id, message);
+      bridge.send(String(data));
+    });
+    bridge.on("message", async (data) => {
+      const message = String(data) === PING ? {} : JSON.parse(data);
+      if (message.type === "result" && message.outcome.status !== "running")
+        await this.onOutcome(this.commands.get(message.id));
+      plane.send(String(data));
+    });
+    bridge.on("error", () => {}).on("close", () => plane.terminate());
+    plane.on("close", (code) => (code >= 4000 ? bridge.close(code) : bridge.terminate()));
+  }
+}

@@ -1,7 +1,10 @@
 import { baremetalApi } from "./baremetal/api.ts";
 import type { Api } from "./http/route.ts";
+import { identityApi } from "./identity/api.ts";
 import { htpasswdApi } from "./identity/htpasswd/api.ts";
 import { rackwireApi } from "./rackwire/api.ts";
 
-/** Every API of this origin. `GET /` belongs to the first. */
-export const apis: [Api, ...Api[]] = [baremetalApi, htpasswdApi, rackwireApi];
+const others: [Api, ...Api[]] = [baremetalApi, htpasswdApi, rackwireApi];
+
+/** Every API of this origin. `GET /` belongs to the first. Identity's catalogue follows from the others. */
+export const apis: [Api, ...Api[]] = [...others, identityApi(others)];

@@ -7,10 +7,14 @@ export interface Env {
   BLOBS: R2Bucket;
   NODES: DurableObjectNamespace<NodeObject>;
   BRIDGES: DurableObjectNamespace<BridgeObject>;
+  SIGN_IN_THROTTLES: DurableObjectNamespace;
 
   /** Base64 keys of 32 bytes, separated by commas. The first seals; all of them open. */
   RACKWIRE_SECRET_KEYS?: string;
+  /** The first admin's password. It counts only while there has never been one, or with a reset. */
   RACKWIRE_ADMIN_PASSWORD?: string;
+  /** Each new value restores the user `admin` once, with `RACKWIRE_ADMIN_PASSWORD`. */
+  RACKWIRE_ADMIN_RESET?: string;
   /** Set only by `rackwire serve`, anew at each start: the bearer token with which it sets itself up. */
   RACKWIRE_LOCAL_TOKEN?: string;
   /** Set only by `rackwire serve`: answers 200 once its bridge and simulated rack are up. */

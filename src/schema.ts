@@ -1,6 +1,9 @@
 /** Every table, for drizzle-kit. After changing a definition, `npm run migration` writes its migration. */
+import { allocations } from "./baremetal/allocations/store.ts";
+import { biosSettings } from "./baremetal/bios/store.ts";
 import { chassis } from "./baremetal/chassis/store.ts";
 import { deployTemplates } from "./baremetal/deploy-templates/store.ts";
+import { history } from "./baremetal/history/store.ts";
 import { inspectionRules } from "./baremetal/inspection-rules/store.ts";
 import { nodes } from "./baremetal/nodes/store.ts";
 import { portgroups } from "./baremetal/portgroups/store.ts";
@@ -8,10 +11,16 @@ import { ports } from "./baremetal/ports/store.ts";
 import { runbooks } from "./baremetal/runbooks/store.ts";
 import { volumeConnectors, volumeTargets } from "./baremetal/volumes/store.ts";
 import { bridges } from "./bridges/store.ts";
+import { applicationCredentials } from "./identity/application-credentials/store.ts";
+import { endpoints, regions, services } from "./identity/catalogue/store.ts";
+import { domains, projects, roles, users } from "./identity/directory/store.ts";
 
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
+export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";
+export { seeds } from "./identity/seed-store.ts";
+export { revocations } from "./identity/tokens/store.ts";
 export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
 
@@ -25,3 +34,14 @@ export const volumeTargetTable = volumeTargets.table;
 export const deployTemplateTable = deployTemplates.table;
 export const runbookTable = runbooks.table;
 export const inspectionRuleTable = inspectionRules.table;
+export const allocationTable = allocations.table;
+export const biosSettingTable = biosSettings.table;
+export const historyTable = history.table;
+export const domainTable = domains.table;
+export const projectTable = projects.table;
+export const userTable = users.table;
+export const roleTable = roles.table;
+export const applicationCredentialTable = applicationCredentials.table;
+export const regionTable = regions.table;
+export const serviceTable = services.table;
+export const endpointTable = endpoints.table;

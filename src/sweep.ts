@@ -4,6 +4,7 @@ import { bridges } from "./bridges/store.ts";
 import { bridgeObject } from "./bridges/tunnel.ts";
 import { pruneEntries } from "./changelog/store.ts";
 import type { Context } from "./context.ts";
+import { pruneRevocations } from "./identity/interface.ts";
 import { settingsQuery } from "./settings/store.ts";
 
 const MOST_PRUNED = 10_000;
@@ -16,6 +17,7 @@ export async function sweep(context: Context): Promise<{ woken: number }> {
   const woken = await wakeQuietNodes(context);
   await context.db.batch([
     pruneEntries(Date.now() - settings.change_log_retention_days * DAY_MS, MOST_PRUNED),
+    pruneRevocations(),
   ]);
   return { woken };
 }

@@ -6,6 +6,7 @@ import { sweep } from "./sweep.ts";
 
 export { BridgeObject } from "../durable/bridge.ts";
 export { NodeObject } from "../durable/node.ts";
+export { SignInThrottle } from "../durable/sign-in-throttle.ts";
 
 const app = createApp(apis);
 

@@ -3,6 +3,9 @@ import type { Context } from "../context.ts";
 import { sameSecret } from "../secrets/bytes.ts";
 import { type BasicPair, parseBasic } from "./basic-header.ts";
 import { type Caller, unauthorized } from "./caller.ts";
+import { basicCaller, checkEmbeddedUser } from "./sign-in/basic.ts";
+import { callerWith } from "./tokens/claims.ts";
+import { verifyToken } from "./tokens/signing.ts";
 
 export type { Caller };
 
@@ -13,22 +16,15 @@ export const needsScope = () =>
 
 const operator: Caller = { userId: "admin", projectId: null, credentials: "unrestricted" };
 
-async function tokenCaller(_context: Context, _token: string): Promise<Caller> {
-  throw unauthorized("The token is not valid.");
+async function tokenCaller(context: Context, token: string): Promise<Caller> {
+  const claims = await verifyToken(context, token);
+  if (!claims) throw unauthorized("The token is expired, revoked or not valid.");
+  return callerWith(claims);
 }
 
 /** Undefined if the name or the password is wrong. `basicCaller` throttles and records these attempts. */
-async function checkPair({ env }: Context, pair: BasicPair): Promise<Caller | undefined> {
-  const password = env.RACKWIRE_ADMIN_PASSWORD;
-  return pair.name === "admin" && password && (await sameSecret(pair.password, password))
-    ? operator
-    : undefined;
-}
-
-async function basicCaller(context: Context, pair: BasicPair, _address: string | null): Promise<Caller> {
-  const caller = await checkPair(context, pair);
-  if (!caller) throw unauthorized("Incorrect username or password");
-  return caller;
+async function checkPair(context: Context, pair: BasicPair): Promise<Caller | undefined> {
+  return checkEmbeddedUser(context, pair);
 }
 
 export async function authenticate(
@@ -42,7 +38,7 @@ export async function authenticate(
   if (token) return tokenCaller(context, token);
   const header = request.headers.get("Authorization") ?? "";
   const pair = parseBasic(header);
-  if (pair) return basicCaller(context, pair, address);
+  if (pair) return basicCaller(context, pair, address, checkPair);
   if (env.RACKWIRE_LOCAL_TOKEN && (await sameSecret(header, `Bearer ${env.RACKWIRE_LOCAL_TOKEN}`)))
     return operator;
   throw unauthorized(header ? "The Authorization header is not valid HTTP Basic." : "Authorization required");

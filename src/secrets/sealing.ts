@@ -21,9 +21,13 @@ const misconfigured = (problem: string) =>
     `${problem} Check the Worker secret RACKWIRE_SECRET_KEYS (\`openssl rand -base64 32\` makes a key).`,
   );
 
-async function importKey(text: string): Promise<{ id: Uint8Array; key: CryptoKey }> {
+function keyBytes(text: string): Uint8Array {
   if (!/^[A-Za-z0-9+/]{43}=$/.test(text)) throw misconfigured("No valid encryption key is set.");
-  const bytes = fromBase64(text);
+  return fromBase64(text);
+}
+
+async function importKey(text: string): Promise<{ id: Uint8Array; key: CryptoKey }> {
+  const bytes = keyBytes(text);
   return {
     id: new Uint8Array(await crypto.subtle.digest("SHA-256", bytes), 0, ID_BYTES),
     key: await crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]),
@@ -32,6 +36,18 @@ async function importKey(text: string): Promise<{ id: Uint8Array; key: CryptoKey
 
 const keyTexts = (env: Keys): string[] =>
   (env.RACKWIRE_SECRET_KEYS ?? "").split(",").map((text) => text.trim());
+
+/** An HMAC key for one purpose from each key that is set, in their order. */
+export function hmacKeys(env: Keys, purpose: string): Promise<[CryptoKey, ...CryptoKey[]]> {
+  const hkdf = { name: "HKDF", hash: "SHA-256", salt: new Uint8Array(), info: encoder.encode(purpose) };
+  const hmac = { name: "HMAC", hash: "SHA-256", length: 256 };
+  const derive = async (text: string) => {
+    const root = await crypto.subtle.importKey("raw", keyBytes(text), "HKDF", false, ["deriveKey"]);
+    return crypto.subtle.deriveKey(hkdf, root, hmac, false, ["sign", "verify"]);
+  };
+  const [first = "", ...rest] = keyTexts(env);
+  return Promise.all([derive(first), ...rest.map(derive)]);
+}
 
 /** In base64, a sealed value begins with its key's id, and with its nonce that makes it unique. */
 export const ID_CHARACTERS = (ID_BYTES / 3) * 4;

@@ -1,0 +1,49 @@
+import { type Call, empty, type GuardedRoute, json, type Method } from "../../http/route.ts";
+import type { JsonObject } from "../../json.ts";
+import type { Fields } from "../../resources/field.ts";
+import type { Resource, RowOf } from "../../resources/resource.ts";
+import { type Collection, create, find, homeDomain, remove, targetOf, update } from "./collection.ts";
+import { list } from "./listing.ts";
+import { view } from "./view.ts";
+
+/** A route below `/v3` whose handler applies the rule `identity:<rule>` to what the request names. */
+export const targetedRoute = (
+  method: Method,
+  path: string,
+  rule: string,
+  handle: (call: Call, policy: string) => Promise<Response>,
+): GuardedRoute => ({
+  method,
+  path: `/v3${path}`,
+  policy: `identity:${rule}`,
+  targeted: true,
+  handle: (call) => handle(call, `identity:${rule}`),
+});
+
+export function collectionRoutes<Own extends Fields>(kind: Collection<Own>): GuardedRoute[] {
+  const { name, resource } = kind;
+  const [all, one] = [`/${name}s`, `/${name}s/:id`];
+  const answer = (call: Call, row: RowOf<Resource<Own>>, status = 200) =>
+    json({ [name]: view(call, kind, row) }, status);
+  const listTarget = (row: JsonObject) => ({
+    ...targetOf(name, row),
+    "target.domain_id": targetOf(name, row)[`target.${name}.domain_id`],
+  });
+
+  return [
+    targetedRoute("GET", all, `list_${name}s`, (call, policy) => {
+      // A caller who could not even list its own domain's is refused, not shown an empty list.
+      call.access.require(policy, listTarget({ uuid: homeDomain(call), domain_id: homeDomain(call) }));
+      return list(call, kind, call.access.where(policy, listTarget({ ...resource.table })));
+    }),
+    targetedRoute("POST", all, `create_${name}`, async (call) => answer(call, await create(call, kind), 201)),
+    targetedRoute("GET", one, `get_${name}`, async (call) =>
+      answer(call, (await find(call, kind, "get")).row),
+    ),
+    targetedRoute("PATCH", one, `update_${name}`, async (call) => answer(call, await update(call, kind))),
+    targetedRoute("DELETE", one, `delete_${name}`, async (call) => {
+      await remove(call, kind);
+      return empty(204);
+    }),
+  ];
+}

@@ -1,0 +1,2 @@
+/** What the rest of Rackwire may use of identity, besides `authenticate.ts`. */
+export { pruneRevocations } from "./tokens/revocation.ts";

@@ -6,6 +6,8 @@ export interface Origin {
   requestId: string;
   /** A user's id, or `bridge:<name>`. Null for Rackwire's own work. */
   actor: string | null;
+  /** The project that the actor was signed in to. */
+  project?: string | null | undefined;
 }
 
 /** What the rules may use during one invocation: a request, an alarm or a call to an object. */
@@ -30,6 +32,7 @@ export function createContext(
   return {
     requestId: origin.requestId,
     actor: origin.actor,
+    project: origin.project,
     env,
     db: new Database(env.DB),
     defer: (work) => lifetime.waitUntil(work.catch((error) => logFault(origin.requestId, error))),

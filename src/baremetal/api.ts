@@ -1,16 +1,35 @@
 /** The Ironic API: its route table, version documents and error body. */
+
 import { type Api, json, type OpenCall, type Route } from "../http/route.ts";
+import { allocationRoutes } from "./allocations/routes.ts";
+import { biosRoutes } from "./bios/routes.ts";
+import { chassisRoutes } from "./chassis/routes.ts";
 import { conductorRoutes } from "./conductors/routes.ts";
+import { consoleRoutes } from "./console/routes.ts";
+import { withoutJsonSuffix } from "./conventions/json-suffix.ts";
 import { MAX_VERSION, MIN_VERSION, negotiate } from "./conventions/versions.ts";
 import { links } from "./conventions/view.ts";
+import { deployTemplateRoutes } from "./deploy-templates/routes.ts";
 import { driverRoutes } from "./drivers/routes.ts";
+import { historyRoutes } from "./history/routes.ts";
+import { inspectionRuleRoutes } from "./inspection-rules/routes.ts";
+import { indicatorRoutes } from "./management/indicator-routes.ts";
+import { inventoryRoutes } from "./management/inventory-routes.ts";
 import { managementRoutes } from "./management/routes.ts";
+import { unsupportedRoutes } from "./management/unsupported-routes.ts";
+import { networkingRoutes } from "./networking/routes.ts";
 import { nodeListRoutes } from "./nodes/list-routes.ts";
 import { nodeRoutes } from "./nodes/routes.ts";
 import { baremetalRules } from "./policy.ts";
+import { portgroupRoutes } from "./portgroups/routes.ts";
 import { portRoutes } from "./ports/routes.ts";
 import { stateRoutes } from "./provision/routes.ts";
+import { raidRoutes } from "./raid/routes.ts";
 import { ramdiskRoutes } from "./ramdisk/routes.ts";
+import { runbookRoutes } from "./runbooks/routes.ts";
+import { traitRoutes } from "./traits/routes.ts";
+import { vendorRoutes } from "./vendor/routes.ts";
+import { volumeRoutes } from "./volumes/routes.ts";
 
 /** Order matters where a word could also be a name: `/v1/nodes/detail` comes before `/v1/nodes/:node`. */
 const resourceRoutes: Route[] = [
@@ -18,7 +37,24 @@ const resourceRoutes: Route[] = [
   ...nodeRoutes,
   ...stateRoutes,
   ...managementRoutes,
+  ...traitRoutes,
+  ...historyRoutes,
+  ...allocationRoutes,
+  ...biosRoutes,
+  ...raidRoutes,
+  ...consoleRoutes,
+  ...vendorRoutes,
+  ...indicatorRoutes,
+  ...inventoryRoutes,
+  ...unsupportedRoutes,
+  ...networkingRoutes,
+  ...chassisRoutes,
+  ...portgroupRoutes,
   ...portRoutes,
+  ...volumeRoutes,
+  ...deployTemplateRoutes,
+  ...runbookRoutes,
+  ...inspectionRuleRoutes,
   ...driverRoutes,
   ...conductorRoutes,
   ...ramdiskRoutes,
@@ -68,6 +104,7 @@ export const baremetalApi: Api = {
   rules: baremetalRules,
   callerInTarget: true,
   negotiate,
+  preferredUrl: withoutJsonSuffix,
   // The inner document is a string, which is what the clients parse.
   errorBody: ({ status, message }) => ({
     error_message: JSON.stringify({

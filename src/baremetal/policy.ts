@@ -59,6 +59,9 @@ export const baremetalRules = defineRules([
     names: names({ node: "ipa_heartbeat", driver: "ipa_lookup ipa_continue_inspection" }),
   },
 
+  // An operator guards one step with a rule like `baremetal:step:execute:bios.factory_reset`.
+  { rule: "@", names: ["baremetal:step:execute"], alias: true, family: true },
+
   anyScope("role:reader or role:service", {
     node: "list",
     port: "list",

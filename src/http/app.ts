@@ -3,7 +3,7 @@ import { Hono, type Context as HonoContext } from "hono";
 import { createContext, logFault, newRequestId } from "../context.ts";
 import type { Env } from "../env.ts";
 import { ApiError, notFound, unavailable } from "../errors.ts";
-import { authenticate, needsScope } from "../identity/authenticate.ts";
+import { authenticate, type Caller, needsScope, withChallenge } from "../identity/authenticate.ts";
 import { Access } from "../policy/access.ts";
 import { currentOverrides } from "../policy/overrides.ts";
 import { describeClient } from "./client.ts";
@@ -14,18 +14,29 @@ type Handle = (call: OpenCall) => Promise<Response>;
 
 const noSuchPath = () => notFound("The resource could not be found.");
 
+function tooOldFor({ earlier = 404 }: Route): ApiError {
+  return earlier === 404
+    ? noSuchPath()
+    : new ApiError(earlier, "This API version does not allow the request.");
+}
+
+async function identify(api: Api, call: OpenCall): Promise<Caller> {
+  const caller = await authenticate(call, call.request, call.address);
+  if (caller.unscoped && !api.servesUnscoped) throw needsScope();
+  return caller;
+}
+
 async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Response> {
   const tooOld = call.version < (route.since ?? 0);
   if (route.open) {
-    if (tooOld) throw noSuchPath();
+    if (tooOld) throw tooOldFor(route);
     return route.handle(call);
   }
-  const caller = await authenticate(call, call.request, call.address);
-  if (caller.unscoped && !api.servesUnscoped) throw needsScope();
-  if (tooOld) throw noSuchPath();
+  const caller = await identify(api, call).catch(withChallenge(call.env));
+  if (tooOld) throw tooOldFor(route);
   const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
   if (!route.targeted) access.require(route.policy);
-  return route.handle({ ...call, actor: caller.userId, caller, access });
+  return route.handle({ ...call, actor: caller.userId, project: caller.projectId, caller, access });
 }
 
 /** One handler for all the methods of a path, so that a wrong method gets 405. */
@@ -82,7 +93,7 @@ async function answer(
 }
 
 /** The first API also answers for paths that belong to none. */
-export function createApp(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
+function createRouter(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
   const app = new Hono<{ Bindings: Env }>({ strict: false });
   const missing = (api: Api) => (incoming: Incoming) =>
     answer(apis, api, "", () => Promise.reject(noSuchPath()), incoming);
@@ -104,4 +115,18 @@ export function createApp(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
     for (const root of [...api.roots, ...prefixes.slice(1)]) app.all(`${root}/*`, missing(api));
   }
   return app.notFound(missing(apis[0]));
+}
+
+export function createApp(apis: [Api, ...Api[]]) {
+  const router = createRouter(apis);
+  return {
+    async fetch(request: Request, env: Env, lifetime: ExecutionContext): Promise<Response> {
+      for (const api of apis) {
+        const url = api.preferredUrl?.(request);
+        const response = url && (await router.fetch(new Request(url, request.clone()), env, lifetime));
+        if (response && response.status !== 404) return response;
+      }
+      return router.fetch(request, env, lifetime);
+    },
+  };
 }

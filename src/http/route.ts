@@ -31,8 +31,10 @@ interface Endpoint {
   method: Method;
   /** As Hono writes them: `/v1/nodes/:node`. */
   path: string;
-  /** The first microversion that has it. Below that, it is not found. */
+  /** The first microversion that has it. */
   since?: number;
+  /** The status in earlier versions, if not 404. Upstream is not consistent, and clients test for each. */
+  earlier?: 404 | 405 | 406;
 }
 
 export interface GuardedRoute extends Endpoint {
@@ -63,6 +65,8 @@ export interface Api extends Policed {
   routes: Route[];
   /** Picks the microversion, or throws. It may add headers, which errors carry too. */
   negotiate?(request: Request, responseHeaders: Headers): number;
+  /** Another spelling of the request's URL, which is tried first. The URL as asked is tried if that is not found. */
+  preferredUrl?(request: Request): URL | undefined;
   errorBody(error: ApiError): unknown;
 }
 

@@ -13,6 +13,8 @@ interface Traits {
   alias?: boolean;
   /** Why an operator cannot override it. */
   fixed?: string;
+  /** Its name is a prefix: it stands for every rule `<name>:<anything>` that no override defines. */
+  family?: true;
 }
 
 export interface DefaultRule extends Traits {
@@ -39,9 +41,13 @@ export function defineRules(groups: (Traits & { rule: string; names: readonly st
   );
 }
 
+/** The definition of a rule, or of the family that it belongs to. */
+export const definitionOf = (rules: RuleSet, name: string): DefaultRule | undefined =>
+  rules.get(name) ?? [...rules].find(([prefix, { family }]) => family && name.startsWith(`${prefix}:`))?.[1];
+
 /** Finds the rule that is in force under a name. */
 export const inForce = (defaults: RuleSet, overrides: ReadonlyMap<string, Rule>) => (name: string) => {
-  const definition = defaults.get(name);
+  const definition = definitionOf(defaults, name);
   return definition?.fixed ? definition.rule : (overrides.get(name) ?? definition?.rule);
 };
 
@@ -76,7 +82,7 @@ export class Access {
 
   #judge(name: string, target: Target): Verdict {
     const { rules, callerInTarget } = this.#api;
-    const definition = rules.get(name);
+    const definition = definitionOf(rules, name);
     if (!definition) throw new Error(`There is no policy rule ${name}`);
     const credentials = this.#credentials;
     if (credentials === "unrestricted") return true;

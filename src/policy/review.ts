@@ -1,7 +1,7 @@
 /** Checks an operator's overrides as a whole, against the rules of every API, before any is stored. */
 import * as v from "valibot";
 import { type JsonObject, sameJson } from "../json.ts";
-import { inForce, type RuleSet } from "./access.ts";
+import { definitionOf, inForce, type RuleSet } from "./access.ts";
 import { RuleExtentError, referencesOf } from "./extent.ts";
 import { listsToText, parseRule, type Rule, RuleSyntaxError } from "./syntax.ts";
 
@@ -47,8 +47,8 @@ class Reviewer {
     // Unused overrides are followed too: a later release may have their routes.
     for (const name of new Set([...this.#overrides.keys(), ...defaults.keys()])) {
       const references = this.#attempt(name, () => referencesOf(name, named)) ?? [];
-      const definition = defaults.get(name);
-      if (!definition || definition.alias) continue;
+      const definition = definitionOf(defaults, name);
+      if (!definition || (definition.alias && defaults.has(name))) continue;
       const override = this.#overrides.get(name);
       if (definition.fixed && override && !sameJson(override, definition.rule))
         this.#blame(name, `it must stay "${definition.text}", because ${definition.fixed}`);

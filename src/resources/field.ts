@@ -44,6 +44,7 @@ const maker =
 export const text = maker<string>("text", "");
 export const optionalText = maker<string | null>("text", null);
 export const integer = maker<number>("integer", 0);
+export const optionalInteger = maker<number | null>("integer", null);
 export const optionalFlag = maker<boolean | null>("boolean", null);
 export const document = maker<JsonObject>("json", Object.freeze({}));
 /** Milliseconds since the epoch. */

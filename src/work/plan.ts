@@ -26,7 +26,7 @@ export function planWork<Kind extends string, Step>(
   return {
     id: crypto.randomUUID(),
     kind,
-    origin: { requestId: origin.requestId, actor: origin.actor },
+    origin: { requestId: origin.requestId, actor: origin.actor, project: origin.project },
     steps,
     at: 0,
   };

@@ -47,7 +47,7 @@ export const hardwareTypes = new Map<string, Implementations>([
     {
       bios: ["fake", "no-bios"],
       boot: ["fake", "ipxe"],
-      console: ["fake", "no-console"],
+      console: ["fake", "fake-graphical", "no-console"],
       deploy: ["fake", "direct"],
       firmware: ["fake", "no-firmware"],
       inspect: ["fake", "no-inspect"],
@@ -64,7 +64,10 @@ export const hardwareTypes = new Map<string, Implementations>([
   ["redfish", realHardware("redfish")],
 ]);
 
-export const unsupportedInterface = (driver: string, name: Interface) =>
+export const defaultImplementation = (driver: string, name: Interface) =>
+  hardwareTypes.get(driver)?.[name][0];
+
+export const unsupportedInterface = (driver: string, name: string) =>
   invalid(`Driver ${driver} does not support ${name} (disabled or not implemented).`);
 
 type Chosen = Record<InterfaceField, string | null>;

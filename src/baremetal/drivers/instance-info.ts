@@ -25,7 +25,6 @@ const imageKeys = {
   image_type: v.optional(v.literal("whole-disk", wholeDiskOnly)),
   kernel: v.optional(unsupported(wholeDiskOnly)),
   ramdisk: v.optional(unsupported(wholeDiskOnly)),
-  traits: v.optional(v.pipe(v.array(v.string()), v.empty("the node does not have these traits"))),
 };
 
 function readChecksum(given: string, algorithm: keyof typeof DIGEST_LENGTHS | undefined): Image["checksum"] {
@@ -120,4 +119,18 @@ export function requestedBootMode(node: Node): BootMode | undefined {
     throw invalid(`instance_info asks for boot mode ${wanted}, but properties.capabilities says ${able}.`);
   }
   return wanted ?? able;
+}
+
+/** The traits that the instance asks for, which choose its deploy templates. */
+export function instanceTraits(node: Node): string[] {
+  const { traits = [] } = readKeys(
+    "instance_info",
+    { traits: v.optional(v.array(v.string())) },
+    node.instance_info,
+  );
+  const missing = traits.filter((trait) => !node.traits.includes(trait));
+  if (missing.length === 0) return traits;
+  throw invalid(
+    `Cannot specify instance traits that are not also set on the node. Node ${node.uuid} is missing traits ${missing.join(", ")}`,
+  );
 }

@@ -1,7 +1,5 @@
-/** Drivers are the hardware types that connected bridges declare. */
 import * as v from "valibot";
-import { bridges } from "../../bridges/store.ts";
-import { invalid, notFound } from "../../errors.ts";
+import { invalid } from "../../errors.ts";
 import { type Call, json, type Route } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
 import { queryArguments } from "../conventions/arguments.ts";
@@ -9,31 +7,11 @@ import { boolean, commaList } from "../conventions/scalars.ts";
 import { links } from "../conventions/view.ts";
 import { driverProperties } from "./driver-info.ts";
 import { hardwareTypes, INTERFACE_NAMES, INTERFACES } from "./hardware-types.ts";
+import { type Driver, findDriver, liveDrivers } from "./live.ts";
 
 const PROPERTIES_LINK_SINCE = 14;
 const INTERFACES_SINCE = 30;
 const fields = { schema: commaList, since: 77 };
-
-interface Driver {
-  name: string;
-  hosts: string[];
-}
-
-async function liveDrivers(call: Call): Promise<Driver[]> {
-  const connected = (await call.db.get(bridges.all())).filter((bridge) => bridge.connected);
-  const hostsOf = (name: string) =>
-    connected.filter((bridge) => bridge.hardware_types.includes(name)).map((bridge) => bridge.name);
-  return [...hardwareTypes.keys()]
-    .map((name) => ({ name, hosts: hostsOf(name) }))
-    .filter(({ hosts }) => hosts.length > 0);
-}
-
-async function findDriver(call: Call): Promise<Driver> {
-  const name = call.param("driver");
-  const driver = (await liveDrivers(call)).find((each) => each.name === name);
-  if (!driver) throw notFound(`Could not find the following driver(s) or hardware type(s): ${name}.`);
-  return driver;
-}
 
 function viewDriver(call: Call, driver: Driver, detail: boolean, wanted: string[] | undefined): JsonObject {
   const path = `drivers/${driver.name}`;
@@ -69,7 +47,7 @@ export const driverRoutes: Route[] = [
       });
       if (given.detail && given.fields)
         throw invalid("Can not specify ?detail=True and fields in the same request.");
-      const drivers = given.type === "classic" ? [] : await liveDrivers(call);
+      const drivers = given.type === "classic" ? [] : await liveDrivers(call.db);
       const detail = Boolean(given.detail || given.fields);
       return json({ drivers: drivers.map((driver) => viewDriver(call, driver, detail, given.fields)) });
     },
@@ -79,12 +57,19 @@ export const driverRoutes: Route[] = [
     path: "/v1/drivers/:driver",
     policy: "baremetal:driver:get",
     handle: async (call) =>
-      json(viewDriver(call, await findDriver(call), true, queryArguments(call, { fields }).fields)),
+      json(
+        viewDriver(
+          call,
+          await findDriver(call.db, call.param("driver")),
+          true,
+          queryArguments(call, { fields }).fields,
+        ),
+      ),
   },
   {
     method: "GET",
     path: "/v1/drivers/:driver/properties",
     policy: "baremetal:driver:get_properties",
-    handle: async (call) => json(driverProperties((await findDriver(call)).name)),
+    handle: async (call) => json(driverProperties((await findDriver(call.db, call.param("driver"))).name)),
   },
 ];

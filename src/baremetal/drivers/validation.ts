@@ -9,7 +9,7 @@ import type { World } from "../nodes/world.ts";
 import { checkStoredConfigDrive } from "../provision/config-drive.ts";
 import { readBmc, readBootKeys } from "./driver-info.ts";
 import { type Interface, unsupportedInterface } from "./hardware-types.ts";
-import { checkRootDeviceHints, readImage, requestedBootMode } from "./instance-info.ts";
+import { checkRootDeviceHints, instanceTraits, readImage, requestedBootMode } from "./instance-info.ts";
 
 export const hasBmc = (node: Node): boolean => node.power_interface !== "fake";
 export const managesBoot = (node: Node): boolean => hasBmc(node) && node.management_interface !== "noop";
@@ -65,6 +65,7 @@ export async function validateInterface(env: Env, world: World, name: Interface)
     await netbootOf(env, world);
     requestedBootMode(node);
   }
+  if (name === "deploy") instanceTraits(node);
   if (name === "deploy" && usesAgent(node)) {
     await validateInterface(env, world, "boot");
     const instance = await reveal(env, node, "instance_info");

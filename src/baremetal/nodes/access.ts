@@ -51,14 +51,18 @@ export function listable(call: Call, resource: "node" | "port"): SQL | undefined
   return and(or(eq(nodes.table.owner, project), eq(nodes.table.lessee, project)), visible);
 }
 
+type NodeHandler = (call: Call, found: Found) => Promise<Response>;
+
 /** A route below `/v1/nodes/:node`. The handler runs only if the caller passes `policy` for that node. */
 export function nodeRoute(
   method: Method,
   below: string,
   policy: string,
-  handle: (call: Call, found: Found) => Promise<Response>,
+  ...rest: [NodeHandler] | [Pick<GuardedRoute, "since" | "earlier">, NodeHandler]
 ): GuardedRoute {
+  const [versions, handle] = rest.length === 1 ? [{}, ...rest] : rest;
   return {
+    ...versions,
     method,
     path: `/v1/nodes/:node${below}`,
     policy,

@@ -1,10 +1,16 @@
 /** Everything that the Worker can ask a node's object to do. Each is a rule that edits a draft. */
+
 import type { Context, Origin } from "../../context.ts";
+import { setConsole } from "../console/editing.ts";
+import { failUnsupported } from "../management/unsupported.ts";
 import { setPower } from "../provision/power.ts";
 import { provision } from "../provision/verbs.ts";
+import { setTargetRaid } from "../raid/editing.ts";
 import { issueToken, recordFirstHeartbeat } from "../ramdisk/session.ts";
+import { changeTraits } from "../traits/editing.ts";
+import { deleteNode } from "./deleting.ts";
 import { changeNode, type Draft, type NodeHost } from "./draft.ts";
-import { deleteNode, patchNode, setMaintenance } from "./editing.ts";
+import { patchNode, setMaintenance } from "./editing.ts";
 import type { Node } from "./store.ts";
 
 const actions = {
@@ -13,6 +19,10 @@ const actions = {
   maintenance: setMaintenance,
   provision,
   power: setPower,
+  traits: changeTraits,
+  raid: setTargetRaid,
+  console: setConsole,
+  unsupported: failUnsupported,
   lookup: issueToken,
   heartbeat: recordFirstHeartbeat,
 };

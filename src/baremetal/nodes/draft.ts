@@ -1,12 +1,15 @@
 /** A change to one node, while it is being planned. Rules edit the draft; `changeNode` commits it whole. */
+
 import type { SQL } from "drizzle-orm";
 import type { Entry } from "../../changelog/store.ts";
 import type { Context } from "../../context.ts";
 import { change } from "../../db/change.ts";
 import { type ApiError, conflict } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
+import { bridgeOf } from "../conductors/placement.ts";
+import { type HistoryEvent, history, trimHistory } from "../history/store.ts";
 import { nodeEntry } from "../notifications.ts";
-import { type Event, nextState, targetOf } from "../provision/state-machine.ts";
+import { type Event, nextState, phaseOf, type State, targetOf } from "../provision/state-machine.ts";
 import { type Node, nodes } from "./store.ts";
 import { nodeNotFound, readWorld, type World } from "./world.ts";
 
@@ -18,9 +21,12 @@ export interface NodeHost {
   wake(): void;
 }
 
+const MAX_ERROR_LENGTH = 4096;
+
 export class Draft implements World {
   readonly context: Context;
   readonly ports: World["ports"];
+  readonly allocation: World["allocation"];
   readonly bridges: World["bridges"];
   readonly settings: World["settings"];
   node: Node;
@@ -30,10 +36,17 @@ export class Draft implements World {
   /** Runs once the change is durable. */
   readonly afterwards: (() => Promise<unknown>)[] = [];
   removed = false;
+  recorded = false;
 
   constructor(context: Context, world: World) {
     this.context = context;
-    ({ node: this.node, ports: this.ports, bridges: this.bridges, settings: this.settings } = world);
+    ({
+      node: this.node,
+      ports: this.ports,
+      allocation: this.allocation,
+      bridges: this.bridges,
+      settings: this.settings,
+    } = world);
   }
 
   set(changes: Partial<Node>): void {
@@ -50,21 +63,52 @@ export class Draft implements World {
     this.entries.push(nodeEntry(type, this.node, more));
   }
 
+  /** Adds to the node's history. */
+  record(type: string, event: string, severity: HistoryEvent["severity"] = "INFO"): void {
+    const { node, context } = this;
+    const row = history.build({
+      uuid: crypto.randomUUID(),
+      node_uuid: node.uuid,
+      severity,
+      event,
+      event_type: type,
+      conductor: bridgeOf(node, this.bridges)?.name ?? null,
+      user: context.actor,
+      project: context.project ?? null,
+      state: node.provision_state,
+      target_provision_state: node.target_provision_state,
+      duration_seconds:
+        node.provision_updated_at && Math.floor((Date.now() - node.provision_updated_at) / 1000),
+    });
+    this.writes.push(history.insert(row));
+    this.recorded = true;
+  }
+
+  recordError(type: string, message: string): void {
+    const last_error = message.slice(0, MAX_ERROR_LENGTH);
+    this.set({ last_error });
+    this.record(type, last_error, "ERROR");
+  }
+
   can(event: Event): boolean {
     return nextState(this.node.provision_state, event) !== undefined;
   }
 
-  fire(event: Event): void {
-    const previous = this.node.provision_state;
+  /** `target` is for work that ends elsewhere than its states usually do, as manual cleaning does. */
+  fire(event: Event, target?: State): void {
+    const { provision_state: previous, target_provision_state: heading } = this.node;
     const state = nextState(previous, event);
     if (!state) throw new Error(`The state ${previous} has no event ${event}`);
+    const continues = targetOf(state) === targetOf(previous) && !previous.endsWith("failed");
     this.set({
       provision_state: state,
-      target_provision_state: targetOf(state),
+      target_provision_state: target ?? (continues ? heading : targetOf(state)),
       provision_updated_at: Date.now(),
     });
-    const phase = event === "fail" ? "error" : event === "done" ? "end" : "start";
-    this.note(`baremetal.node.provision_set.${phase}`, { event, previous_provision_state: previous });
+    this.note(`baremetal.node.provision_set.${phaseOf(event, previous, state)}`, {
+      event,
+      previous_provision_state: previous,
+    });
   }
 }
 
@@ -74,6 +118,11 @@ export function nodeLocked({ node, bridges }: Pick<World, "node" | "bridges">): 
   return conflict(
     `Node ${node.uuid} is locked by host ${host}, please retry after the current operation is completed.`,
   );
+}
+
+/** Work that only waits holds no reservation, and stands in the way of little. */
+export function requireUnreserved(world: Pick<World, "node" | "bridges">): void {
+  if (world.node.reservation !== null) throw nodeLocked(world);
 }
 
 export function duplicateNode(node: Node, columns: string): ApiError {
@@ -98,6 +147,7 @@ export async function changeNode<Result>(
       if (!world) throw nodeNotFound(host.uuid);
       const draft = new Draft(context, world);
       const result = await rule(draft);
+      if (draft.recorded) draft.writes.push(trimHistory(host.uuid));
       if (draft.removed) draft.writes.push(...nodes.remove(world.node));
       else if (nodes.changed(world.node, draft.node).length > 0) {
         const { row, writes } = nodes.update(world.node, draft.node);

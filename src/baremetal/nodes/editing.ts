@@ -1,25 +1,29 @@
-/** The rules for enrolling, changing and deleting a node. */
+/** The rules for enrolling and changing a node. */
+import { eq, type SQL, sql } from "drizzle-orm";
 import { bridges } from "../../bridges/store.ts";
-import { sendCommand } from "../../bridges/tunnel.ts";
 import type { Context } from "../../context.ts";
-import { change } from "../../db/change.ts";
+import { change, guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
+import { dropAllocation } from "../allocations/allocating.ts";
+import { chassis } from "../chassis/store.ts";
 import { randomPlacement, requireKnownPlace } from "../conductors/placement.ts";
 import { applyPatch } from "../conventions/input.ts";
 import type { Operation } from "../conventions/json-patch.ts";
 import { isLogicalName, toUuid } from "../conventions/scalars.ts";
-import { defaultInterfaces, INTERFACE_NAMES } from "../drivers/hardware-types.ts";
-import { NODE_MOVED, nodeEntry, portEntry } from "../notifications.ts";
-import { ports } from "../ports/store.ts";
-import { deleteConfigDrives } from "../provision/config-drive.ts";
+import { requireVersion } from "../conventions/versions.ts";
+import { defaultInterfaces, INTERFACE_NAMES, unsupportedInterface } from "../drivers/hardware-types.ts";
+import { hasBmc, usesAgent } from "../drivers/validation.ts";
+import { NODE_MOVED, nodeEntry } from "../notifications.ts";
+
 import type { State } from "../provision/state-machine.ts";
-import { refuseIfProtected } from "../provision/verbs.ts";
+
 import { type Draft, duplicateNode, nodeLocked } from "./draft.ts";
 import { conceal } from "./secrets.ts";
-import { type Node, nodes } from "./store.ts";
+import { type Node, nodeByUuid, nodes } from "./store.ts";
 
 const ENROLL_STATE_SINCE = 11;
 const ANY_NAME_SINCE = 10;
+const UNSET_CHASSIS_SINCE = 25;
 const HOST_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9_-]{0,62}[a-z0-9])*\.?$/;
 /** These would be taken for a route, or removed from a URL by the client. */
 const RESERVED_NAMES = [
@@ -35,7 +39,6 @@ const RESERVED_NAMES = [
 
 /** In these, nothing runs on the machine that depends on how it is driven. */
 const UNUSED_STATES: State[] = ["enroll", "inspecting", "inspect wait", "manageable", "available"];
-const DELETABLE_STATES: State[] = ["enroll", "manageable", "available", "adopt failed"];
 
 function checkName(name: string | null | undefined, version: number): void {
   if (typeof name !== "string") return;
@@ -45,6 +48,27 @@ function checkName(name: string | null | undefined, version: number): void {
     throw invalid(`Invalid name '${name}': a node's name has letters, digits and "-._~", and is not a UUID.`);
   }
 }
+
+/** Checks what the changes refer to, and returns guards that hold it in place until they commit. */
+async function checkReferences({ db }: Context, node: Node, changes: Partial<Node>): Promise<SQL[]> {
+  const { chassis_uuid, parent_node } = changes;
+  if (changes.disable_power_off && (hasBmc(node) || usesAgent(node))) {
+    throw invalid("disable_power_off is supported only on fake hardware.");
+  }
+  // A foreign key guards the chassis.
+  if (chassis_uuid && !(await db.get(chassis.one(eq(chassis.table.uuid, chassis_uuid))))) {
+    throw invalid(`Chassis ${chassis_uuid} could not be found.`);
+  }
+  if (!parent_node) return [];
+  const parent = await db.get(nodeByUuid(parent_node));
+  if (!parent || parent.uuid === node.uuid || parent.owner !== node.owner) throw invalidParent(parent_node);
+  return [guard(sql`exists (select 1 from ${nodes.table} where uuid = ${parent_node})`)];
+}
+
+export const invalidParent = (ident: string) =>
+  invalid(
+    `Unable to apply the requested parent_node '${ident}'. It must be another node with the same owner.`,
+  );
 
 export async function enrol(context: Context, values: Partial<Node>, version: number) {
   checkName(values.name, version);
@@ -62,15 +86,17 @@ export async function enrol(context: Context, values: Partial<Node>, version: nu
   };
   const all = await context.db.get(bridges.all());
   requireKnownPlace(node, all);
+  if (node.console_enabled && node.console_interface === "no-console")
+    throw unsupportedInterface(node.driver, "console");
   return change(context, async () => ({
-    writes: [nodes.insert(node)],
+    writes: [...(await checkReferences(context, node, node)), nodes.insert(node)],
     entries: [nodeEntry("baremetal.node.create.end", node)],
     result: { node, bridges: all },
     onDuplicate: (columns) => duplicateNode(node, columns),
   }));
 }
 
-function checkStateAllows(node: Node, changes: Partial<Node>): void {
+function checkStateAllows({ node, allocation }: Draft, changes: Partial<Node>): void {
   const { uuid, provision_state: state } = node;
   const refuse = (what: string) =>
     conflict(`Node ${uuid} can not have ${what} in provision state '${state}'.`);
@@ -81,6 +107,13 @@ function checkStateAllows(node: Node, changes: Partial<Node>): void {
   if ("resource_class" in changes && node.resource_class && inUse) throw refuse("resource_class updated");
   if (changes.protected && state !== "active" && state !== "rescue") throw refuse("'protected' set");
   if (changes.retired && state === "available") throw refuse("'retired' set");
+  if ("driver" in changes && node.console_enabled)
+    throw refuse("its driver updated while its console is enabled");
+  if ("owner" in changes && allocation?.owner)
+    throw refuse("its owner updated while an allocation with an owner holds it");
+  if (changes.instance_uuid === null && allocation && inUse && !node.maintenance) {
+    throw refuse("instance_uuid removed while it has an allocation, outside maintenance mode,");
+  }
   if (changes.instance_uuid && node.instance_uuid) {
     throw conflict(`Node ${uuid} is associated with instance ${node.instance_uuid}.`);
   }
@@ -117,7 +150,7 @@ export async function patchNode(
   const changes = applyPatch(nodes, node, patch, version);
   const releasesInstance =
     node.maintenance && patch.every((each) => each.op === "remove" && each.path === "/instance_uuid");
-  if (node.work && !releasesInstance) {
+  if (node.work && !releasesInstance && node.provision_state !== "service hold") {
     if (node.work.kind === "power" || node.work.failure) throw nodeLocked(draft);
     throw conflict(`Node ${node.uuid} can not be updated while a state transition is in progress.`);
   }
@@ -127,8 +160,12 @@ export async function patchNode(
       if (!patch.some((operation) => operation.path === `/${field}`)) changes[field] = null;
     }
   }
-  checkStateAllows(node, changes);
+  if (changes.chassis_uuid === null) requireVersion({ version }, UNSET_CHASSIS_SINCE);
+  checkStateAllows(draft, changes);
   draft.set({ ...(await conceal(draft.context.env, node, changes)), ...consequences(node, changes) });
+  const { disable_power_off } = draft.node;
+  draft.writes.push(...(await checkReferences(draft.context, draft.node, { ...changes, disable_power_off })));
+  if (changes.instance_uuid === null) dropAllocation(draft);
   if ("driver" in changes || "conductor_group" in changes) requireKnownPlace(draft.node, draft.bridges);
   const changed = Object.keys(changes);
   if (nodes.changed(node, draft.node).length > 0) draft.note("baremetal.node.update.end", { changed });
@@ -139,38 +176,4 @@ export async function patchNode(
 export function setMaintenance(draft: Draft, { on, reason }: { on: boolean; reason: string | null }): void {
   draft.set({ maintenance: on, maintenance_reason: reason, ...(!on && { fault: null }) });
   draft.note("baremetal.node.maintenance_set.end", { maintenance_reason: reason });
-}
-
-/** So that a bridge does not go on serving a node that is gone. Nothing is left to retry it, so it may be lost. */
-async function abandonWork({ context, node }: Draft, bridge: string): Promise<void> {
-  for (const name of ["commands.cancel", "netboot.clear"] as const) {
-    await sendCommand(
-      context.env,
-      { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 },
-      name,
-      {},
-    );
-  }
-}
-
-export function deleteNode(draft: Draft): void {
-  const { node } = draft;
-  const bridge = draft.bridges.find((each) => each.uuid === node.work_bridge);
-  // In maintenance, a node can be deleted from under work that only waits, for its agent or for its bridge.
-  if (node.reservation !== null && (bridge?.connected || !node.maintenance)) throw nodeLocked(draft);
-  if (node.instance_uuid && !node.maintenance)
-    throw conflict(`Node ${node.uuid} is associated with instance ${node.instance_uuid}.`);
-  refuseIfProtected(draft);
-  if (!node.maintenance && !DELETABLE_STATES.includes(node.provision_state)) {
-    throw conflict(
-      `Can not delete node "${node.uuid}" while it is in provision state "${node.provision_state}". ` +
-        `Valid provision states to perform deletion are: ${DELETABLE_STATES.join(", ")}, or set the node into maintenance mode`,
-    );
-  }
-  draft.removed = true;
-  draft.writes.push(ports.removeAll(draft.ports));
-  draft.entries.push(...draft.ports.map((port) => portEntry("delete", port, node)));
-  draft.note("baremetal.node.delete.end");
-  draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
-  if (bridge) draft.afterwards.push(() => abandonWork(draft, bridge.uuid));
 }

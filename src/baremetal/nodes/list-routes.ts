@@ -1,11 +1,13 @@
-import { eq, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import * as v from "valibot";
 import { type Bridge, bridges } from "../../bridges/store.ts";
+import { notFound } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
 import { isAmong, pageQueries } from "../../resources/page.ts";
+import { chassis } from "../chassis/store.ts";
 import { servedBy } from "../conductors/placement.ts";
 import { answerPage, filter, parseListing } from "../conventions/listing.ts";
-import { boolean, commaList } from "../conventions/scalars.ts";
+import { boolean, commaList, toBoolean, toUuid } from "../conventions/scalars.ts";
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
 import { nodes } from "./store.ts";
@@ -22,11 +24,17 @@ const filters = {
   project: filter(v.string(), 1, (project) => or(eq(table.owner, project), eq(table.lessee, project))),
   shard: filter(commaList, 82, (shards) => isAmong(table.shard, shards)),
   sharded: filter(boolean, 82, (yes) => (yes ? isNotNull : isNull)(table.shard)),
-  // No node has a parent, so there are no children to add.
   include_children: filter(boolean, 83, () => undefined),
 };
 
-async function listNodes(call: Call, detail: boolean): Promise<Response> {
+/** Children are left out, unless the query asks for them. */
+function withoutChildren({ searchParams: query }: URL): SQL | undefined {
+  return query.has("parent_node") || toBoolean(query.get("include_children"))
+    ? undefined
+    : isNull(table.parent_node);
+}
+
+export async function listNodes(call: Call, detail: boolean, within?: SQL): Promise<Response> {
   const visible = listable(call, "node");
   const placed: Bridge[] = call.url.searchParams.has("conductor") ? await call.db.get(bridges.all()) : [];
   const conductor = filter(v.string(), 49, (name) => servedBy(name, placed));
@@ -35,6 +43,11 @@ async function listNodes(call: Call, detail: boolean): Promise<Response> {
     filters: { ...filters, conductor },
     needs: VIEW_NEEDS,
   });
+  const inChassis = toUuid(call.url.searchParams.get("chassis_uuid") ?? "");
+  if (inChassis && !(await call.db.get(chassis.one(eq(chassis.table.uuid, inChassis))))) {
+    throw notFound(`Chassis ${inChassis} could not be found.`);
+  }
+  listing.page.filters.push(within, withoutChildren(call.url));
   const [page, markerExists, all] = await call.db.read(
     ...pageQueries(nodes, { ...listing.page, visible }),
     bridges.all(),

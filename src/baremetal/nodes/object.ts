@@ -9,12 +9,12 @@ export const nodeObject = (env: Env, uuid: string) => env.NODES.getByName(uuid);
 
 /** Waits its turn, and returns once the change is durable. */
 export async function askNode<Name extends ActionName>(
-  { env, requestId, actor }: Context,
+  { env, requestId, actor, project }: Context,
   node: string,
   name: Name,
   input: ActionInput<Name>,
 ): Promise<ActionOutput<Name>> {
-  const request: ActionRequest<Name> = { node, origin: { requestId, actor }, name, input };
+  const request: ActionRequest<Name> = { node, origin: { requestId, actor, project }, name, input };
   const answer = await nodeObject(env, node).act(JSON.stringify(request));
   // The object answers with the output of the action of that name.
   return unwrap(parseJson(answer) as Settled<ActionOutput<Name>>);

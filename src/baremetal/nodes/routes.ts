@@ -1,25 +1,37 @@
 import { conflict, invalid } from "../../errors.ts";
-import { readBody, readJson } from "../../http/body.ts";
+import { readBody } from "../../http/body.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { actionArguments, queryArguments } from "../conventions/arguments.ts";
 import { parseCreate, patchedFields } from "../conventions/input.ts";
 import { type Operation, patchSchema } from "../conventions/json-patch.ts";
-import { boolean, string, toBoolean } from "../conventions/scalars.ts";
+import { boolean, object, string, toBoolean } from "../conventions/scalars.ts";
 import { fieldsArgument, select } from "../conventions/view.ts";
-import { type Found, findNode, nodeRoute, nodeTarget } from "./access.ts";
-import { enrol } from "./editing.ts";
+import { canSee, type Found, findNode, isNode, listable, nodeRoute, nodeTarget } from "./access.ts";
+import { enrol, invalidParent } from "./editing.ts";
 import { askNode } from "./object.ts";
-import { type Node, nodes } from "./store.ts";
+import { childrenOf, type Node, nodes, shardSizes } from "./store.ts";
 import { viewNode } from "./view.ts";
+
+const CHILDREN_SINCE = 83;
 
 const viewWhole = (call: Call, { node, bridges }: Found) =>
   viewNode(call, node, bridges, select(nodes, call.version, "all"), true);
+
+/** A parent may be given by name, and must be a node that the caller can see. */
+async function resolveParent(call: Call, given: unknown): Promise<unknown> {
+  if (typeof given !== "string" || call.version < CHILDREN_SINCE) return given;
+  const parent = await call.db.get(nodes.one(isNode(given, call.version)));
+  if (!parent || !canSee(call, parent)) throw invalidParent(given);
+  return parent.uuid;
+}
 
 async function create(call: Call): Promise<Response> {
   const ownNode = call.access.allows("baremetal:node:create:self_owned_node");
   if (!ownNode) call.access.require("baremetal:node:create");
   queryArguments(call, {});
-  const values = parseCreate(nodes, await readJson(call.request), call.version);
+  const body = await readBody(call.request, object);
+  if (body.parent_node) body.parent_node = await resolveParent(call, body.parent_node);
+  const values = parseCreate(nodes, body, call.version);
   const project = call.caller.projectId;
   if (ownNode && project !== null) {
     if (values.owner && values.owner !== project) {
@@ -61,6 +73,8 @@ async function update(call: Call): Promise<Response> {
   if (reset_interfaces && !patch.some(({ path }) => path === "/driver")) {
     throw invalid("The reset_interfaces parameter can only be used when changing the node's driver.");
   }
+  const reparenting = patch.findLast(({ path }) => path === "/parent_node");
+  if (reparenting) reparenting.value = await resolveParent(call, reparenting.value);
   const request = { patch, version: call.version, resetInterfaces: reset_interfaces };
   return json(viewWhole(call, { node: (await askNode(call, node.uuid, "patch", request)).node, bridges }));
 }
@@ -94,6 +108,23 @@ export const nodeRoutes: Route[] = [
     policy: "baremetal:node:delete",
     targeted: true,
     handle: remove,
+  },
+
+  nodeRoute("GET", "/children", "baremetal:node:get", { since: CHILDREN_SINCE }, async (call, { node }) =>
+    json({
+      children: await call.db.get(childrenOf(node.uuid, listable(call, "node"))),
+      links: { href: `${call.base}/v1/nodes?parent_node=${node.uuid}`, rel: "children" },
+    }),
+  ),
+  {
+    method: "GET",
+    path: "/v1/shards",
+    since: 82,
+    policy: "baremetal:shards:get",
+    async handle(call) {
+      queryArguments(call, {});
+      return json({ shards: await call.db.get(shardSizes()) });
+    },
   },
 
   nodeRoute("PUT", "/maintenance", "baremetal:node:set_maintenance", async (call, { node }) => {

@@ -15,10 +15,12 @@ import {
   time,
 } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
-import { boolean, object, string, unsupported, uuid } from "../conventions/scalars.ts";
+import { chassis } from "../chassis/store.ts";
+import { boolean, object, string, uuid } from "../conventions/scalars.ts";
 import { INTERFACE_NAMES, INTERFACES, type InterfaceField } from "../drivers/hardware-types.ts";
 import type { State } from "../provision/state-machine.ts";
 import type { AgentSession, NodeWork } from "../provision/stored-work.ts";
+import { networkData } from "./network-data-schema.ts";
 
 export type PowerState = "power on" | "power off";
 
@@ -31,12 +33,6 @@ export const conductorGroup = v.pipe(
   v.regex(/^[\w.-]*$/, "expected only letters, digits, dots, dashes and underscores"),
   v.toLowerCase(),
 );
-
-const onlyFalse = (why: string) =>
-  v.pipe(
-    boolean,
-    v.check((value) => !value, why),
-  );
 
 // `Object.fromEntries` forgets the keys' type.
 const interfaceFields = Object.fromEntries(
@@ -66,7 +62,7 @@ export const nodes = new Resource({
     owner: optionalText({ input: short, since: 50, filter: 50, index: "sparse", policy: update(":owner") }),
     lessee: optionalText({ input: short, since: 65, filter: 65, index: "sparse", policy: update(":lessee") }),
     shard: optionalText({ input: short, since: 82, index: "sparse", policy: update(":shard") }),
-    network_data: document({ input: object, since: 66, policy: update(":network_data") }),
+    network_data: document({ input: networkData, since: 66, policy: update(":network_data") }),
 
     driver: text({ input: short, required: true, filter: 16, policy: update(":driver_interfaces") }),
     driver_info: document({ input: object, policy: update(":driver_info") }),
@@ -124,26 +120,31 @@ export const nodes = new Resource({
     retired: flag(false, { input: boolean, since: 61, filter: 61, policy: update(":retired") }),
     retired_reason: optionalText({ input: long, since: 61, policy: update(":retired") }),
 
-    // Clients read these, but Rackwire does not have the features that would give them another value.
-    allocation_uuid: optionalText({ virtual: true, since: 52 }),
-    chassis_uuid: optionalText({ virtual: true, input: unsupported("chassis are not supported") }),
+    allocation_uuid: optionalText({ since: 52 }),
+    chassis_uuid: optionalText({
+      input: uuid,
+      filter: 1,
+      index: "sparse",
+      references: () => chassis.table.uuid,
+      policy: update(":chassis_uuid"),
+    }),
     parent_node: optionalText({
-      virtual: true,
+      input: uuid,
       since: 83,
-      input: unsupported("child nodes are not supported"),
+      filter: 83,
+      index: "sparse",
+      policy: update(":parent_node"),
     }),
-    console_enabled: flag(false, {
-      virtual: true,
-      only: "create",
-      input: onlyFalse("consoles are not supported"),
-    }),
-    disable_power_off: flag(false, { virtual: true, since: 95, input: onlyFalse("it is not supported") }),
+    traits: json<string[]>([], { since: 37 }),
+    console_enabled: flag(false, { input: boolean, only: "create" }),
+    disable_power_off: flag(false, { input: boolean, since: 95, policy: update(":disable_power_off") }),
+    target_raid_config: document({ since: 12 }),
+    service_step: document({ since: 87 }),
+
+    // No hardware type reports these.
     health: optionalText({ virtual: true, since: 109 }),
     raid_config: document({ virtual: true, since: 12 }),
-    target_raid_config: document({ virtual: true, since: 12 }),
     secure_boot: optionalFlag({ virtual: true, since: 75 }),
-    service_step: document({ virtual: true, since: 87 }),
-    traits: json<string[]>([], { virtual: true, since: 37 }),
 
     /** The unmasked `driver_info` and `instance_info`, sealed; null if masking hid nothing. */
     driver_secrets: optionalText({ internal: true }),
@@ -182,3 +183,17 @@ export const nodesWaitingOn = (bridge: string, limit: number, among?: SQL) =>
 
 export const nodesQuietSince = (ms: number, limit: number) =>
   busyNodes(lt(nodes.table.updated_at, ms), limit);
+
+export const childrenOf = (parent: string, visible: SQL | undefined): Query<string[]> => ({
+  statement: sql`select uuid from ${nodes.table} where ${and(eq(nodes.table.parent_node, parent), visible)} order by id`,
+  decode: (rows) => rows.map((row) => String(row.uuid)),
+});
+
+/** Children of a deleted node become ordinary nodes, or no list would show them. */
+export const detachChildren = (parent: string): SQL =>
+  sql`update ${nodes.table} set parent_node = null, revision = revision + 1, updated_at = ${Date.now()} where parent_node = ${parent}`;
+
+export const shardSizes = (): Query<{ name: string; count: number }[]> => ({
+  statement: sql`select shard, count(*) as count from ${nodes.table} group by shard order by shard nulls last`,
+  decode: (rows) => rows.map((row) => ({ name: String(row.shard ?? "None"), count: Number(row.count) })),
+});

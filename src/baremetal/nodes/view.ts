@@ -7,6 +7,7 @@ import { nodeTarget } from "./access.ts";
 import type { Node } from "./store.ts";
 
 const AVAILABLE_STATE_SINCE = 2;
+const INSPECT_WAIT_SINCE = 39;
 
 /** The stored fields that a view needs, whichever it shows. */
 export const VIEW_NEEDS = [...PLACEMENT_FIELDS, "owner", "lessee"];
@@ -14,6 +15,8 @@ export const VIEW_NEEDS = [...PLACEMENT_FIELDS, "owner", "lessee"];
 const SUBRESOURCES = [
   { name: "ports", since: 1 },
   { name: "states", since: 14 },
+  { name: "portgroups", since: 24 },
+  { name: "volume", since: 32 },
 ];
 
 /** Each has its own rule, because it tells a lessee about the infrastructure. */
@@ -44,6 +47,8 @@ export function viewNode(
   if ("conductor" in view) view.conductor = bridgeOf(node, bridges)?.name ?? null;
   if (call.version < AVAILABLE_STATE_SINCE && view.provision_state === "available")
     view.provision_state = null;
+  if (call.version < INSPECT_WAIT_SINCE && view.provision_state === "inspect wait")
+    view.provision_state = "inspecting";
   for (const { name, since } of whole ? SUBRESOURCES : []) {
     if (call.version >= since) view[name] = links(call.base, `${path}/${name}`);
   }

@@ -3,6 +3,7 @@ import type { Database } from "../../db/database.ts";
 import { notFound } from "../../errors.ts";
 import type { Settings } from "../../settings/definition.ts";
 import { currentSettings } from "../../settings/store.ts";
+import { type Allocation, allocationOfNode } from "../allocations/store.ts";
 import { type Port, portsOfNode } from "../ports/store.ts";
 import { type Node, nodeByUuid } from "./store.ts";
 
@@ -10,6 +11,7 @@ import { type Node, nodeByUuid } from "./store.ts";
 export interface World {
   node: Node;
   ports: Port[];
+  allocation: Allocation | undefined;
   bridges: Bridge[];
   settings: Settings;
 }
@@ -17,6 +19,11 @@ export interface World {
 export const nodeNotFound = (ident: string) => notFound(`Node ${ident} could not be found.`);
 
 export async function readWorld(db: Database, uuid: string): Promise<World | undefined> {
-  const [node, ports, all] = await db.read(nodeByUuid(uuid), portsOfNode(uuid), bridges.all());
-  return node && { node, ports, bridges: all, settings: await currentSettings.get(db) };
+  const [node, ports, allocation, all] = await db.read(
+    nodeByUuid(uuid),
+    portsOfNode(uuid),
+    allocationOfNode(uuid),
+    bridges.all(),
+  );
+  return node && { node, ports, allocation, bridges: all, settings: await currentSettings.get(db) };
 }

@@ -21,12 +21,14 @@ export interface PowerRequest {
 export async function setPower(draft: Draft, request: PowerRequest): Promise<void> {
   const { node } = draft;
   const target = targets.get(request.target);
-  if (!target || node.work?.kind === "clean") {
+  if (!target || node.provision_state === "cleaning" || node.provision_state === "clean wait") {
     const state = target ? node.provision_state : node.power_state;
     throw invalid(
       `The requested action "${request.target}" can not be performed on node "${node.uuid}" while it is in state "${state}".`,
     );
   }
+  if (node.disable_power_off && target.endsWith("off"))
+    throw invalid(`Node ${node.uuid} cannot be powered off: it has disable_power_off set.`);
   if (node.work) throw nodeLocked(draft);
   await validateInterface(draft.context.env, draft, "power");
   draft.set({ target_power_state: target.endsWith("off") ? "power off" : "power on", last_error: null });

@@ -1,5 +1,7 @@
 /** Moves a node's work on within a draft: starts it, records the end of a step, aborts it, and ends it. */
+
 import { bridgeClock } from "../../bridges/presence.ts";
+import { ApiError } from "../../errors.ts";
 import { afterFailure, afterSuccess, currentStep, planWork } from "../../work/plan.ts";
 import { bridgeOf, requireBridgeOf } from "../conductors/placement.ts";
 import type { Draft } from "../nodes/draft.ts";
@@ -9,13 +11,11 @@ import type { StepResult } from "./steps/step.ts";
 import type { NodeStep, NodeWork, WorkKind } from "./stored-work.ts";
 import { workflows } from "./workflows.ts";
 
-const MAX_ERROR_LENGTH = 4096;
-
 function showProgress(draft: Draft, work: NodeWork, step: NodeStep | undefined): void {
   const kind = workflows[work.kind].progress;
   if (!kind) return;
   const label = step ? { priority: 0, ...labelOf(step) } : {};
-  draft.set(kind === "deploy" ? { deploy_step: label } : { clean_step: label });
+  draft.set({ [`${kind}_step`]: label });
   draft.setInternalInfo({
     [`${kind}_steps`]: step && work.steps.map(labelOf),
     [`${kind}_step_index`]: step && work.at,
@@ -28,19 +28,33 @@ function finish(draft: Draft, work: NodeWork): void {
   draft.set({ work: null, reservation: null });
   if (work.failure) {
     // The step that failed stays on show.
-    draft.set({ last_error: work.failure.message.slice(0, MAX_ERROR_LENGTH) });
+    draft.recordError(workflow.history, work.failure.message);
     if (!work.aborted) workflow.fail(draft, work.failure.step);
   } else {
     if (draft.can("resume")) draft.fire("resume");
     showProgress(draft, work, undefined);
+    if (workflow.progress)
+      draft.record(`${workflow.history}_end`, `${workflow.noun} completed successfully.`);
     const following = workflow.succeed(draft);
     if (following) startWork(draft, following);
   }
   if (!draft.node.work) draft.set({ work_bridge: null });
 }
 
+function pastInstantSteps(draft: Draft, work: NodeWork): NodeWork {
+  let at = work.at;
+  for (const planned of work.steps.slice(at)) {
+    const { instantly } = stepFor(planned);
+    if (!instantly) break;
+    instantly(draft, planned);
+    at++;
+  }
+  return { ...work, at };
+}
+
 /** Makes the work's current step the node's, with its deadline and the state that goes with it. */
-function enter(draft: Draft, work: NodeWork): void {
+function enter(draft: Draft, reached: NodeWork): void {
+  const work = pastInstantSteps(draft, reached);
   const planned = currentStep(work);
   const bridge = bridgeOf(draft.node, draft.bridges);
   // Without a bridge, which was revoked, there is nobody to clean up.
@@ -50,9 +64,9 @@ function enter(draft: Draft, work: NodeWork): void {
   }
   const step = stepFor(planned);
   const deadline = bridge ? bridgeClock(bridge) + step.timeoutSeconds(draft.settings, planned) * 1000 : 0;
-  const event = step.waitsOnAgent ? "wait" : "resume";
+  const event = step.enters ?? "resume";
   if (draft.can(event)) draft.fire(event);
-  draft.set({ work: { ...work, deadline }, reservation: step.waitsOnAgent ? null : (bridge?.name ?? null) });
+  draft.set({ work: { ...work, deadline }, reservation: step.enters ? null : (bridge?.name ?? null) });
   if (!work.failure) showProgress(draft, work, planned);
 }
 
@@ -61,7 +75,36 @@ export function startWork(draft: Draft, kind: WorkKind, steps = workflows[kind].
   if (draft.node.work_bridge === null)
     draft.set({ work_bridge: requireBridgeOf(draft.node, draft.bridges).uuid });
   forgetAgent(draft);
+  const { progress, history, noun } = workflows[kind];
+  if (progress)
+    draft.record(
+      `${history}_start`,
+      `${noun} started, with the steps: ${steps.map(titleOf).join(", ") || "none"}.`,
+    );
+  draft.set({ last_error: null });
   enter(draft, { ...planWork(kind, draft.context, steps), deadline: 0 });
+}
+
+/** For work whose steps a user chose. As upstream does, it accepts wrong ones, and fails the work over them. */
+export function startChosenWork(draft: Draft, kind: WorkKind, plan: () => NodeStep[]): void {
+  let steps: NodeStep[];
+  try {
+    steps = plan();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    const { history, noun, fail } = workflows[kind];
+    draft.set({ work: null, work_bridge: null });
+    draft.recordError(history, `${noun} failed: ${error.message}`);
+    fail(draft);
+    return;
+  }
+  startWork(draft, kind, steps);
+}
+
+/** Goes on past the `hold` step. */
+export function releaseWork(draft: Draft, work: NodeWork): void {
+  draft.fire("unhold");
+  enter(draft, afterSuccess(work));
 }
 
 function failWork(draft: Draft, work: NodeWork, message: string): void {
@@ -88,6 +131,7 @@ function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {
   const message = `${workflows[work.kind].noun} was aborted by request ${moment}.`;
   draft.set({ last_error: message });
   draft.fire("abort");
+  workflows[work.kind].aborted?.(draft);
   failWork(draft, { ...work, aborted: true }, message);
 }
 

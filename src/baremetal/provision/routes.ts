@@ -1,10 +1,11 @@
 /** A node's states: reading them, and asking for a power or provision state. */
+
 import * as v from "valibot";
 import { ApiError, invalid } from "../../errors.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { isJsonObject } from "../../json.ts";
 import { actionArguments, anyText, type Given, mandatory } from "../conventions/arguments.ts";
-import { boolean, integer, object } from "../conventions/scalars.ts";
+import { integer, object } from "../conventions/scalars.ts";
 import { requireVersion } from "../conventions/versions.ts";
 import { select } from "../conventions/view.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
@@ -12,6 +13,7 @@ import { askNode } from "../nodes/object.ts";
 import { nodes } from "../nodes/store.ts";
 import { viewNode } from "../nodes/view.ts";
 import { storeConfigDrive } from "./config-drive.ts";
+import { requestedSteps, stepArguments } from "./step-arguments.ts";
 import { verbFor } from "./verbs.ts";
 
 /** A Worker has 128 MB, and a config drive is copied several times on its way to R2. */
@@ -21,19 +23,11 @@ const SOFT_POWER_SINCE = 27;
 const STATE_FIELDS =
   /^(console_enabled|last_error|(target_)?(power_state|provision_state|raid_config)|provision_updated_at|boot_mode|secure_boot)$/;
 
-const noSteps = v.pipe(v.array(v.unknown()), v.empty("steps chosen by the user are not supported"));
-
 const provisionArguments = {
   target: anyText,
   configdrive: { schema: v.union([v.string(), object]) },
   rescue_password: anyText,
-  clean_steps: { schema: noSteps },
-  deploy_steps: { schema: noSteps },
-  service_steps: { schema: noSteps },
-  runbook: { schema: v.never("runbooks are not supported") },
-  disable_ramdisk: {
-    schema: v.pipe(boolean, v.value(false, "it is only for manual cleaning, which is not supported")),
-  },
+  ...stepArguments,
 };
 
 const accepted = (call: Call) =>
@@ -61,11 +55,12 @@ async function setProvisionState(call: Call, { node }: Found): Promise<Response>
   const given = await actionArguments(call, provisionArguments, MAX_PROVISION_BYTES);
   const target = mandatory(given.target, "target");
   checkArguments(call, target, given);
+  const steps = await requestedSteps(call, node, target, given);
   const configDrive = given.configdrive
     ? await storeConfigDrive(call.env, node, given.configdrive)
     : undefined;
   try {
-    await askNode(call, node.uuid, "provision", { target, version: call.version, configDrive });
+    await askNode(call, node.uuid, "provision", { target, version: call.version, configDrive, steps });
   } catch (error) {
     // After anything but a refusal, the deployment may have started, and needs it.
     if (configDrive && error instanceof ApiError && error.status < 500)

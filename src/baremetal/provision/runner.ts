@@ -69,6 +69,7 @@ async function runStep(context: Context, running: Running): Promise<Ending | num
   const left = await timeLeft(context, running);
   if (left > 0) return Math.min(left, LONGEST_SLEEP_MS);
   const step = stepFor(running.step);
+  if (step.endsAtDeadline) return { result: {} };
   return {
     cause: `Timeout reached after ${step.timeoutSeconds(running.world.settings, running.step)} s. ${step.timeoutAdvice}`,
   };

@@ -118,3 +118,12 @@ export const nextState = (state: State, event: Event): State | undefined => stat
 
 /** Where a node in this state is heading. Null in a stable state. */
 export const targetOf = (state: State): State | null => states[state].target ?? null;
+
+const isMoving = (state: State) => /(ing|wait|call-back)$/.test(state);
+
+/** The last word of the transition's notification. */
+export function phaseOf(event: Event, from: State, to: State): "start" | "end" | "success" | "error" {
+  if (event === "fail") return "error";
+  if (isMoving(from) === isMoving(to)) return "success";
+  return isMoving(to) ? "start" : "end";
+}

@@ -24,9 +24,16 @@ export type NodeStep =
     }
   | { name: "write-image" }
   | { name: "install-bootloader" }
-  | { name: "sync" };
+  | { name: "sync" }
+  | { name: "hold" }
+  | { name: "wait"; seconds: number }
+  | { name: "stall" }
+  | { name: "pretend"; interface: string; step: string }
+  | { name: "pretend-power"; state: "power on" | "power off" }
+  | { name: "pretend-bios"; settings: { name: string; value: string | null }[] };
 
-export type WorkKind = "verify" | "adopt" | "clean" | "deploy" | "teardown" | "power";
+export type WorkKind =
+  "verify" | "adopt" | "clean" | "manual-clean" | "deploy" | "service" | "teardown" | "power";
 
 export interface NodeWork extends Work<WorkKind, NodeStep> {
   /** When the current step times out, on its bridge's clock. */

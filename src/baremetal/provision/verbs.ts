@@ -1,20 +1,27 @@
 /** The targets of `PUT /v1/nodes/{node}/states/provision`: when each is allowed, and what it starts. */
+
 import { ApiError, conflict, invalid } from "../../errors.ts";
 import { requireBridgeOf } from "../conductors/placement.ts";
 import { notAcceptable } from "../conventions/versions.ts";
+import { templatesNamed } from "../deploy-templates/store.ts";
 import { type Interface, unsupportedInterface } from "../drivers/hardware-types.ts";
+import { instanceTraits } from "../drivers/instance-info.ts";
 import { validateInterface } from "../drivers/validation.ts";
-import { type Draft, nodeLocked } from "../nodes/draft.ts";
+import { type Draft, requireUnreserved } from "../nodes/draft.ts";
 import { conceal, MASK } from "../nodes/secrets.ts";
-import { abortWork, startWork } from "./progress.ts";
-import type { Event } from "./state-machine.ts";
-import { dropConfigDrive } from "./workflows.ts";
+import { type ChosenStep, mergeDeploySteps, planChosen, requireChoosable } from "./chosen-steps.ts";
+import { abortWork, releaseWork, startChosenWork, startWork } from "./progress.ts";
+import type { Event, State } from "./state-machine.ts";
+import type { WorkKind } from "./stored-work.ts";
+import { dropConfigDrive, workflows } from "./workflows.ts";
 
 export interface ProvisionRequest {
   target: string;
   version: number;
   /** The R2 key of a config drive that came with the request. */
   configDrive?: string | undefined;
+  /** From the request itself, or from the runbook that it named. */
+  steps?: ChosenStep[] | undefined;
 }
 
 interface Verb {
@@ -51,20 +58,61 @@ async function attachConfigDrive(draft: Draft, key: string): Promise<void> {
   draft.set({ config_drive: key });
 }
 
+function refuseInMaintenance({ node }: Draft, operation: string): void {
+  if (node.maintenance)
+    throw invalid(
+      `The ${operation} operation can't be performed on node ${node.uuid} because it's in maintenance mode.`,
+    );
+}
+
+/** The project that an instance names may use the node for as long as it is deployed. */
+function leaseToInstance(draft: Draft): void {
+  const {
+    lessee,
+    instance_info: { project_id },
+  } = draft.node;
+  if (lessee !== null || typeof project_id !== "string" || !project_id) return;
+  draft.set({ lessee: project_id });
+  draft.setInternalInfo({ automatic_lessee: true });
+}
+
+async function chosenDeploySteps({ node, context }: Draft, requested: ChosenStep[]): Promise<ChosenStep[]> {
+  const traits = instanceTraits(node);
+  const templates = traits.length > 0 ? await context.db.get(templatesNamed(traits)) : [];
+  const fromTemplates = templates.flatMap((template) => template.steps);
+  requireChoosable(node, [...requested, ...fromTemplates]);
+  return mergeDeploySteps(requested, fromTemplates);
+}
+
 const deploying = (event: "deploy" | "rebuild"): Verb => ({
   event,
-  async start(draft, { configDrive }) {
-    if (draft.node.maintenance) {
-      throw invalid(
-        `The provisioning operation can't be performed on node ${draft.node.uuid} because it's in maintenance mode.`,
-      );
-    }
+  async start(draft, { configDrive, steps = [] }) {
+    refuseInMaintenance(draft, "provisioning");
     if (event === "rebuild") refuseIfProtected(draft);
     requireBridgeOf(draft.node, draft.bridges);
     if (configDrive) await attachConfigDrive(draft, configDrive);
     await requireValid(draft, "deploy", "power");
+    const chosen = await chosenDeploySteps(draft, steps);
+    if (event === "deploy") leaseToInstance(draft);
     draft.fire(event);
-    startWork(draft, "deploy");
+    startChosenWork(draft, "deploy", () => [
+      ...workflows.deploy.steps(draft),
+      ...planChosen(draft.node, "deploy", chosen),
+    ]);
+  },
+});
+
+const withSteps = (event: "clean" | "service", since: number, kind: WorkKind, target: State): Verb => ({
+  event,
+  since,
+  start(draft, { steps = [] }) {
+    if (steps.length === 0)
+      throw invalid(`"${event}_steps" is required when setting target provision state to ${event}`);
+    refuseInMaintenance(draft, event === "clean" ? "cleaning" : event);
+    requireChoosable(draft.node, steps);
+    const ordered = steps.toSorted((one, other) => (one.order ?? 0) - (other.order ?? 0));
+    draft.fire(event, target);
+    startChosenWork(draft, kind, () => planChosen(draft.node, event, ordered));
   },
 });
 
@@ -84,17 +132,11 @@ const pretending = (event: Event, name: Interface, since: number, effect?: (draf
   since,
   start(draft) {
     if (draft.node[`${name}_interface`] !== "fake") throw unsupportedInterface(draft.node.driver, name);
+    if (name === "rescue") refuseInMaintenance(draft, event);
+    draft.set({ last_error: null });
     draft.fire(event);
     effect?.(draft);
     draft.fire("done");
-  },
-});
-
-const refused = (event: Event, since: number, what: string): Verb => ({
-  event,
-  since,
-  start() {
-    throw invalid(`${what} is not supported.`);
   },
 });
 
@@ -140,8 +182,10 @@ const verbs: Record<string, Verb> = {
       const { provision_state, work } = draft.node;
       if (provision_state === "wait call-back" && version < ABORT_DEPLOYMENT_SINCE)
         throw notAcceptable(ABORT_DEPLOYMENT_SINCE);
-      if (work) abortWork(draft, work);
-      else draft.fire("abort");
+      if (work) return abortWork(draft, work);
+      if (draft.node.maintenance)
+        throw conflict(`Can not abort service on node "${draft.node.uuid}" while it is in maintenance mode.`);
+      draft.fire("abort");
     },
   },
   inspect: pretending("inspect", "inspect", 6, (draft) =>
@@ -149,9 +193,15 @@ const verbs: Record<string, Verb> = {
   ),
   rescue: pretending("rescue", "rescue", 38),
   unrescue: pretending("unrescue", "rescue", 38),
-  clean: refused("clean", 15, "Manual cleaning"),
-  service: refused("service", 87, "Servicing"),
-  unhold: refused("unhold", 85, "Holding"),
+  clean: withSteps("clean", 15, "manual-clean", "manageable"),
+  service: withSteps("service", 87, "service", "active"),
+  unhold: {
+    event: "unhold",
+    since: 85,
+    start(draft) {
+      if (draft.node.work) releaseWork(draft, draft.node.work);
+    },
+  },
 };
 
 export const verbFor = (target: string): Verb | undefined =>
@@ -161,12 +211,11 @@ export async function provision(draft: Draft, request: ProvisionRequest): Promis
   const { node } = draft;
   const verb = verbFor(request.target);
   // While the work only waits for the agent it holds no reservation, and abort or undeploy may end it.
-  if (node.reservation !== null) throw nodeLocked(draft);
+  requireUnreserved(draft);
   if (!verb || !draft.can(verb.event)) {
     throw invalid(
       `The requested action "${request.target}" can not be performed on node "${node.uuid}" while it is in state "${node.provision_state}".`,
     );
   }
-  draft.set({ last_error: null });
   await verb.start(draft, request);
 }

@@ -1,8 +1,11 @@
 /** What each kind of work consists of, and what its end does to the node. */
+import { dropAllocation } from "../allocations/allocating.ts";
+import { switchConsole } from "../console/editing.ts";
 import { hasBmc, usesAgent } from "../drivers/validation.ts";
 import type { Draft } from "../nodes/draft.ts";
 import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
+import type { StepKind } from "./chosen-steps.ts";
 import { bootAgent, bootDisk, clearNetboot, powerOff, prepareNetboot, when } from "./sequences.ts";
 import type { NodeStep, NodeWork, WorkKind } from "./stored-work.ts";
 
@@ -10,13 +13,18 @@ export interface Workflow {
   /** Begins the message of a failure, as in "Deployment failed". */
   noun: string;
   /** Where the node shows its current step. */
-  progress?: "deploy" | "clean";
+  progress?: StepKind;
+  /** The type of its events in the node's history. */
+  history: string;
   steps(world: World): NodeStep[];
   /** Run after the current step has failed. */
   cleanup?(node: Node, work: NodeWork): NodeStep[];
   /** May name the work that follows. */
   succeed(draft: Draft): WorkKind | undefined;
-  fail(draft: Draft, failedStep: NodeStep): void;
+  /** There is no failed step if the work could not even be planned. */
+  fail(draft: Draft, failedStep?: NodeStep): void;
+  /** Follows the `abort` event. */
+  aborted?(draft: Draft): void;
 }
 
 const plainly = {
@@ -46,17 +54,22 @@ function forgetInstance(draft: Draft): void {
   });
   draft.setInternalInfo({ deploy_steps: undefined, deploy_step_index: undefined });
   dropConfigDrive(draft);
+  dropAllocation(draft);
+  switchConsole(draft, false);
+  if (draft.node.driver_internal_info.automatic_lessee) draft.set({ lessee: null });
+  draft.setInternalInfo({ automatic_lessee: undefined });
 }
 
 const verify = ({ node }: World) => when(hasBmc(node), { name: "verify" });
 
 export const workflows: Record<WorkKind, Workflow> = {
-  verify: { ...plainly, noun: "Verification", steps: verify },
-  adopt: { ...plainly, noun: "Adoption", steps: verify },
+  verify: { ...plainly, noun: "Verification", history: "verify", steps: verify },
+  adopt: { ...plainly, noun: "Adoption", history: "adoption", steps: verify },
 
   deploy: {
     ...plainly,
     noun: "Deployment",
+    history: "deployment",
     progress: "deploy",
     // The image comes first, so that a wrong URL or checksum fails in seconds, not after a boot.
     steps: ({ node }) =>
@@ -74,6 +87,7 @@ export const workflows: Record<WorkKind, Workflow> = {
 
   clean: {
     noun: "Cleaning",
+    history: "automated_cleaning",
     progress: "clean",
     steps: ({ node, settings }) =>
       when(
@@ -92,7 +106,7 @@ export const workflows: Record<WorkKind, Workflow> = {
         : shutDown(node, work),
     succeed: (draft) => void draft.fire(draft.node.retired ? "manage" : "done"),
     fail(draft, failedStep) {
-      if (failedStep.name === "agent-step") {
+      if (failedStep?.name === "agent-step") {
         const maintenance_reason = draft.node.maintenance_reason ?? draft.node.last_error;
         draft.set({ maintenance: true, fault: "clean failure", maintenance_reason });
       }
@@ -100,8 +114,28 @@ export const workflows: Record<WorkKind, Workflow> = {
     },
   },
 
+  // The steps of these two are the user's.
+  "manual-clean": {
+    ...plainly,
+    noun: "Manual cleaning",
+    history: "manual_cleaning",
+    progress: "clean",
+    steps: () => [],
+    succeed: (draft) => void draft.fire("manage"),
+  },
+  service: {
+    ...plainly,
+    noun: "Servicing",
+    history: "servicing",
+    progress: "service",
+    steps: () => [],
+    // The instance is still there, so the node goes on from `service failed` to `active`.
+    aborted: (draft) => draft.fire("abort"),
+  },
+
   teardown: {
     noun: "Tear-down",
+    history: "unprovision",
     steps: ({ node }) => [
       ...when(node.work !== null, { name: "cancel" }),
       ...powerOff(node),
@@ -120,6 +154,7 @@ export const workflows: Record<WorkKind, Workflow> = {
 
   power: {
     noun: "The power change",
+    history: "power",
     /** Its one step depends on the request. */
     steps: () => [],
     succeed(draft) {

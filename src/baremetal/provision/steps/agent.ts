@@ -16,7 +16,7 @@ const WRITE_IMAGE_PRIORITY = 80;
 const BOOTLOADER_PRIORITY = 60;
 
 const onAgent = {
-  waitsOnAgent: true,
+  enters: "wait",
   timeoutAdvice: "Check the agent's output on the machine's console.",
 } as const;
 
@@ -61,7 +61,7 @@ export const agentSteps: Steps<
   "await-agent" | "discover" | "agent-step" | "write-image" | "install-bootloader" | "sync"
 > = {
   "await-agent": {
-    waitsOnAgent: true,
+    enters: "wait",
     label: () => ({ interface: "deploy", step: "wait_for_agent" }),
     timeoutSeconds: (settings) => settings.ramdisk_callback_timeout_seconds,
     timeoutAdvice:

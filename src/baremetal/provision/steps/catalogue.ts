@@ -2,9 +2,10 @@ import type { NodeStep } from "../stored-work.ts";
 import { agentSteps } from "./agent.ts";
 import { bmcSteps } from "./bmc.ts";
 import { bridgeSteps } from "./bridge.ts";
+import { localSteps } from "./local.ts";
 import type { Step, Steps } from "./step.ts";
 
-const catalogue: Steps<NodeStep["name"]> = { ...bmcSteps, ...bridgeSteps, ...agentSteps };
+const catalogue: Steps<NodeStep["name"]> = { ...bmcSteps, ...bridgeSteps, ...agentSteps, ...localSteps };
 
 export const stepFor = (planned: NodeStep): Step<NodeStep> => catalogue[planned.name];
 

@@ -35,8 +35,12 @@ export interface Step<Planned> {
   timeoutSeconds(settings: Settings, planned: Planned): number;
   /** What to check when it times out. */
   timeoutAdvice: string;
-  /** The node shows a waiting state meanwhile, in which it can be aborted. */
-  waitsOnAgent?: true;
+  /** The node shows a waiting or holding state meanwhile, in which it can be aborted. */
+  enters?: "wait" | "hold";
+  /** Its deadline is its end, not a failure. */
+  endsAtDeadline?: true;
+  /** For a step that only changes the record: it is done within the change that reaches it. */
+  instantly?(draft: Draft, planned: Planned): void;
   run(context: StepContext, planned: Planned): Promise<StepResult>;
 }
 

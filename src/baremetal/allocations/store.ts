@@ -1,0 +1,58 @@
+import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import * as v from "valibot";
+import type { Query } from "../../db/database.ts";
+import { choice, document, json, optionalText, text } from "../../resources/field.ts";
+import { isAmong } from "../../resources/page.ts";
+import { Resource, type RowOf } from "../../resources/resource.ts";
+import { isLogicalName, object, string, uuid } from "../conventions/scalars.ts";
+import { trait } from "../conventions/traits-schema.ts";
+import { type Node, nodes } from "../nodes/store.ts";
+
+const name = v.pipe(v.string(), v.check(isLogicalName, 'expected letters, digits and "-._~"'));
+
+export const allocations = new Resource({
+  table: "allocations",
+  key: "uuid",
+  fields: {
+    uuid: text({ input: uuid, only: "create", unique: true }),
+    name: optionalText({ input: name, unique: true, index: "sparse" }),
+    extra: document({ input: object }),
+    resource_class: optionalText({ input: string(80), only: "create", filter: 52 }),
+    traits: json<string[]>([], { input: v.array(trait), only: "create" }),
+    candidate_nodes: json<string[]>([], { input: v.array(name), only: "create" }),
+    owner: optionalText({ input: string(255), only: "create", since: 60, filter: 60, index: "sparse" }),
+    state: choice<"allocating" | "active" | "error">("allocating", { filter: 52 }),
+    node_uuid: optionalText({ unique: true, index: "sparse", references: () => nodes.table.uuid }),
+    last_error: optionalText(),
+  },
+});
+
+export type Allocation = RowOf<typeof allocations>;
+
+export const allocationOfNode = (node: string) => allocations.one(eq(allocations.table.node_uuid, node));
+
+const { table } = nodes;
+
+/** The free nodes of the allocation's class, whatever their traits. */
+export function freeNodes({ resource_class, candidate_nodes, owner }: Allocation): SQL | undefined {
+  return and(
+    eq(table.provision_state, "available"),
+    eq(table.resource_class, resource_class),
+    isNull(table.instance_uuid),
+    eq(table.maintenance, 0),
+    // A machine whose BMC has never answered is not offered.
+    isNotNull(table.power_state),
+    candidate_nodes.length > 0 ? isAmong(table.uuid, candidate_nodes) : undefined,
+    owner === null ? undefined : or(eq(table.owner, owner), eq(table.lessee, owner)),
+  );
+}
+
+/** The node with the allocation's name if it fits, or else any, so that concurrent callers seldom pick the same. */
+export function pickNode(allocation: Allocation): Query<Node | undefined> {
+  const hasTraits = sql`not exists (select value from json_each(${JSON.stringify(allocation.traits)})
+    except select value from json_each(${table.traits}))`;
+  return nodes.one(
+    sql`id = (select id from ${table} where ${and(freeNodes(allocation), hasTraits)}
+      order by (name = ${allocation.name}) is true desc, random() limit 1)`,
+  );
+}

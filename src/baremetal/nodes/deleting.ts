@@ -1,0 +1,85 @@
+/** Deleting a node, with all that belongs to it. A row that is added meanwhile fails the batch, which is then redone. */
+import { sql } from "drizzle-orm";
+import { sendCommand } from "../../bridges/tunnel.ts";
+import { conflict } from "../../errors.ts";
+import { dropAllocation } from "../allocations/allocating.ts";
+import { biosSettings } from "../bios/store.ts";
+import { history } from "../history/store.ts";
+import { portEntry } from "../notifications.ts";
+import { portgroups, portgroupsOfNode } from "../portgroups/store.ts";
+import { ports } from "../ports/store.ts";
+import { deleteConfigDrives } from "../provision/config-drive.ts";
+import type { State } from "../provision/state-machine.ts";
+import { refuseIfProtected } from "../provision/verbs.ts";
+import { connectorsOfNode, targetsOfNode, volumeConnectors, volumeTargets } from "../volumes/store.ts";
+import { type Draft, nodeLocked } from "./draft.ts";
+import { detachChildren } from "./store.ts";
+
+const DELETABLE_STATES: State[] = ["enroll", "manageable", "available", "adopt failed"];
+
+async function removeBelongings(draft: Draft): Promise<void> {
+  const { node } = draft;
+  const [groups, connectors, targets] = await draft.context.db.read(
+    portgroupsOfNode(node.uuid),
+    connectorsOfNode(node.uuid),
+    targetsOfNode(node.uuid),
+  );
+  dropAllocation(draft);
+  draft.writes.push(
+    ports.removeAll(draft.ports),
+    portgroups.removeAll(groups),
+    volumeConnectors.removeAll(connectors),
+    volumeTargets.removeAll(targets),
+    ...[history, biosSettings].map(({ table }) => sql`delete from ${table} where node_uuid = ${node.uuid}`),
+    detachChildren(node.uuid),
+  );
+  draft.entries.push(...draft.ports.map((port) => portEntry("delete", port, node)));
+  for (const [kind, rows] of Object.entries({
+    portgroup: groups,
+    volumeconnector: connectors,
+    volumetarget: targets,
+  })) {
+    const projects = [node.owner, node.lessee];
+    for (const { uuid, node_uuid } of rows) {
+      draft.entries.push({
+        type: `baremetal.${kind}.delete.end`,
+        resourceId: uuid,
+        projects,
+        payload: { uuid, node_uuid },
+      });
+    }
+  }
+}
+
+/** So that a bridge does not go on serving a node that is gone. Nothing is left to retry it, so it may be lost. */
+async function abandonWork({ context, node }: Draft, bridge: string): Promise<void> {
+  for (const name of ["commands.cancel", "netboot.clear"] as const) {
+    await sendCommand(
+      context.env,
+      { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 },
+      name,
+      {},
+    );
+  }
+}
+
+export async function deleteNode(draft: Draft): Promise<void> {
+  const { node } = draft;
+  const bridge = draft.bridges.find((each) => each.uuid === node.work_bridge);
+  // In maintenance, a node can be deleted from under work that only waits, for its agent or for its bridge.
+  if (node.reservation !== null && (bridge?.connected || !node.maintenance)) throw nodeLocked(draft);
+  if (node.instance_uuid && !node.maintenance)
+    throw conflict(`Node ${node.uuid} is associated with instance ${node.instance_uuid}.`);
+  refuseIfProtected(draft);
+  if (!node.maintenance && !DELETABLE_STATES.includes(node.provision_state)) {
+    throw conflict(
+      `Can not delete node "${node.uuid}" while it is in provision state "${node.provision_state}". ` +
+        `Valid provision states to perform deletion are: ${DELETABLE_STATES.join(", ")}, or set the node into maintenance mode`,
+    );
+  }
+  draft.removed = true;
+  await removeBelongings(draft);
+  draft.note("baremetal.node.delete.end");
+  draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
+  if (bridge) draft.afterwards.push(() => abandonWork(draft, bridge.uuid));
+}

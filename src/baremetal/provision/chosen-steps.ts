@@ -1,0 +1,123 @@
+/** Steps that a user chooses: in a request, a runbook or a deploy template. Only fake hardware takes them. */
+import * as v from "valibot";
+import { invalid } from "../../errors.ts";
+import { parseInput } from "../../http/body.ts";
+import { type JsonObject, plainValue } from "../../json.ts";
+import { integer, string } from "../conventions/scalars.ts";
+import { usesAgent } from "../drivers/validation.ts";
+import type { Node } from "../nodes/store.ts";
+import type { NodeStep } from "./stored-work.ts";
+
+export type StepKind = "clean" | "deploy" | "service";
+
+export interface ChosenStep {
+  interface: string;
+  step: string;
+  args?: JsonObject | undefined;
+  priority?: number | undefined;
+  order?: number | undefined;
+  execute_on_child_nodes?: boolean | undefined;
+}
+
+const MOST_STEPS = 200;
+
+const noArguments = v.strictObject({});
+const settingValue = v.pipe(
+  v.unknown(),
+  v.transform((value) => (value === null ? null : String(plainValue(value)))),
+);
+const biosSettings = v.strictObject({
+  settings: v.array(v.object({ name: string(255), value: settingValue })),
+});
+
+/** The step to run, from the arguments that the user gave. Throws if they are wrong. */
+type Planner = (chosen: ChosenStep) => NodeStep;
+
+const argumentsOf = <Output>(schema: v.GenericSchema<unknown, Output>, { args = {} }: ChosenStep) =>
+  parseInput(schema, args, "args");
+
+const pretend =
+  (schema: v.GenericSchema = noArguments): Planner =>
+  (chosen) => {
+    argumentsOf(schema, chosen);
+    return { name: "pretend", interface: chosen.interface, step: chosen.step };
+  };
+
+const power =
+  (state: "power on" | "power off"): Planner =>
+  () => ({ name: "pretend-power", state });
+
+/** These belong to no interface, and work in every kind of work. */
+const RESERVED: Record<string, Planner> = {
+  power_on: power("power on"),
+  reboot: power("power on"),
+  power_off: power("power off"),
+  hold: () => ({ name: "hold" }),
+  wait(chosen) {
+    const seconds = v.optional(v.pipe(integer, v.minValue(0), v.maxValue(86_400)), 0);
+    return { name: "wait", ...argumentsOf(v.strictObject({ seconds }), chosen) };
+  },
+};
+
+/** What upstream's `fake` interfaces offer. */
+const FAKE: Record<StepKind, Record<string, Planner>> = {
+  clean: {
+    "bios.apply_configuration": (chosen) => ({ name: "pretend-bios", ...argumentsOf(biosSettings, chosen) }),
+    "bios.factory_reset": (chosen) => ({
+      name: "pretend-bios",
+      settings: [],
+      ...argumentsOf(noArguments, chosen),
+    }),
+    "bios.cache_bios_settings": pretend(),
+    "firmware.update": pretend(v.strictObject({ settings: v.unknown() })),
+    "vendor.log_passthrough": pretend(),
+  },
+  deploy: {},
+  service: { "vendor.log_passthrough": pretend(), "vendor.trigger_servicewait": () => ({ name: "stall" }) },
+};
+
+const own = (table: Record<string, Planner>, name: string) =>
+  Object.hasOwn(table, name) ? table[name] : undefined;
+
+export const titleOfChosen = (chosen: ChosenStep): string => `${chosen.interface}.${chosen.step}`;
+
+export function requireChoosable(node: Node, chosen: ChosenStep[]): void {
+  if (chosen.length > 0 && usesAgent(node)) {
+    throw invalid(
+      "Steps from a request, a runbook or a deploy template are supported only with the fake deploy interface.",
+    );
+  }
+  if (chosen.length > MOST_STEPS) throw invalid(`There are more than the limit of ${MOST_STEPS} steps.`);
+  if (chosen.some((step) => step.execute_on_child_nodes))
+    throw invalid("execute_on_child_nodes is not supported.");
+}
+
+/** Throws, naming the step, if the node does not have one of them. */
+export function planChosen(node: Node, kind: StepKind, chosen: ChosenStep[]): NodeStep[] {
+  const interfaces: JsonObject = node;
+  return chosen.map((step) => {
+    const isFake = interfaces[`${step.interface}_interface`] === "fake";
+    const planner = own(RESERVED, step.step) ?? (isFake ? own(FAKE[kind], titleOfChosen(step)) : undefined);
+    if (!planner) throw invalid(`node does not support this ${kind} step: ${titleOfChosen(step)}`);
+    return planner(step);
+  });
+}
+
+/** A request's steps win over its templates' steps of the same name. Priority 0 turns a step off. */
+export function mergeDeploySteps(requested: ChosenStep[], fromTemplates: ChosenStep[]): ChosenStep[] {
+  for (const steps of [requested, fromTemplates]) {
+    const titles = steps.filter((step) => !own(RESERVED, step.step)).map(titleOfChosen);
+    if (new Set(titles).size < titles.length)
+      throw invalid("Duplicate deploy steps: each may be given only once.");
+  }
+  const taken = new Set(requested.map(titleOfChosen));
+  const enabled = [...requested, ...fromTemplates.filter((step) => !taken.has(titleOfChosen(step)))].filter(
+    (step) => step.priority,
+  );
+  if (enabled.some((step) => titleOfChosen(step) === "deploy.deploy")) {
+    throw invalid(
+      "deploy step deploy on interface deploy is a core step and cannot be overridden by user steps. It may be disabled by setting the priority to 0",
+    );
+  }
+  return enabled.sort((one, other) => (other.priority ?? 0) - (one.priority ?? 0));
+}

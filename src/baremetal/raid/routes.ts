@@ -1,0 +1,32 @@
+import * as v from "valibot";
+import { notFound } from "../../errors.ts";
+import { readBody } from "../../http/body.ts";
+import { empty, json, type Route } from "../../http/route.ts";
+import { object } from "../conventions/scalars.ts";
+import { defaultImplementation, unsupportedInterface } from "../drivers/hardware-types.ts";
+import { findDriver } from "../drivers/live.ts";
+import { nodeRoute } from "../nodes/access.ts";
+import { askNode } from "../nodes/object.ts";
+import { logicalDiskProperties } from "./config-schema.ts";
+
+const SINCE = { since: 12, earlier: 406 } as const;
+
+export const raidRoutes: Route[] = [
+  nodeRoute("PUT", "/states/raid", "baremetal:node:set_raid_state", SINCE, async (call, { node }) => {
+    await askNode(call, node.uuid, "raid", await readBody(call.request, object));
+    return empty(204);
+  }),
+  {
+    ...SINCE,
+    method: "GET",
+    path: "/v1/drivers/:driver/raid/logical_disk_properties",
+    policy: "baremetal:driver:get_raid_logical_disk_properties",
+    async handle(call) {
+      const { name } = await findDriver(call.db, call.param("driver"));
+      if (defaultImplementation(name, "raid") === "no-raid")
+        throw notFound(unsupportedInterface(name, "raid").message);
+      const properties = Object.entries(logicalDiskProperties);
+      return json(Object.fromEntries(properties.map(([key, schema]) => [key, v.getDescription(schema)])));
+    },
+  },
+];

@@ -1,0 +1,52 @@
+import * as v from "valibot";
+import { invalid } from "../../errors.ts";
+import { parseInput, readJson } from "../../http/body.ts";
+import { type Call, empty, json, type Route } from "../../http/route.ts";
+import { isJsonObject } from "../../json.ts";
+import { object } from "../conventions/scalars.ts";
+import { trait } from "../conventions/traits-schema.ts";
+import { type Found, nodeRoute } from "../nodes/access.ts";
+import { askNode } from "../nodes/object.ts";
+import type { TraitChange } from "./editing.ts";
+
+const since = 37;
+const SET = "baremetal:node:traits:set";
+const DELETE = "baremetal:node:traits:delete";
+
+async function apply(call: Call, { node }: Found, change: TraitChange, headers = {}): Promise<Response> {
+  await askNode(call, node.uuid, "traits", change);
+  return empty(204, headers);
+}
+
+export const traitRoutes: Route[] = [
+  nodeRoute(
+    "GET",
+    "/traits",
+    "baremetal:node:traits:list",
+    { since, earlier: 406 },
+    async (_call, { node }) => json({ traits: node.traits }),
+  ),
+  nodeRoute("PUT", "/traits", SET, { since, earlier: 405 }, async (call, found) => {
+    const body = v.pipe(object, v.strictObject({ traits: v.array(trait) }));
+    return apply(call, found, {
+      replace: parseInput(body, await readJson(call.request), "request body").traits,
+    });
+  }),
+  nodeRoute("DELETE", "/traits", DELETE, { since }, (call, found) => apply(call, found, { replace: [] })),
+
+  nodeRoute("PUT", "/traits/:trait", SET, { since, earlier: 405 }, async (call, found) => {
+    const add = parseInput(trait, call.param("trait"), "trait");
+    const body = (await readJson(call.request)) ?? {};
+    if (!isJsonObject(body) || Object.keys(body).length > 0)
+      throw invalid("No body should be provided when adding a trait");
+    return apply(
+      call,
+      found,
+      { add },
+      { Location: `${call.base}/v1/nodes/${call.param("node")}/traits/${add}` },
+    );
+  }),
+  nodeRoute("DELETE", "/traits/:trait", DELETE, { since }, (call, found) =>
+    apply(call, found, { remove: call.param("trait") }),
+  ),
+];

@@ -80,8 +80,13 @@ function writeClient(layout: Layout, password: string): void {
   writeFileSync(layout.openstack, `${lines.join("\n")}\n`, { mode: 0o700 });
 }
 
+/** A path, ready to paste into a shell at the top of the checkout. */
+function shown(path: string): string {
+  const short = relative(".", path).startsWith("..") ? path : relative(".", path);
+  return /^[\w./-]+$/.test(short) ? short : `'${short.replaceAll("'", "'\\''")}'`;
+}
+
 function instructions(layout: Layout): string {
-  const shown = (path: string) => (relative(".", path).startsWith("..") ? path : relative(".", path));
   const baremetal = `${shown(layout.openstack)} baremetal`;
   return `
 Machines: ${MACHINES.map(({ name, driver }) => `${name} (${driver})`).join(", ")}. In another terminal, as root:

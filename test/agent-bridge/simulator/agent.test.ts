@@ -93,7 +93,7 @@ test.each([
 });
 
 test.each([
-  ["DeviceNotFound", () => ({ hints: { serial: "none" } })],
+  ["DeviceNotFound", () => ({ hints: { serial: "absent" } })],
   ["ImageChecksumError", () => ({ sha256: "0".repeat(64) })],
   ["ImageDownloadError", (images) => ({ url: `${images.baseUrl}missing` })],
   ["DeploymentError", () => ({ configdrive: "not gzip" })],

@@ -23,39 +23,57 @@ const errorMessage = v.union([
   ),
 ]);
 
+type Fields = Record<string, string>;
+
+/** One JSON request. Anything but a success is thrown. */
+export async function send(url: string, method: Method, headers: Fields, body?: unknown) {
+  const { origin } = new URL(url);
+  const response = await fetch(url, {
+    method,
+    headers: { ...headers, "Content-Type": "application/json" },
+    body: body === undefined ? undefined : JSON.stringify(body),
+    redirect: "error",
+  }).catch((error: Error) => {
+    throw new RequestFailed(
+      0,
+      `cannot reach ${origin} (${error.cause ?? error.message}). Is Rackwire running?`,
+    );
+  });
+  const answer: unknown = await response.json().catch(() => undefined);
+  if (response.ok) return { body: answer, headers: response.headers };
+  const told = v.safeParse(errorMessage, answer);
+  throw new RequestFailed(
+    response.status,
+    told.success ? told.output : `${origin} answered ${response.status}`,
+  );
+}
+
 export class Client {
   readonly origin: string;
-  readonly #credentials: Record<string, string>;
+  readonly #renew: (() => Promise<Fields>) | undefined;
+  #credentials: Fields;
 
-  /** `credentials` are the headers that say who is calling. */
-  constructor(origin: string, credentials: Record<string, string>) {
+  /** `credentials` are the headers that say who is calling. `renew` gets new ones, once those have expired. */
+  constructor(origin: string, credentials: Fields, renew?: () => Promise<Fields>) {
     this.origin = origin;
     this.#credentials = credentials;
+    this.#renew = renew;
   }
 
   async request(method: Method, path: string, body?: unknown): Promise<unknown> {
-    const response = await fetch(this.origin + path, {
-      method,
-      headers: {
-        ...this.#credentials,
-        "Content-Type": "application/json",
-        "X-OpenStack-Ironic-API-Version": "latest",
-      },
-      body: body === undefined ? undefined : JSON.stringify(body),
-      redirect: "error",
-    }).catch((error: Error) => {
-      throw new RequestFailed(
-        0,
-        `cannot reach ${this.origin} (${error.cause ?? error.message}). Is Rackwire running?`,
+    const attempt = () =>
+      send(
+        this.origin + path,
+        method,
+        { ...this.#credentials, "X-OpenStack-Ironic-API-Version": "latest" },
+        body,
       );
+    const answer = await attempt().catch(async (error: unknown) => {
+      if (!(this.#renew && error instanceof RequestFailed && error.status === 401)) throw error;
+      this.#credentials = await this.#renew();
+      return attempt();
     });
-    const answer: unknown = await response.json().catch(() => undefined);
-    if (response.ok) return answer;
-    const told = v.safeParse(errorMessage, answer);
-    throw new RequestFailed(
-      response.status,
-      told.success ? told.output : `${this.origin} answered ${response.status}`,
-    );
+    return answer.body;
   }
 
   async read<Output>(schema: v.GenericSchema<unknown, Output>, method: Method, path: string, body?: unknown) {

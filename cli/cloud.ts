@@ -1,55 +1,73 @@
-/** Finds the Rackwire to talk to, as OpenStack's clients do: from `OS_*` variables or a `clouds.yaml`. */
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
-import * as v from "valibot";
-import { parse } from "yaml";
-import { readTextFile } from "../agent-bridge/config-file.ts";
+/** Connects to the Rackwire that the user's OpenStack settings name. */
 import { Client } from "./client.ts";
-import { CLOUD_NAME, CLOUDS_FILE, DEFAULT_STATE_DIRECTORY } from "./serve/state.ts";
+import { type CloudSettings, findCloud } from "./cloud-settings.ts";
+import { credentialAuth, passwordAuth, signIn, tokenAuth } from "./keystone.ts";
 
-const text = v.optional(v.string());
-const cloudSchema = v.object({ auth: v.object({ endpoint: v.string(), username: text, password: text }) });
-type Cloud = v.InferOutput<typeof cloudSchema>;
-
-function fromFile(env: NodeJS.ProcessEnv): Cloud {
-  const name = env.OS_CLOUD ?? CLOUD_NAME;
-  const usual = [".", DEFAULT_STATE_DIRECTORY, join(homedir(), ".config/openstack"), "/etc/openstack"];
-  const paths = env.OS_CLIENT_CONFIG_FILE
-    ? [env.OS_CLIENT_CONFIG_FILE]
-    : usual.map((folder) => join(folder, CLOUDS_FILE));
-  for (const path of paths.filter(existsSync)) {
-    const entry = readClouds(path)[name];
-    if (entry === undefined) continue;
-    const cloud = v.safeParse(cloudSchema, entry);
-    if (cloud.success) return cloud.output;
-    throw new Error(`${path}: the cloud "${name}" lacks ${v.getDotPath(cloud.issues[0]) ?? "auth"}`);
-  }
-  throw new Error(
-    `no cloud "${name}" in ${paths.join(", ")}. Start Rackwire here, or set OS_ENDPOINT, OS_USERNAME and OS_PASSWORD.`,
-  );
+function checkedUrl(text: string, setting: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new Error(`the cloud's ${setting} must be an http or https URL, with no credentials in it`);
 }
 
-function readClouds(path: string): Record<string, unknown> {
-  const content = readTextFile(path);
-  try {
-    // Every scalar as text, so that a password like 0123 stays as it is.
-    const file = parse(content, { schema: "failsafe", merge: true, logLevel: "error" });
-    return v.parse(v.object({ clouds: v.record(v.string(), v.unknown()) }), file).clouds;
-  } catch (error) {
-    // The parser's own message quotes the line, which may hold a password.
-    const line = error instanceof Error && /at line \d+/.exec(error.message)?.[0];
+/** With no `auth_type`, the other settings tell. */
+function authType({ get }: CloudSettings): string {
+  const given = get("auth_type")?.replace(/^v3/, "");
+  if (given) return given;
+  if (!get("auth_url")) return get("token") ? "admin_token" : get("username") ? "http_basic" : "none";
+  if (get("application_credential_secret")) return "applicationcredential";
+  return get("token") && !get("password") ? "token" : "password";
+}
+
+function direct(cloud: CloudSettings, headers: Record<string, string>): Client {
+  const endpoint = cloud.get("baremetal_endpoint_override") ?? cloud.need("endpoint");
+  return new Client(checkedUrl(endpoint, "endpoint").origin, headers);
+}
+
+async function throughKeystone(cloud: CloudSettings, auth: unknown): Promise<Client> {
+  const authUrl = checkedUrl(cloud.need("auth_url"), "auth_url").href;
+  const { token, catalog } = await signIn(authUrl, auth);
+  const wanted = cloud.get("interface")?.replace(/URL$/, "") ?? "public";
+  const region = cloud.get("region_name");
+  const listed = catalog
+    .flatMap((service) => (service.type === "baremetal" ? service.endpoints : []))
+    .find((each) => each.interface === wanted && (!region || each.region_id === region));
+  const endpoint = cloud.get("baremetal_endpoint_override") ?? listed?.url;
+  if (!endpoint) {
     throw new Error(
-      line ? `${path}: not valid YAML ${line}` : `${path}: expected a top-level "clouds:" mapping`,
+      catalog.length === 0
+        ? "the sign-in has no scope. Set system_scope to all, or set project_name."
+        : `the catalogue has no ${wanted} baremetal endpoint${region ? ` in the region ${region}` : ""}`,
     );
   }
+  const renew = async () => ({ "X-Auth-Token": (await signIn(authUrl, auth)).token });
+  return new Client(checkedUrl(endpoint, "endpoint").origin, { "X-Auth-Token": token }, renew);
 }
 
 export async function connect(env: NodeJS.ProcessEnv): Promise<Client> {
-  const { auth } = env.OS_ENDPOINT
-    ? { auth: { endpoint: env.OS_ENDPOINT, username: env.OS_USERNAME, password: env.OS_PASSWORD } }
-    : fromFile(env);
-  if (!URL.canParse(auth.endpoint)) throw new Error("the cloud's endpoint is not a URL");
-  const basic = Buffer.from(`${auth.username}:${auth.password}`).toString("base64");
-  return new Client(new URL(auth.endpoint).origin, auth.username ? { Authorization: `Basic ${basic}` } : {});
+  const cloud = findCloud(env);
+  const type = authType(cloud);
+  switch (type) {
+    case "password":
+      return throughKeystone(cloud, passwordAuth(cloud));
+    case "applicationcredential":
+      return throughKeystone(cloud, credentialAuth(cloud));
+    case "token":
+      return throughKeystone(cloud, tokenAuth(cloud));
+    case "admin_token": {
+      const token = cloud.need("token").trim();
+      // The error for a bad header would quote it.
+      if (!/^[\x21-\x7e]+$/.test(token)) throw new Error("the token has characters that no token has");
+      return direct(cloud, { "X-Auth-Token": token });
+    }
+    case "http_basic": {
+      const pair = Buffer.from(`${cloud.need("username")}:${cloud.need("password")}`);
+      return direct(cloud, { Authorization: `Basic ${pair.toString("base64")}` });
+    }
+    case "none":
+      return direct(cloud, {});
+    default:
+      throw new Error(
+        `auth_type ${type} is not supported. Use password, v3applicationcredential, token, admin_token, http_basic or none.`,
+      );
+  }
 }

@@ -1,5 +1,5 @@
 /** The state folder of a local start. Its layout and `secrets.json` are stored formats. */
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -12,7 +12,10 @@ export const CLOUD_NAME = "rackwire";
 const secretsSchema = v.looseObject({
   /** As `RACKWIRE_SECRET_KEYS` lists them. Without these, stored BMC passwords cannot be read. */
   keys: v.pipe(v.array(v.string()), v.nonEmpty()),
+  /** The first password of `admin`, or that of the last reset. */
   adminPassword: v.string(),
+  /** As `RACKWIRE_ADMIN_RESET`. */
+  adminReset: v.optional(v.string()),
   tls: v.optional(v.object({ key: v.string(), cert: v.string() })),
 });
 
@@ -42,12 +45,18 @@ async function readSecrets(path: string): Promise<Secrets | undefined> {
   );
 }
 
+const passwordOrRandom = (given: string | undefined) => given || randomBytes(12).toString("hex");
+
+/** Has the Worker restore the user `admin`, with this password. */
+export const resetAdmin = (state: State, password: string | undefined): Promise<void> =>
+  state.keep({ adminPassword: passwordOrRandom(password), adminReset: randomUUID() });
+
 export async function openState(directory: string, firstPassword: string | undefined): Promise<State> {
   const path = (name: string) => join(directory, name);
   const stored = await readSecrets(path("secrets.json"));
   const secrets = stored ?? {
     keys: [randomBytes(32).toString("base64")],
-    adminPassword: firstPassword || randomBytes(12).toString("hex"),
+    adminPassword: passwordOrRandom(firstPassword),
   };
   const keep = (more: Partial<Secrets>) =>
     replaceFile(path("secrets.json"), JSON.stringify(Object.assign(secrets, more), null, 2));

@@ -1,8 +1,9 @@
 /** The change log entries of the bare metal API, under upstream's notification names. */
 import type { Entry } from "../changelog/store.ts";
 import type { JsonObject } from "../json.ts";
+import type { Resource } from "../resources/resource.ts";
 import type { Node } from "./nodes/store.ts";
-import type { Port } from "./ports/store.ts";
+import { type Port, ports } from "./ports/store.ts";
 
 export function nodeEntry(type: string, node: Node, more: JsonObject = {}): Entry {
   const {
@@ -33,15 +34,29 @@ export function nodeEntry(type: string, node: Node, more: JsonObject = {}): Entr
   };
 }
 
-export function portEntry(action: "create" | "update" | "delete", port: Port, node: Node): Entry {
-  const { uuid, address, node_uuid, pxe_enabled } = port;
+export type RowAction = "create" | "update" | "delete";
+
+/** The entry for a port, a runbook and the like. It leaves out documents, since any of them may hold a secret. */
+export function rowEntry(
+  subject: string,
+  action: RowAction,
+  resource: Pick<Resource, "entries">,
+  row: JsonObject,
+  projects: (string | null)[],
+): Entry {
+  const plain = resource.entries.filter(
+    ([, field]) => !field.internal && !["json", "time"].includes(field.type),
+  );
   return {
-    type: `baremetal.port.${action}.end`,
-    resourceId: uuid,
-    projects: [node.owner, node.lessee],
-    payload: { uuid, address, node_uuid, pxe_enabled },
+    type: `baremetal.${subject}.${action}.end`,
+    resourceId: String(row.uuid),
+    projects,
+    payload: Object.fromEntries(plain.map(([name]) => [name, row[name]])),
   };
 }
+
+export const portEntry = (action: RowAction, port: Port, node: Node): Entry =>
+  rowEntry("port", action, ports, port, [node.owner, node.lessee]);
 
 /** A node has changed its conductor group. */
 export const NODE_MOVED = "rackwire.node.move";

@@ -10,6 +10,8 @@ export interface Traits<Value> {
   only?: "create" | "update";
   /** A user must give it, and cannot remove it. */
   required?: true;
+  /** A user may leave it out or remove it, but null is refused rather than taken for that. */
+  neverNull?: true;
   /** The policy rule for changing it, if not the resource's general one. */
   policy?: string;
   /** The first API version that has it. */

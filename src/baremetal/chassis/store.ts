@@ -1,4 +1,4 @@
-import { document, optionalText, text } from "../../resources/field.ts";
+import { document, json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { object, string, uuid } from "../conventions/scalars.ts";
 
@@ -9,6 +9,8 @@ export const chassis = new Resource({
     uuid: text({ input: uuid, only: "create", unique: true, summary: true }),
     description: optionalText({ input: string(255), summary: true }),
     extra: document({ input: object }),
+    /** Links. */
+    nodes: json<unknown[]>([], { virtual: true }),
   },
 });
 

@@ -12,6 +12,7 @@ type Changes<Own extends Fields> = Partial<RowOf<Resource<Own>>>;
 function parseValue(name: string, field: Field, value: unknown): unknown {
   if (value !== null && value !== undefined && field.input) return parseInput(field.input, value, name);
   if (field.required) throw invalid(`'${name}' is a required property`);
+  if (value === null && field.neverNull) throw invalid(`Invalid ${name}: it cannot be null`);
   return field.initial;
 }
 
@@ -71,8 +72,8 @@ export function applyPatch<Own extends Fields>(
     for (const operation of patch) {
       const [root, ...inside] = segments(operation);
       if (root !== name) continue;
-      value =
-        inside.length === 0 && operation.op === "remove" ? field.initial : applyAt(value, inside, operation);
+      const removed = field.required ? undefined : field.initial;
+      value = inside.length === 0 && operation.op === "remove" ? removed : applyAt(value, inside, operation);
     }
     const parsed = parseValue(name, field, value);
     if (!sameJson(parsed, row[name])) changes[name] = parsed;

@@ -47,10 +47,12 @@ export interface Listing {
 interface ListOptions {
   /** For the `/detail` form of a route. */
   detail?: boolean;
+  /** The first version that has `?detail=`, if not the usual one. */
+  detailSince?: number | undefined;
   /** Beyond those that the fields declare. */
-  filters?: Record<string, Filter>;
+  filters?: Record<string, Filter> | undefined;
   /** Stored fields that the view needs, whichever are shown. */
-  needs?: string[];
+  needs?: string[] | undefined;
 }
 
 function checkSortKey<Own extends Fields>(resource: Resource<Own>, call: OpenCall, key: string): string {
@@ -78,7 +80,10 @@ export function parseListing<Own extends Fields>(
     detail: { schema: boolean },
   };
   const given = queryArguments(call, { ...filters, ...paging });
-  if (given.detail !== undefined && call.version < DETAIL_SINCE) {
+  if (
+    given.detail !== undefined &&
+    (options.detail || call.version < (options.detailSince ?? DETAIL_SINCE))
+  ) {
     throw invalid(`Invalid query parameter ?detail=${given.detail} received.`);
   }
   const whole = Boolean(options.detail || given.detail);

@@ -1,4 +1,6 @@
+import { sql } from "drizzle-orm";
 import * as v from "valibot";
+import type { Query } from "../../db/database.ts";
 import { choice, flag, integer, json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { strictInteger, string, uuid } from "../conventions/scalars.ts";
@@ -18,10 +20,10 @@ export const inspectionRules = new Resource({
   fields: {
     uuid: text({ input: uuid, only: "create", unique: true, summary: true }),
     description: optionalText({ input: string(255), summary: true }),
-    priority: integer({ input: priority, summary: true }),
-    phase: choice("main", { input: v.picklist(["main"]), summary: true }),
+    priority: integer({ input: priority, neverNull: true, summary: true }),
+    phase: choice("main", { input: v.picklist(["main"]), neverNull: true, summary: true }),
     sensitive: flag(false, { input: v.boolean() }),
-    conditions: json<Condition[]>([], { input: v.array(condition) }),
+    conditions: json<Condition[]>([], { input: v.array(condition), neverNull: true }),
     actions: json<Action[]>([], {
       input: v.pipe(v.array(action), v.nonEmpty("expected at least one action")),
       required: true,
@@ -32,3 +34,10 @@ export const inspectionRules = new Resource({
 });
 
 export type InspectionRule = RowOf<typeof inspectionRules>;
+
+/** The oldest rules, without their conditions and actions, which can be large. */
+export const ruleOutlines = (limit: number): Query<InspectionRule[]> => ({
+  ...inspectionRules.all(),
+  statement: sql`select uuid, revision, description, priority, phase, sensitive
+    from ${inspectionRules.table} order by id limit ${limit}`,
+});

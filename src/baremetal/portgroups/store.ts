@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { choice, document, flag, optionalText, text } from "../../resources/field.ts";
+import { choice, document, flag, json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { boolean, mac, object, string, uuid } from "../conventions/scalars.ts";
 import { nodes } from "../nodes/store.ts";
@@ -14,12 +14,14 @@ export const portgroups = new Resource({
     node_uuid: text({ input: uuid, required: true, index: true, references: () => nodes.table.uuid }),
     extra: document({ input: object }),
     internal_info: document(),
-    standalone_ports_supported: flag(true, { input: boolean }),
+    standalone_ports_supported: flag(true, { input: boolean, neverNull: true }),
     mode: choice<string>("active-backup", { input: string(255), since: 26 }),
     properties: document({ input: object, since: 26 }),
     physical_network: optionalText({ input: string(64), since: 102 }),
     category: optionalText({ input: string(80), since: 103 }),
     dynamic_portgroup: flag(false, { since: 111 }),
+    /** Links. */
+    ports: json<unknown[]>([], { virtual: true }),
   },
 });
 

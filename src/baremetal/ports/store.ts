@@ -8,7 +8,7 @@ import { nodes } from "../nodes/store.ts";
 import { portgroups } from "../portgroups/store.ts";
 
 const switchId = fromText(
-  (id) => toMac(id) ?? (/^(0x)?[0-9a-f]{16}$/i.test(id) ? id.toLowerCase() : undefined),
+  (id) => toMac(id) ?? (/^[0-9a-f]{16}$/i.test(id) ? id.toLowerCase() : undefined),
   "a MAC address or an OpenFlow datapath id",
 );
 
@@ -20,12 +20,19 @@ const localLink = v.pipe(
     switch_info: v.optional(v.string()),
     hostname: v.optional(v.string()),
     network_type: v.optional(v.picklist(["managed", "unmanaged"])),
+    "vtep-logical-switch": v.optional(v.string()),
+    "vtep-physical-switch": v.optional(v.string()),
   }),
+  v.check(
+    (link) => "vtep-logical-switch" in link === "vtep-physical-switch" in link,
+    "expected both VTEP switches, or neither",
+  ),
   v.check(
     (link) =>
       Object.keys(link).length === 0 ||
       link.network_type === "unmanaged" ||
-      (link.port_id !== undefined && (link.switch_id ?? link.hostname) !== undefined),
+      (link.port_id !== undefined &&
+        (link.switch_id ?? link.hostname ?? link["vtep-logical-switch"]) !== undefined),
     "expected port_id, with switch_id or hostname",
   ),
 );
@@ -43,14 +50,14 @@ export const ports = new Resource({
     category: optionalText({ input: string(80), since: 101 }),
     extra: document({ input: object }),
     internal_info: document({ since: 18 }),
-    pxe_enabled: flag(true, { input: boolean, since: 19 }),
+    pxe_enabled: flag(true, { input: boolean, neverNull: true, since: 19 }),
     local_link_connection: document({ input: localLink, since: 19 }),
     physical_network: optionalText({
       input: v.pipe(string(64), v.nonEmpty("A non-empty value is required when setting physical_network")),
       since: 34,
     }),
     is_smartnic: flag(false, { input: boolean, since: 53 }),
-    available_for_dynamic_portgroup: flag(true, { input: v.boolean(), since: 111 }),
+    available_for_dynamic_portgroup: flag(true, { input: v.boolean(), neverNull: true, since: 111 }),
     portgroup_uuid: optionalText({
       input: uuid,
       since: 24,
@@ -62,11 +69,10 @@ export const ports = new Resource({
 
 export type Port = RowOf<typeof ports>;
 
-export const portsOfNode = (node: string) => ports.all(eq(ports.table.node_uuid, node));
+/** The tenant's network port that is attached to it, if any. */
+export const vifOf = (port: Port): unknown => port.internal_info.tenant_vif_port_id;
 
-/** A condition on ports, from one on their nodes. */
-export const onNodes = (where: SQL | undefined): SQL | undefined =>
-  where && inArray(ports.table.node_uuid, sql`(select uuid from ${nodes.table} where ${where})`);
+export const portsOfNode = (node: string) => ports.all(eq(ports.table.node_uuid, node));
 
 /** A condition on nodes, from one on their ports. */
 export const withPorts = (where: SQL): SQL =>

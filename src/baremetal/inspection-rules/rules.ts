@@ -1,0 +1,59 @@
+/** A sensitive rule may hold a BMC's password: its conditions and actions are sealed, and never shown. */
+import type { Env } from "../../env.ts";
+import { invalid } from "../../errors.ts";
+import { parseJson } from "../../json.ts";
+import { sealedColumn } from "../../secrets/sealed-column.ts";
+import { open, seal } from "../../secrets/sealing.ts";
+import { type Collection, type OwnOf, unowned } from "../conventions/collection.ts";
+import type { Action, Condition } from "./operations-schema.ts";
+import { type InspectionRule, inspectionRules } from "./store.ts";
+
+type Operations = Pick<InspectionRule, "conditions" | "actions">;
+
+const names = {
+  resource: inspectionRules,
+  path: "inspection_rules",
+  noun: "Rule",
+  subject: "inspectionrule",
+  policy: "baremetal:inspection_rule",
+};
+
+const sealedFor = (rule: InspectionRule) => `${rule.uuid}/operations`;
+export const sealedRuleOperations = sealedColumn(inspectionRules, "secrets", "operations");
+
+export async function revealRule(env: Env, rule: InspectionRule): Promise<InspectionRule> {
+  if (rule.secrets === null) return rule;
+  // `save` sealed exactly this.
+  return { ...rule, ...(parseJson(await open(env, sealedFor(rule), rule.secrets)) as Operations) };
+}
+
+/** `multiple` says how the rounds of a loop combine, so it shows only with one. */
+function viewOperation({ op, args, ...looping }: Action | Condition) {
+  return Object.keys(looping.loop ?? []).length > 0 ? { op, args, ...looping } : { op, args };
+}
+
+export const inspectionRuleCollection: Collection<OwnOf<typeof inspectionRules>> = {
+  ...names,
+  custody: unowned(names),
+  since: 96,
+  refusesEarlyWrites: true,
+  needs: ["sensitive"],
+
+  view(_call, rule, shown) {
+    for (const name of ["conditions", "actions"] as const) {
+      if (name in shown) shown[name] = rule.sensitive ? null : rule[name].map(viewOperation);
+    }
+  },
+
+  reveal: ({ env }, rule) => revealRule(env, rule),
+
+  async save(edit) {
+    const { call, row, before } = edit;
+    if (before?.sensitive && !row.sensitive)
+      throw invalid("Inspection rules cannot have the sensitive flag unset.");
+    if (!row.sensitive) return;
+    const operations: Operations = { conditions: row.conditions, actions: row.actions };
+    const secrets = await seal(call.env, sealedFor(row), JSON.stringify(operations));
+    edit.row = { ...row, conditions: [], actions: [], secrets };
+  },
+};

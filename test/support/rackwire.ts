@@ -65,6 +65,8 @@ export class Rackwire {
       method,
       headers: {
         "Content-Type": "application/json",
+        // workerd closes an idle connection after 5 s, and a busy machine can reuse it just then.
+        Connection: "close",
         ...(version && { "X-OpenStack-Ironic-API-Version": version }),
         ...auth,
         ...headers,

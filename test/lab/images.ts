@@ -10,14 +10,15 @@ const RECIPES = fileURLToPath(new URL("images", import.meta.url));
 
 /** Gives the directories that hold them. */
 export function buildImages(cache: string): { ramdisk: string; disk: string } {
-  const ramdisk = build(cache, "ramdisk", []);
-  return { ramdisk, disk: build(cache, "disk", [ramdisk]) };
+  const ramdisk = buildImage(cache, RECIPES, "ramdisk", []);
+  return { ramdisk, disk: buildImage(cache, RECIPES, "disk", [ramdisk]) };
 }
 
-function build(cache: string, name: string, inputs: string[]): string {
+/** Runs the recipe `<name>.sh` with these arguments, in the directory that it gives. */
+export function buildImage(cache: string, recipes: string, name: string, inputs: string[]): string {
   const hash = createHash("sha256").update(inputs.join());
-  for (const file of readdirSync(RECIPES).sort()) {
-    if (file.startsWith(name)) hash.update(readFileSync(join(RECIPES, file)));
+  for (const file of readdirSync(recipes).sort()) {
+    if (file.startsWith(name)) hash.update(readFileSync(join(recipes, file)));
   }
   const directory = join(cache, `${name}-${hash.digest("hex").slice(0, 12)}`);
   if (existsSync(directory)) return directory;
@@ -29,7 +30,7 @@ function build(cache: string, name: string, inputs: string[]): string {
   spawnSync("rm", ["-rf", "--one-file-system", partial]);
   mkdirSync(partial, { recursive: true });
   const log = openSync(logFile, "w");
-  const { status } = spawnSync("unshare", ["--mount", join(RECIPES, `${name}.sh`), ...inputs], {
+  const { status } = spawnSync("unshare", ["--mount", join(recipes, `${name}.sh`), ...inputs], {
     cwd: partial,
     stdio: ["ignore", log, log],
   });

@@ -34,10 +34,11 @@ export function prepareHost(packages: string[]): void {
     throw new LabError(`The lab needs these Debian packages, and apt could not install them: ${left}`);
 }
 
-function missingPackages(packages: string[]): string[] {
+export function missingPackages(packages: string[], root = "/"): string[] {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: dpkg-query's own syntax
   const format = "--showformat=${Package} ${db:Status-Status}\n";
-  const { stdout, error } = spawnSync("dpkg-query", ["--show", format, ...packages], { encoding: "utf8" });
+  const query = [`--root=${root}`, "--show", format, ...packages];
+  const { stdout, error } = spawnSync("dpkg-query", query, { encoding: "utf8" });
   if (error) throw new LabError(`The lab runs on Debian, with these packages: ${packages.join(" ")}`);
   const lines = stdout.split("\n");
   return packages.filter((name) => !lines.includes(`${name} installed`));

@@ -8,6 +8,7 @@ import { UplinkPath } from "../../src/bridges/protocol/uplink.ts";
 import { BRIDGE_NAME, ownSite, until } from "../support/site.ts";
 
 const settings = { automated_clean: false };
+const isArrival = ({ type }) => type === "rackwire.bridge.connect";
 const options = { concurrent: true, timeout: 120_000 };
 
 test("after a crash the alarm alone resumes the work", options, async (context) => {
@@ -41,11 +42,12 @@ test.for(["bridge", "rackwire"])(
     await site[victim].kill();
     await sleep(seconds * 1000 + 500);
 
-    // The node looks at its deadline before the agent can call back.
-    if (victim === "rackwire") await site.rackwire.start();
-    await site.rackwire.ok("PUT", `/v1/nodes/${machine.name}/maintenance`, {});
-    await site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}/maintenance`);
-    if (victim === "bridge") await site.bridge.start();
+    // A change wakes the node, which looks at its deadline: during the outage, and again just after it.
+    const wake = () => site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}/maintenance`);
+    if (victim === "bridge") await wake();
+    await site[victim].start();
+    await until(async () => (await site.rackwire.changes()).filter(isArrival).length === 2);
+    await wake();
     hold.release();
     const node = await site.rackwire.settled(machine.name);
     context.expect(node).toMatchObject({ provision_state: "active", last_error: null });

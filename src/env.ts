@@ -1,8 +1,9 @@
 import type { BridgeObject } from "../durable/bridge.ts";
 import type { NodeObject } from "../durable/node.ts";
+import type { KeystoneVariables } from "./identity/interface.ts";
 
 /** The bindings of `wrangler.toml`, and the Worker's secrets. */
-export interface Env {
+export interface Env extends KeystoneVariables {
   DB: D1Database;
   BLOBS: R2Bucket;
   NODES: DurableObjectNamespace<NodeObject>;

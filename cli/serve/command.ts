@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { readOutsideKeystone } from "./outside-keystone.ts";
 import { DEFAULT_TLS_PORT, isLoopback, serve } from "./serve.ts";
 import { DEFAULT_STATE_DIRECTORY } from "./state.ts";
 
@@ -10,8 +11,10 @@ interface Flags {
   tlsPort?: number;
   state: string;
   auth: "credentials" | "noauth";
+  keystoneUrl?: string;
   bridge: boolean;
   demo: boolean;
+  resetAdmin?: true;
 }
 
 function port(text: string): number {
@@ -26,6 +29,9 @@ async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
       "--auth noauth makes everyone admin, so it is refused with a --host that is not loopback.",
     );
   }
+  const keystone = readOutsideKeystone(env, flags.keystoneUrl);
+  if (keystone && flags.auth === "noauth")
+    throw new Error("--auth noauth checks no tokens, so it cannot be used with an outside Keystone.");
   const ended = withResolver<"signal" | "crash">();
   const started = await serve({
     buildDirectory: dirname(fileURLToPath(import.meta.url)),
@@ -34,9 +40,11 @@ async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
     port: flags.port,
     tlsPort: flags.tlsPort,
     noauth: flags.auth === "noauth",
+    keystone,
     bridge: flags.bridge,
     demo: flags.bridge && flags.demo,
     firstPassword: env.RACKWIRE_ADMIN_PASSWORD,
+    resetAdmin: flags.resetAdmin ?? false,
     onExit: () => ended.resolve("crash"),
   }).catch((error: unknown) => {
     if (!/already in use|EADDRINUSE/i.test(String(error))) throw error;
@@ -79,6 +87,8 @@ export function serveCommand(env: NodeJS.ProcessEnv): Command {
         .choices(["credentials", "noauth"])
         .default("credentials"),
     )
+    .option("--keystone-url <url>", "accept the tokens of this Keystone, in place of the embedded one")
+    .option("--reset-admin", "restore the user admin, with RACKWIRE_ADMIN_PASSWORD or a new random password")
     .option("--no-demo", "no simulated rack and no sample nodes")
     .option("--no-bridge", "no local bridge either, for use with real ones")
     .action((flags: Flags) => run(flags, env));

@@ -8,7 +8,8 @@ import { Client } from "../client.ts";
 import { startControlPlane } from "./control-plane.ts";
 import { DEMO_RACK, enrolRack } from "./demo.ts";
 import { startLocalBridge } from "./local-bridge.ts";
-import { createStateDirectory, openState, type State } from "./state.ts";
+import type { OutsideKeystone } from "./outside-keystone.ts";
+import { createStateDirectory, openState, resetAdmin, type State } from "./state.ts";
 import { selfSigned, startTlsFront } from "./tls-front.ts";
 import { welcome } from "./welcome.ts";
 
@@ -23,9 +24,11 @@ export interface ServeOptions {
   /** Without one, the default is used if it is free. */
   tlsPort: number | undefined;
   noauth: boolean;
+  keystone: OutsideKeystone | undefined;
   bridge: boolean;
   demo: boolean;
   firstPassword: string | undefined;
+  resetAdmin: boolean;
   /** workerd has ended, which is expected only after `stop`. */
   onExit(): void;
 }
@@ -64,10 +67,11 @@ function driveSweep(client: Client) {
 type Keep = <Part extends { stop(): Promise<void> }>(part: Part) => Part;
 
 async function startParts(options: ServeOptions, started: Keep): Promise<string> {
-  const { host, noauth, stateDirectory } = options;
+  const { host, noauth, keystone, stateDirectory } = options;
   await createStateDirectory(stateDirectory);
   started({ stop: await lockStateDirectory(stateDirectory, `another Rackwire is using ${stateDirectory}`) });
   const state = await openState(stateDirectory, options.firstPassword);
+  if (options.resetAdmin) await resetAdmin(state, options.firstPassword);
   if (!state.fresh && options.firstPassword && options.firstPassword !== state.secrets.adminPassword) {
     console.error(
       "RACKWIRE_ADMIN_PASSWORD counts only at the first start; this state folder has its password already.",
@@ -80,8 +84,10 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
   const variables = {
     RACKWIRE_SECRET_KEYS: state.secrets.keys.join(","),
     RACKWIRE_ADMIN_PASSWORD: state.secrets.adminPassword,
+    RACKWIRE_ADMIN_RESET: state.secrets.adminReset ?? "",
     RACKWIRE_LOCAL_TOKEN: localToken,
     RACKWIRE_FORWARDING_TOKEN: forwardingToken,
+    ...keystone?.variables,
     ...(noauth && { RACKWIRE_AUTH: "noauth" }),
   };
   const dataDirectory = state.path("data");
@@ -99,7 +105,14 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
     await started(await startLocalBridge({ client, state, rack, exposed: !isLoopback(host) })).connected;
   if (rack) await enrolRack(client, rack);
   await started(driveSweep(client)).first;
-  const banner = await welcome({ url, tlsUrl: origin("https", host, tls.port), state, noauth, rack });
+  const banner = await welcome({
+    url,
+    tlsUrl: origin("https", host, tls.port),
+    state,
+    noauth,
+    keystone,
+    rack,
+  });
   ready = true;
   return banner;
 }

@@ -2,6 +2,9 @@
 import { stringify } from "yaml";
 import { replaceFile } from "../../agent-bridge/durable-file.ts";
 import type { Rack } from "../../agent-bridge/simulator/rack.ts";
+import { RequestFailed } from "../client.ts";
+import { signIn } from "../keystone.ts";
+import { type OutsideKeystone, outsideCloud, outsideSignIn } from "./outside-keystone.ts";
 import { CLOUD_NAME, CLOUDS_FILE, type State } from "./state.ts";
 
 interface Started {
@@ -9,18 +12,57 @@ interface Started {
   tlsUrl: string;
   state: State;
   noauth: boolean;
+  keystone: OutsideKeystone | undefined;
   rack: Rack | undefined;
 }
 
-function cloudsYaml({ url, state, noauth }: Started): string {
-  const endpoint = `${url}/baremetal`;
-  const cloud = noauth
-    ? { auth_type: "none", auth: { endpoint } }
-    : {
-        auth_type: "http_basic",
-        auth: { endpoint, username: "admin", password: state.secrets.adminPassword },
-      };
-  return stringify({ clouds: { [CLOUD_NAME]: cloud } }, { version: "1.1" });
+const ADMIN = { username: "admin", user_domain_name: "Default" };
+
+/** The stored password is only the first one, so it is shown only while it still signs in. */
+async function workingPassword(authUrl: string, { secrets }: State): Promise<string | undefined> {
+  const user = {
+    name: ADMIN.username,
+    domain: { name: ADMIN.user_domain_name },
+    password: secrets.adminPassword,
+  };
+  try {
+    await signIn(authUrl, { identity: { methods: ["password"], password: { user } }, scope: "unscoped" });
+    return secrets.adminPassword;
+  } catch (error) {
+    if (error instanceof RequestFailed && [401, 429].includes(error.status)) return undefined;
+    throw error;
+  }
+}
+
+/** The main cloud has the system scope, because a project sees only the nodes that it owns or leases. */
+function passwordClouds(auth: Record<string, string | undefined>) {
+  const cloud = (scope: Record<string, string>) => ({ auth_type: "password", auth: { ...auth, ...scope } });
+  return {
+    [CLOUD_NAME]: cloud({ system_scope: "all" }),
+    [`${CLOUD_NAME}-project`]: cloud({ project_name: "admin", project_domain_name: "Default" }),
+  };
+}
+
+async function howToSignIn({
+  url,
+  state,
+  noauth,
+  keystone,
+}: Started): Promise<{ advice: string; clouds: object }> {
+  if (noauth) {
+    const cloud = { auth_type: "none", auth: { endpoint: `${url}/baremetal` } };
+    return { advice: "not needed: everyone is admin", clouds: { [CLOUD_NAME]: cloud } };
+  }
+  if (keystone)
+    return { advice: outsideSignIn(keystone), clouds: { [CLOUD_NAME]: outsideCloud(url, keystone) } };
+  const auth_url = `${url}/identity/v3`;
+  const password = await workingPassword(auth_url, state);
+  return {
+    advice: password
+      ? `admin, with the password ${password}`
+      : "admin, with the password that you set: put it in OS_PASSWORD. If it is lost, start with --reset-admin.",
+    clouds: passwordClouds({ auth_url, ...ADMIN, password }),
+  };
 }
 
 function rackAdvice({ machines, images }: Rack): string {
@@ -35,14 +77,15 @@ Undeploying clears a node's image. To give it again, add:
 }
 
 export async function welcome(started: Started): Promise<string> {
-  const { url, tlsUrl, state, noauth, rack } = started;
-  const clouds = cloudsYaml(started);
+  const { url, tlsUrl, state, rack } = started;
+  const access = await howToSignIn(started);
+  const clouds = stringify({ clouds: access.clouds }, { version: "1.1" });
   await replaceFile(state.path(CLOUDS_FILE), clouds);
   return `Rackwire is ready.
 
   Bare metal API  ${url}/baremetal
   HTTPS           ${tlsUrl} (certificate: ${state.path("certificate.pem")})
-  Sign in         ${noauth ? "not needed: everyone is admin" : `admin, with the password ${state.secrets.adminPassword}`}
+  Sign in         ${access.advice}
 
 For the openstack client:
 

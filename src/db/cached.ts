@@ -1,7 +1,7 @@
 import type { Database, Query } from "./database.ts";
 
 /** Under the 5 s that settings, policy and revocations promise, with room for the read itself. */
-const LIFETIME_MS = 4000;
+export const LIFETIME_MS = 4000;
 
 export interface Cached<Value> {
   get(db: Database): Promise<Value>;

@@ -8,6 +8,7 @@ import { bootstrap } from "./bootstrap.ts";
 import { enterApis, type Listed } from "./catalogue/catalogue.ts";
 import { catalogueRoutes } from "./catalogue/routes.ts";
 import { directoryRoutes } from "./directory/routes.ts";
+import { refuseIfOutside } from "./outside/caller.ts";
 import { identityRules } from "./policy.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
 
@@ -53,6 +54,7 @@ function seeded(route: Route, apis: Listed[]): Route {
   const after =
     <Incoming extends OpenCall>(handle: (call: Incoming) => Promise<Response>) =>
     async (call: Incoming) => {
+      refuseIfOutside(call.env);
       await bootstrap(call);
       await enterApis(call, apis);
       return handle(call);

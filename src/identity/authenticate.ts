@@ -3,10 +3,13 @@ import type { Context } from "../context.ts";
 import { sameSecret } from "../secrets/bytes.ts";
 import { type BasicPair, parseBasic } from "./basic-header.ts";
 import { type Caller, unauthorized } from "./caller.ts";
+import { htpasswdCaller } from "./htpasswd/check.ts";
+import { outsideCaller, outsideKeystone } from "./outside/caller.ts";
 import { basicCaller, checkEmbeddedUser } from "./sign-in/basic.ts";
 import { callerWith } from "./tokens/claims.ts";
 import { verifyToken } from "./tokens/signing.ts";
 
+export { withChallenge } from "./outside/caller.ts";
 export type { Caller };
 
 export const needsScope = () =>
@@ -17,6 +20,8 @@ export const needsScope = () =>
 const operator: Caller = { userId: "admin", projectId: null, credentials: "unrestricted" };
 
 async function tokenCaller(context: Context, token: string): Promise<Caller> {
+  const keystone = outsideKeystone(context.env);
+  if (keystone) return outsideCaller(keystone, token);
   const claims = await verifyToken(context, token);
   if (!claims) throw unauthorized("The token is expired, revoked or not valid.");
   return callerWith(claims);
@@ -24,7 +29,8 @@ async function tokenCaller(context: Context, token: string): Promise<Caller> {
 
 /** Undefined if the name or the password is wrong. `basicCaller` throttles and records these attempts. */
 async function checkPair(context: Context, pair: BasicPair): Promise<Caller | undefined> {
-  return checkEmbeddedUser(context, pair);
+  const imported = await htpasswdCaller(context, pair);
+  return imported ?? (outsideKeystone(context.env) ? undefined : checkEmbeddedUser(context, pair));
 }
 
 export async function authenticate(

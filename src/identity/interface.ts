@@ -1,2 +1,4 @@
 /** What the rest of Rackwire may use of identity, besides `authenticate.ts`. */
+
+export type { KeystoneVariables } from "./outside/settings.ts";
 export { pruneRevocations } from "./tokens/revocation.ts";

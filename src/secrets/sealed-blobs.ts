@@ -41,6 +41,7 @@ async function resealObject(env: Env, name: string): Promise<boolean> {
 }
 
 export const sealedBlobs = (prefix: string): SealedPlace => ({
+  name: prefix,
   async count({ env }) {
     const counts = new Map<string, number>();
     for await (const { keyId } of listed(env, prefix)) counts.set(keyId, (counts.get(keyId) ?? 0) + 1);

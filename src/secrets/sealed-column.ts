@@ -29,6 +29,7 @@ export function sealedColumn<Own extends Fields>(
   member?: string,
 ): SealedPlace {
   const { table } = resource;
+  const place = `${getTableName(table)}.${name}`;
   const [column, key] = [sql.identifier(name), sql.identifier(resource.key)];
   const value = member ? sql`(${column} ->> ${`$.${member}`})` : sql`${column}`;
   const keyId = sql`substr(${value}, 1, ${ID_CHARACTERS})`;
@@ -56,6 +57,7 @@ export function sealedColumn<Own extends Fields>(
   }
 
   return {
+    name: place,
     count: ({ db }) =>
       db.get({
         statement: sql`select ${keyId} as key_id, count(*) as count from ${table}
@@ -67,7 +69,7 @@ export function sealedColumn<Own extends Fields>(
         const rows = await context.db.get(batchUnder(keyIds));
         return {
           writes: (await Promise.all(rows.map((row) => resealRow(context, row)))).flat(),
-          entries: rows.length > 0 ? [resealEntry(`${getTableName(table)}.${name}`, rows.length)] : [],
+          entries: rows.length > 0 ? [resealEntry(place, rows.length)] : [],
           result: rows.length,
         };
       }),

@@ -4,6 +4,8 @@ import { ApiError, conflict } from "../errors.ts";
 
 /** Somewhere that sealed values are kept. Whoever keeps any declares where, so that keys can be rotated. */
 export interface SealedPlace {
+  /** `table.column`, or a prefix in R2. */
+  name: string;
   /** How many values there are under each key id. */
   count(context: Context): Promise<[string, number][]>;
   /** Moves a bounded number of values from these keys to the first key, and returns how many it moved. */

@@ -1,6 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
 import { sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { cached } from "../../db/cached.ts";
 import type { Query } from "../../db/database.ts";
 
 export const htpasswdTable = sqliteTable("htpasswd_users", {
@@ -15,18 +14,13 @@ export interface HtpasswdUser {
   role: string;
 }
 
-export const htpasswdUsers = (): Query<Map<string, HtpasswdUser>> => ({
-  statement: sql`select name, hash, role from ${htpasswdTable} order by name`,
+/** All of them, or the one of that name. */
+export const htpasswdUsers = (name?: string): Query<HtpasswdUser[]> => ({
+  statement: sql`select name, hash, role from ${htpasswdTable}
+    where ${name === undefined ? sql`true` : sql`name = ${name}`} order by name`,
   decode: (rows) =>
-    new Map(
-      rows.map((row) => {
-        const name = String(row.name);
-        return [name, { name, hash: String(row.hash), role: String(row.role) }];
-      }),
-    ),
+    rows.map((row) => ({ name: String(row.name), hash: String(row.hash), role: String(row.role) })),
 });
-
-export const currentHtpasswdUsers = cached(htpasswdUsers);
 
 export const replaceUsers = (users: HtpasswdUser[]): SQL[] => [
   sql`delete from ${htpasswdTable}`,

@@ -21,7 +21,7 @@ export const inspectionRules = new Resource({
     uuid: text({ input: uuid, only: "create", unique: true, summary: true }),
     description: optionalText({ input: string(255), summary: true }),
     priority: integer({ input: priority, neverNull: true, summary: true }),
-    phase: choice("main", { input: v.picklist(["main"]), neverNull: true, summary: true }),
+    phase: choice("main", { input: v.picklist(["main"]), filter: 1, neverNull: true, summary: true }),
     sensitive: flag(false, { input: v.boolean() }),
     conditions: json<Condition[]>([], { input: v.array(condition), neverNull: true }),
     actions: json<Action[]>([], {

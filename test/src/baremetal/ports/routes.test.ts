@@ -27,7 +27,9 @@ test.each([
   [{ node_uuid: crypto.randomUUID() }],
   [{ physical_network: "" }],
   [{ local_link_connection: { switch_id: "x", port_id: "1" } }],
-  [{ is_smartnic: true }],
+  [{ is_smartnic: true, local_link_connection: {} }],
+  [{ pxe_enabled: null }],
+  [{ portgroup_uuid: crypto.randomUUID() }],
 ])("%j is refused", async (fields) => {
   expect((await create(await rackwire.enrol(), fields)).status).toBe(400);
 });
@@ -54,4 +56,15 @@ test("a deployed node's port changes its address only in maintenance mode", asyn
   expect((await replace(port, "description", "uplink")).status).toBe(200);
   await rackwire.ok("PUT", `/v1/nodes/${node.uuid}/maintenance`);
   expect((await replace(port, "address", "52:54:00:ff:ff:ff")).body.address).toBe("52:54:00:ff:ff:ff");
+});
+
+test("a link to a VTEP switch exists only from 1.90 to 1.104", async () => {
+  const node = await rackwire.enrol();
+  const link = { port_id: "1", "vtep-logical-switch": "a", "vtep-physical-switch": "b" };
+  const fields = { node_uuid: node.uuid, address: address(), local_link_connection: link };
+  const post = (version) => rackwire.request("POST", "/v1/ports", fields, { version });
+  expect([(await post("1.89")).status, (await post("1.105")).status]).toEqual([406, 406]);
+  const { body: port } = await post("1.104");
+  expect(port.local_link_connection).toEqual(link);
+  expect((await rackwire.ok("GET", `/v1/ports/${port.uuid}`)).local_link_connection).toEqual({});
 });

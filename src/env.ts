@@ -1,4 +1,5 @@
 import type { BridgeObject } from "../durable/bridge.ts";
+import type { NetworkObject } from "../durable/network.ts";
 import type { NodeObject } from "../durable/node.ts";
 import type { KeystoneVariables } from "./identity/interface.ts";
 
@@ -7,6 +8,7 @@ export interface Env extends KeystoneVariables {
   DB: D1Database;
   BLOBS: R2Bucket;
   NODES: DurableObjectNamespace<NodeObject>;
+  NETWORKS: DurableObjectNamespace<NetworkObject>;
   BRIDGES: DurableObjectNamespace<BridgeObject>;
   SIGN_IN_THROTTLES: DurableObjectNamespace;
 

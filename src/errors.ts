@@ -2,11 +2,14 @@
 export class ApiError extends Error {
   readonly status: number;
   readonly headers: Record<string, string>;
+  /** Upstream's name for it, in an API whose error body has one. */
+  readonly type: string | undefined;
 
-  constructor(status: number, message: string, headers: Record<string, string> = {}) {
+  constructor(status: number, message: string, headers: Record<string, string> = {}, type?: string) {
     super(message);
     this.status = status;
     this.headers = headers;
+    this.type = type;
   }
 }
 
@@ -17,18 +20,20 @@ export const unavailable = (message: string) => new ApiError(503, message, { "Re
 
 /** An outcome as data, since an error loses its class on the way out of a Durable Object. */
 export type Settled<Value> =
-  { value: Value } | { error: { status: number; message: string; headers: Record<string, string> } };
+  { value: Value } | { error: Pick<ApiError, "status" | "message" | "headers" | "type"> };
 
 export async function settle<Value>(work: Promise<Value>): Promise<Settled<Value>> {
   try {
     return { value: await work };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    return { error: { status: error.status, message: error.message, headers: error.headers } };
+    return {
+      error: { status: error.status, message: error.message, headers: error.headers, type: error.type },
+    };
   }
 }
 
 export function unwrap<Value>(settled: Settled<Value>): Value {
   if ("value" in settled) return settled.value;
-  throw new ApiError(settled.error.status, settled.error.message, settled.error.headers);
+  throw new ApiError(settled.error.status, settled.error.message, settled.error.headers, settled.error.type);
 }

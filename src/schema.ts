@@ -14,6 +14,10 @@ import { bridges } from "./bridges/store.ts";
 import { applicationCredentials } from "./identity/application-credentials/store.ts";
 import { endpoints, regions, services } from "./identity/catalogue/store.ts";
 import { domains, projects, roles, users } from "./identity/directory/store.ts";
+import { networks } from "./network/networks/store.ts";
+import { rbacPolicies } from "./network/rbac/store.ts";
+import { segmentRanges } from "./network/segment-ranges/store.ts";
+import { segments } from "./network/segments/store.ts";
 
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
@@ -21,6 +25,8 @@ export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";
 export { seeds } from "./identity/seed-store.ts";
 export { revocations } from "./identity/tokens/store.ts";
+export { quotaTable } from "./network/quotas/store.ts";
+export { openingTable } from "./network/segments/store.ts";
 export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
 
@@ -45,3 +51,7 @@ export const applicationCredentialTable = applicationCredentials.table;
 export const regionTable = regions.table;
 export const serviceTable = services.table;
 export const endpointTable = endpoints.table;
+export const networkTable = networks.table;
+export const rbacPolicyTable = rbacPolicies.table;
+export const segmentTable = segments.table;
+export const segmentRangeTable = segmentRanges.table;

@@ -5,6 +5,7 @@ import { createApp } from "./http/app.ts";
 import { sweep } from "./sweep.ts";
 
 export { BridgeObject } from "../durable/bridge.ts";
+export { NetworkObject } from "../durable/network.ts";
 export { NodeObject } from "../durable/node.ts";
 export { SignInThrottle } from "../durable/sign-in-throttle.ts";
 

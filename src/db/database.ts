@@ -39,6 +39,11 @@ export class Database {
     this.#d1 = d1;
   }
 
+  /** How many more statements this invocation may send. */
+  get remaining(): number {
+    return PlatformLimit.queriesPerInvocation - this.#queries;
+  }
+
   /** Runs the queries in one round trip, on one snapshot. */
   async read<Queries extends Query<unknown>[]>(...queries: Queries): Promise<Results<Queries>> {
     const rows = await this.batch(queries.map((query) => query.statement));

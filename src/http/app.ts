@@ -74,7 +74,7 @@ async function answer(
   let response: Response;
   try {
     const { url, address } = describeClient(request, incoming.env);
-    response = await handle({
+    const call: OpenCall = {
       ...createContext(incoming.env, incoming.executionCtx, { requestId, actor: null }),
       request,
       url,
@@ -83,7 +83,8 @@ async function answer(
       version: api.negotiate?.(request, headers) ?? 0,
       apis,
       param: (name) => incoming.req.param(name) ?? "",
-    });
+    };
+    response = (await api.intercept?.(call, headers)) ?? (await handle(call));
   } catch (thrown) {
     const error = toApiError(thrown, requestId);
     response = json(api.errorBody(error), error.status, error.headers);
@@ -122,6 +123,8 @@ export function createApp(apis: [Api, ...Api[]]) {
   return {
     async fetch(request: Request, env: Env, lifetime: ExecutionContext): Promise<Response> {
       for (const api of apis) {
+        const canonical = api.canonicalUrl?.(request);
+        if (canonical) return router.fetch(new Request(canonical, request), env, lifetime);
         const url = api.preferredUrl?.(request);
         const response = url && (await router.fetch(new Request(url, request.clone()), env, lifetime));
         if (response && response.status !== 404) return response;

@@ -67,6 +67,10 @@ export interface Api extends Policed {
   negotiate?(request: Request, responseHeaders: Headers): number;
   /** Another spelling of the request's URL, which is tried first. The URL as asked is tried if that is not found. */
   preferredUrl?(request: Request): URL | undefined;
+  /** The spelling under which the request's URL is served, if it has another. */
+  canonicalUrl?(request: Request): URL | undefined;
+  /** Sees each request before its route. It may add headers, which errors carry too, or answer it. */
+  intercept?(call: OpenCall, responseHeaders: Headers): Promise<Response | undefined>;
   errorBody(error: ApiError): unknown;
 }
 

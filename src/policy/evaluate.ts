@@ -4,7 +4,7 @@
  */
 import { and, isSQLWrapper, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isAmong } from "../resources/page.ts";
-import type { Comparison, Rule } from "./syntax.ts";
+import type { Comparison, FieldCheck, Rule } from "./syntax.ts";
 
 type Scalar = string | number | boolean | null;
 
@@ -67,12 +67,28 @@ function compare({ left, literal, right }: Comparison, subject: Case): Verdict {
   return held.length === 1 ? sql`${wanted} is ${held[0]}` : sql`(${isAmong(wanted, held)}) is true`;
 }
 
+function checkField({ attribute, value, prefix }: FieldCheck, target: Target): Verdict {
+  const held = own(target, attribute);
+  if (held === undefined || held === null) return false;
+  const truth = /^(true|false)$/i.test(value) ? value.toLowerCase() === "true" : undefined;
+  if (!isSQLWrapper(held)) {
+    if (prefix) return spell(held).startsWith(value);
+    return typeof held === "boolean" ? held === truth : spell(held) === value;
+  }
+  if (prefix) return sql`instr(${held}, ${value}) is 1`;
+  return truth === undefined
+    ? sql`cast(${held} as text) is ${value}`
+    : sql`(${held}) is ${sql.raw(truth ? "1" : "0")}`;
+}
+
 export function evaluate(rule: Rule, subject: Case): Verdict {
   switch (rule.kind) {
     case "constant":
       return rule.value;
     case "comparison":
       return compare(rule, subject);
+    case "field":
+      return checkField(rule, subject.target);
     case "reference": {
       const other = subject.named(rule.name);
       return other ? evaluate(other, subject) : false;

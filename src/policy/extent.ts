@@ -35,6 +35,8 @@ export function referencesOf(name: string, named: (name: string) => Rule | undef
         return 0;
       case "comparison":
         return rule.right.every((part) => typeof part === "string") ? 0 : rule.right.length;
+      case "field":
+        return 1;
       case "reference":
         references.add(rule.name);
         return follow(rule.name, trail);

@@ -10,7 +10,16 @@ export interface Comparison {
   right: (string | { attribute: string })[];
 }
 
+/** Neutron's `field:networks:shared=True`, or `field:port:device_owner=~^network:` for a prefix. */
+export interface FieldCheck {
+  kind: "field";
+  attribute: string;
+  value: string;
+  prefix: boolean;
+}
+
 export type Rule =
+  | FieldCheck
   | { kind: "constant"; value: boolean }
   | { kind: "not"; rule: Rule }
   | { kind: "and" | "or"; rules: Rule[] }
@@ -43,12 +52,23 @@ function parseRight(text: string): Comparison["right"] {
     });
 }
 
+function parseField(text: string): FieldCheck {
+  const [, attribute, prefix, value] = /^\w+:([^=]+)=(?:~\^?([\w:-]+)|([^~].*))$/.exec(text) ?? [];
+  if (!attribute) {
+    throw new RuleSyntaxError(
+      `"field:${text}" must test a value or a plain prefix, like field:port:device_owner=~^network:`,
+    );
+  }
+  return { kind: "field", attribute, value: prefix ?? value ?? "", prefix: prefix !== undefined };
+}
+
 function parseCheck(word: string): Rule {
   if (word === "@" || word === "!") return { kind: "constant", value: word === "@" };
   const [, left = "", right = ""] = /^([^:]*):(.+)$/.exec(word) ?? [];
   if (left === "http" || left === "https")
     throw new RuleSyntaxError("checks that call a URL are not supported");
   if (left === "rule") return { kind: "reference", name: right };
+  if (left === "field") return parseField(right);
   const literal = LITERAL.exec(left)?.slice(1).join("");
   // Upstream takes a word between quotes for a string, which no rule may hold.
   if ((literal === undefined && !ATTRIBUTE.test(left)) || /^(['"]).*\1$/.test(word))

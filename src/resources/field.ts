@@ -18,6 +18,11 @@ export interface Traits<Value> {
   since?: number;
   /** The first API version in which lists can be filtered by its value. */
   filter?: number;
+  /** In an API without versions: lists can be filtered, or sorted, by its value. */
+  filterable?: true;
+  sortable?: true;
+  /** Its name in the API, if that is not its column's: `router:external`. */
+  as?: string;
   /** Shown in brief lists. */
   summary?: true;
   /** Stored, but never shown. */

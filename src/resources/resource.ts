@@ -6,6 +6,8 @@ import { parseJson, sameJson } from "../json.ts";
 import { type Field, type Fields, integer, time, type Values } from "./field.ts";
 import { buildTable, type Table, toStored } from "./table.ts";
 
+const ROWS_PER_INSERT = 500;
+
 const bookkeeping = {
   /** Rises with each update, so that a guard can tell whether a row is still as it was read. */
   revision: integer({ internal: true }),
@@ -25,7 +27,7 @@ interface Definition<Own extends Fields> {
   uniqueTogether?: (keyof Own & string)[][];
 }
 
-function fromStored(field: Field, value: unknown): unknown {
+export function fromStored(field: Field, value: unknown): unknown {
   if (value === undefined) return field.initial;
   if (value === null) return null;
   if (field.type === "boolean") return value === 1;
@@ -89,6 +91,19 @@ export class Resource<Own extends Fields = Fields> {
     const given = this.#stored.filter(([name, field]) => !sameJson(values[name], field.initial));
     const names = sql.raw(given.map(([name]) => `"${name}"`).join(", "));
     return sql`insert into ${this.table} (${names}) values ${given.map(([name, field]) => toStored(field, values[name]))}`;
+  }
+
+  /** One statement for each few hundred rows, where `insert` would take one for each. */
+  insertAll(rows: Row<Own>[]): SQL[] {
+    const names = sql.raw(this.storedNames.map((name) => `"${name}"`).join(", "));
+    const values = sql.raw(this.storedNames.map((_, index) => `value ->> ${index}`).join(", "));
+    return Array.from({ length: Math.ceil(rows.length / ROWS_PER_INSERT) }, (_, part) => {
+      const stored = rows
+        .slice(part * ROWS_PER_INSERT, (part + 1) * ROWS_PER_INSERT)
+        .map((row: RawRow) => this.#stored.map(([name, field]) => toStored(field, row[name])));
+      return sql`insert into ${this.table} (${names})
+        select ${values} from json_each(${JSON.stringify(stored)}) order by key`;
+    });
   }
 
   /** The names of the fields that differ. */

@@ -1,6 +1,7 @@
 /** Every setting, with its default. Only those that an operator has set are stored. */
 import * as v from "valibot";
 import { BOOT_MODES } from "../bridges/protocol/commands.ts";
+import { networkSettings } from "../network/settings-schema.ts";
 
 const whole = (least: number, most: number) =>
   v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
@@ -26,6 +27,7 @@ export const settingsSchema = v.object({
   /** Lets callers other than a node's own bridge use lookup and heartbeat. */
   open_ramdisk_routes: v.optional(v.boolean(), false),
   change_log_retention_days: v.optional(whole(1, 3650), 30),
+  ...networkSettings,
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;

@@ -1,0 +1,226 @@
+/** Plans a change over any number of collections, and commits it as one guarded batch. */
+import { and, type SQL, sql } from "drizzle-orm";
+import type { Entry } from "../../changelog/store.ts";
+import { change, guard, type Plan } from "../../db/change.ts";
+import { type ApiError, unavailable } from "../../errors.ts";
+import { type JsonObject, sameJson } from "../../json.ts";
+import { isAmong } from "../../resources/page.ts";
+import type { Resource } from "../../resources/resource.ts";
+import { toStored } from "../../resources/table.ts";
+import { wouldExceed } from "../quotas/usage.ts";
+import type { QuotaName } from "../settings-schema.ts";
+import type { Batch, Collection, Session, Stored } from "./definition.ts";
+import { fault } from "./errors.ts";
+import { column, findAll, visibleTo } from "./reading.ts";
+import { plainView } from "./view.ts";
+
+/** A row that is not stored yet. */
+export function newRow<Row extends Stored>(session: Session, of: Collection<Row>, given: JsonObject): Row {
+  const now = Date.now();
+  const row: JsonObject = {};
+  for (const [name, field] of session.registry.shapeOf(of).fields) row[name] = field.initial;
+  Object.assign(row, {
+    uuid: crypto.randomUUID(),
+    revision: of.firstRevision ?? 0,
+    created_at: now,
+    updated_at: now,
+  });
+  for (const [name, value] of Object.entries(given)) if (value !== undefined) row[name] = value;
+  // These are the fields from which the collection's row type was made.
+  return row as Row;
+}
+
+class Draft implements Batch {
+  readonly session: Session;
+  /** They come before every write, so that they all judge the record as it was read. */
+  readonly #guards: SQL[] = [];
+  readonly #refusals: { condition: SQL; error: () => ApiError }[] = [];
+  readonly #duplicates = new Map<string, () => ApiError>();
+  readonly #writes: SQL[] = [];
+  readonly #entries: Entry[] = [];
+  readonly #touched = new Map<Collection, Set<string>>();
+  readonly #written = new Set<string>();
+
+  constructor(session: Session) {
+    this.session = session;
+  }
+
+  async create<Row extends Stored>(of: Collection<Row>, givens: Partial<Row>[]): Promise<Row[]> {
+    if (givens.length === 0) return [];
+    const { hooks } = this.session.registry.shapeOf(of);
+    const items = givens.map((given) => ({ given, row: newRow(this.session, of, given) }));
+    for (const each of hooks) await each.beforeCreate?.(this, items);
+    const rows = items.map(({ row }) => row);
+    this.write(...of.resource.insertAll(rows.map((row) => ({ created_at: null, updated_at: null, ...row }))));
+    this.#record(of, "create", rows);
+    for (const each of hooks) await each.afterCreate?.(this, items);
+    return rows;
+  }
+
+  async update<Row extends Stored>(of: Collection<Row>, before: Row, given: Partial<Row>): Promise<Row> {
+    const { hooks } = this.session.registry.shapeOf(of);
+    const item = { before, given, row: { ...before, ...given } };
+    this.unchanged(of, [before]);
+    const planned = this.#writes.length;
+    for (const each of hooks) await each.beforeUpdate?.(this, item);
+    const differs = (name: string) => !sameJson(before[name], item.row[name]);
+    const write = () => {
+      Object.assign(item.row, { revision: before.revision + 1, updated_at: Date.now() });
+      const assignments = of.resource.entries
+        .filter(([name, field]) => !field.virtual && differs(name))
+        .map(([name, field]) => sql`${sql.identifier(name)} = ${toStored(field, item.row[name])}`);
+      this.write(
+        sql`update ${of.resource.table} set ${sql.join(assignments, sql`, `)} where uuid = ${before.uuid}`,
+      );
+      this.#record(of, "update", [item.row]);
+    };
+    const isChanged = of.resource.storedNames.some(differs);
+    if (isChanged) write();
+    for (const each of hooks) await each.afterUpdate?.(this, item);
+    // As upstream, an update that changes nothing, here or in a child, keeps its revision.
+    if (!isChanged && this.#writes.length > planned) write();
+    return item.row;
+  }
+
+  async remove<Row extends Stored>(of: Collection<Row>, wanted: Row[]): Promise<void> {
+    if (wanted.length === 0) return;
+    const { hooks } = this.session.registry.shapeOf(of);
+    this.unchanged(of, wanted);
+    for (const each of [...hooks].reverse()) await each.beforeDelete?.(this, wanted);
+    this.write(
+      sql`delete from ${of.resource.table} where ${isAmong(
+        sql`uuid`,
+        wanted.map((row) => row.uuid),
+      )}`,
+    );
+    this.#record(of, "delete", wanted);
+    for (const each of hooks) await each.afterDelete?.(this, wanted);
+  }
+
+  async reference<Row extends Stored>(of: Collection<Row>, ids: string[]): Promise<Map<string, Row>> {
+    const found = await findAll(this.session, of, ids);
+    const where = and(isAmong(column(of, "uuid"), [...found.keys()]), visibleTo(this.session, of));
+    if (found.size > 0) this.#guardCount(of.resource, where, found.size);
+    return found;
+  }
+
+  touch(of: Collection, ids: string[]): void {
+    this.#touched.set(of, new Set([...(this.#touched.get(of) ?? []), ...ids]));
+  }
+
+  unchanged(of: Collection, rows: Stored[]): void {
+    // The guard would find no trace of what this very batch has done to a row.
+    const read = new Map(
+      rows.filter((row) => !this.#written.has(row.uuid)).map((row) => [row.uuid, row.revision]),
+    );
+    const where = sql`(uuid, revision) in (select value ->> 0, value ->> 1 from json_each(${JSON.stringify([...read])}))`;
+    if (read.size > 0) this.#guardCount(of.resource, where, read.size);
+  }
+
+  refuseIf(condition: SQL, error: () => ApiError): void {
+    this.#refusals.push({ condition, error });
+  }
+
+  withinQuota(name: QuotaName, projects: string[]): void {
+    this.refuseIf(wouldExceed(this.session, name, projects), () =>
+      fault(409, "OverQuota", `Quota exceeded for resources: ['${name}'].`),
+    );
+  }
+
+  onDuplicate(indexed: string, error: () => ApiError): void {
+    this.#duplicates.set(indexed, error);
+  }
+
+  write(...statements: SQL[]): void {
+    this.#writes.push(...statements);
+  }
+
+  log(...entries: Entry[]): void {
+    for (const entry of entries) this.#entries.push(entry);
+  }
+
+  async finish<Result>(result: Result): Promise<Plan<Result>> {
+    await this.#checkRefusals();
+    for (const [of, ids] of this.#touched)
+      await this.#bump(
+        of,
+        [...ids].filter((id) => !this.#written.has(id)),
+      );
+    if (this.#writes.length === 0 && this.#entries.length === 0) return { writes: [], entries: [], result };
+    const refusals = this.#refusals.map(({ condition }) => guard(sql`(${condition}) is not true`));
+    return {
+      writes: [...this.#guards, ...refusals, ...this.#writes],
+      entries: this.#entries,
+      result,
+      onDuplicate: (columns) => [...this.#duplicates].find(([indexed]) => columns.includes(indexed))?.[1](),
+    };
+  }
+
+  async #checkRefusals(): Promise<void> {
+    if (this.#refusals.length === 0) return;
+    const found = await this.session.db.batch(
+      this.#refusals.map(({ condition }) => sql`select 1 where ${condition}`),
+    );
+    const refusal = this.#refusals.find((_, index) => found[index]?.length);
+    if (refusal) throw refusal.error();
+  }
+
+  async #bump({ resource, member }: Collection, ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
+    const which = isAmong(sql`uuid`, ids);
+    const owner = resource.storedNames.includes("project_id") ? sql`project_id` : sql`''`;
+    const [rows = []] = await this.session.db.batch([
+      sql`select uuid, ${owner} as owner from ${resource.table} where ${which}`,
+    ]);
+    if (rows.length === 0) return;
+    this.write(
+      sql`update ${resource.table} set revision = revision + 1, updated_at = ${Date.now()} where ${which}`,
+    );
+    for (const { uuid: id, owner: project } of rows) {
+      this.#written.add(String(id));
+      this.log({
+        type: `${member}.update.end`,
+        resourceId: String(id),
+        projects: [String(project ?? "")],
+        payload: { [member]: { id } },
+      });
+    }
+  }
+
+  #guardCount({ table }: Resource, where: SQL | undefined, count: number): void {
+    this.#guards.push(guard(sql`(select count(*) from ${table} where ${where}) = ${count}`));
+  }
+
+  #record(of: Collection, event: "create" | "update" | "delete", rows: Stored[]): void {
+    for (const row of rows) {
+      this.#written.add(row.uuid);
+      const payload = { [of.member]: plainView(this.session, of, row, "stored") };
+      this.log({
+        type: `${of.member}.${event}.end`,
+        resourceId: row.uuid,
+        projects: [row.project_id, row["ext_parent:project_id"]].filter((each) => typeof each === "string"),
+        payload: event === "delete" ? { [`${of.member}_id`]: row.uuid, ...payload } : payload,
+      });
+    }
+  }
+}
+
+/** Enough for one more attempt at any change, and for its answer. */
+const SPARE_STATEMENTS = 200;
+
+/**
+ * Commits what `plan` puts into the batch, and returns its result. `plan` may run several times.
+ *
+ * @example
+ * await transact(session, async (batch) => batch.remove(networkCollection, [await find(session, networkCollection, id)]));
+ */
+export const transact = <Result>(
+  session: Session,
+  plan: (batch: Batch) => Promise<Result>,
+): Promise<Result> =>
+  change(session, async () => {
+    if (session.db.remaining < SPARE_STATEMENTS)
+      throw unavailable("Other changes kept overtaking this one. Try again.");
+    const draft = new Draft(session);
+    return draft.finish(await plan(draft));
+  });

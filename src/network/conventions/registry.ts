@@ -1,0 +1,43 @@
+/** Puts the features together, so that one folder's hooks run in another's changes without an import. */
+import { integer, time } from "../../resources/field.ts";
+import { searchable } from "./attributes-schema.ts";
+import type { Collection, Feature, Registry, Shape } from "./definition.ts";
+import { sharingHooks } from "./sharing.ts";
+
+function assemble(collection: Collection, features: Feature[]): Shape {
+  const additions = features
+    .flatMap((feature) => feature.additions ?? [])
+    .filter((addition) => addition.resource === collection.resource);
+  const traits = collection.revisions === false ? ({ internal: true } as const) : searchable;
+  const fields = new Map([
+    ...collection.resource.entries,
+    ...additions
+      .flatMap((addition) => Object.entries(addition.fields ?? {}))
+      .map(([name, field]) => [name, { ...field, virtual: true }] as const),
+    ["created_at", time(traits)],
+    ["updated_at", time(traits)],
+    ["revision", integer({ as: "revision_number", ...traits })],
+  ]);
+  const attributes = new Map(
+    [...fields]
+      .filter(([, field]) => !field.internal)
+      .map(([name, field]) => [field.as ?? name, { name, field }]),
+  );
+  const owner = attributes.get("project_id");
+  if (owner) attributes.set("tenant_id", owner);
+  const sharing = collection.rbacType ? [sharingHooks(collection, collection.rbacType)] : [];
+  return { hooks: [...sharing, collection, ...additions], fields, attributes };
+}
+
+export function createRegistry(features: Feature[]): Registry {
+  const shapes = new WeakMap<Collection, Shape>();
+  return {
+    features,
+    collections: features.flatMap((feature) => feature.collections ?? []),
+    shapeOf(collection) {
+      const shape = shapes.get(collection) ?? assemble(collection, features);
+      shapes.set(collection, shape);
+      return shape;
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import * as v from "valibot";
+import { flag, integer, json, text } from "../../resources/field.ts";
+import { Resource, type RowOf } from "../../resources/resource.ts";
+import { named, searchable, shareable, standardFields } from "../conventions/attributes-schema.ts";
+import * as is from "../conventions/scalars.ts";
+
+const fixedFlag = { input: is.boolean, only: "create", filterable: true } as const;
+
+/** Other folders add the rest: `segments/` the provider attributes, `subnets/` the subnets, and so on. */
+export const networks = new Resource({
+  table: "networks",
+  key: "uuid",
+  fields: {
+    ...standardFields,
+    ...named,
+    ...shareable,
+    admin_state_up: flag(true, { input: is.boolean, ...searchable }),
+    status: text(searchable),
+    /** A user's 0 stands for the most that its segments carry. */
+    mtu: integer({ input: is.integer(0), ...searchable }),
+    external: flag(false, { as: "router:external", input: is.boolean, filterable: true }),
+    is_default: flag(false, { input: is.boolean, filterable: true }),
+    port_security_enabled: flag(true, { input: is.boolean }),
+    dns_domain: text({ input: is.dnsDomain }),
+    vlan_transparent: flag(false, fixedFlag),
+    qinq: flag(false, fixedFlag),
+    availability_zone_hints: json<string[]>([], {
+      input: v.pipe(
+        is.uniqueList(is.string()),
+        v.maxLength(20, "Too many availability_zone_hints specified"),
+      ),
+      only: "create",
+      sortable: true,
+    }),
+    availability_zones: json<string[]>([], { virtual: true }),
+  },
+});
+
+export type Network = RowOf<typeof networks>;

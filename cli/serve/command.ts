@@ -12,6 +12,7 @@ interface Flags {
   state: string;
   auth: "credentials" | "noauth";
   keystoneUrl?: string;
+  dnsDomain?: string;
   bridge: boolean;
   demo: boolean;
   resetAdmin?: true;
@@ -41,6 +42,7 @@ async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
     tlsPort: flags.tlsPort,
     noauth: flags.auth === "noauth",
     keystone,
+    dnsDomain: flags.dnsDomain,
     bridge: flags.bridge,
     demo: flags.bridge && flags.demo,
     firstPassword: env.RACKWIRE_ADMIN_PASSWORD,
@@ -89,6 +91,7 @@ export function serveCommand(env: NodeJS.ProcessEnv): Command {
     )
     .option("--keystone-url <url>", "accept the tokens of this Keystone, in place of the embedded one")
     .option("--reset-admin", "restore the user admin, with RACKWIRE_ADMIN_PASSWORD or a new random password")
+    .option("--dns-domain <name>", "set the setting dns_domain, under which ports get their names")
     .option("--no-demo", "no simulated rack and no sample nodes")
     .option("--no-bridge", "no local bridge either, for use with real ones")
     .action((flags: Flags) => run(flags, env));

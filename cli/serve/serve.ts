@@ -25,6 +25,7 @@ export interface ServeOptions {
   tlsPort: number | undefined;
   noauth: boolean;
   keystone: OutsideKeystone | undefined;
+  dnsDomain: string | undefined;
   bridge: boolean;
   demo: boolean;
   firstPassword: string | undefined;
@@ -97,6 +98,9 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
   const url = origin("http", host, plane.port);
   const tls = started(await serveTls(options, state, url, forwardingToken));
   const client = new Client(url, { Authorization: `Bearer ${localToken}` });
+
+  if (options.dnsDomain !== undefined)
+    await client.request("PATCH", "/rackwire/v1/settings", { dns_domain: options.dnsDomain });
 
   const rack = options.demo
     ? started(await startRack({ ...DEMO_RACK, stateFile: state.path("rack.json") }))

@@ -15,8 +15,6 @@ const MAX_BODY_BYTES = 2 * 1024 * 1024;
 const registry = createRegistry(features);
 export const networkRoutes = routesOf(registry);
 
-const nameOf = ({ method, path }: NetworkRoute) => `${method} ${path}`;
-
 export interface Answer {
   status: number;
   body: string;
@@ -25,7 +23,8 @@ export interface Answer {
 export async function dispatch(route: NetworkRoute, call: Call): Promise<Response> {
   const names = route.path.match(/(?<=\/:)\w+/g) ?? [];
   const request: NetworkRequest = {
-    route: nameOf(route),
+    method: route.method,
+    path: route.path,
     origin: { requestId: call.requestId, actor: call.actor, project: call.project },
     caller: call.caller,
     url: call.url.href,
@@ -48,8 +47,8 @@ export async function dispatch(route: NetworkRoute, call: Call): Promise<Respons
 
 /** The Network object's side of `dispatch`. */
 export async function runLocked(context: Context, request: NetworkRequest): Promise<Answer> {
-  const route = networkRoutes.find((each) => nameOf(each) === request.route);
-  if (!route) throw new Error(`There is no route ${request.route}`);
+  const route = networkRoutes.find(({ method, path }) => method === request.method && path === request.path);
+  if (!route) throw new Error(`There is no route ${request.method} ${request.path}`);
   const response = await route.handle(await openSession(context, registry, request));
   return { status: response.status, body: await response.text() };
 }

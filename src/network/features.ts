@@ -2,6 +2,16 @@
 import type { Feature } from "./conventions/definition.ts";
 import { extensionFeature } from "./extensions/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
+import { quotaFeature } from "./quotas/feature.ts";
+import { rbacFeature } from "./rbac/feature.ts";
+import { segmentRangeFeature } from "./segment-ranges/feature.ts";
 import { segmentFeature } from "./segments/feature.ts";
 
-export const features: Feature[] = [extensionFeature, networkFeature, segmentFeature];
+export const features: Feature[] = [
+  extensionFeature,
+  quotaFeature,
+  rbacFeature,
+  networkFeature,
+  segmentFeature,
+  segmentRangeFeature,
+];

@@ -9,6 +9,7 @@ import { RouteFixtures } from "../support/route-fixtures.ts";
 const PUBLIC = [
   "GET /",
   "GET /v1",
+  "GET /v2.0",
   "GET /v3",
   "GET /healthcheck",
   "POST /v3/auth/tokens",
@@ -22,7 +23,8 @@ const FILTERED_LISTS = /^\/v1\/chassis\/:chassis\/nodes/;
 const routes = apis.flatMap((api) =>
   api.routes.map((route) => ({ ...route, api, name: `${route.method} ${route.path}` })),
 );
-const guarded = routes.filter((route) => !route.open);
+/** The network API hides a row before it applies a rule, so its routes have a walk of their own. */
+const guarded = routes.filter((route) => !route.open && route.api.service?.type !== "network");
 const reads = guarded.filter((route) => route.method === "GET");
 const writes = guarded.filter((route) => route.method !== "GET");
 const openTo = (who) => routes.filter((route) => route.open === who);

@@ -26,6 +26,7 @@ export interface Session extends Context {
   isAdmin: boolean;
   /** An admin, a service or the system's reader: not confined to one project's rows. */
   seesAll: boolean;
+  method: Method;
   url: URL;
   body: unknown;
   ifMatch: string | null;

@@ -38,11 +38,6 @@ function tagFilters(tags: SQL): Record<string, Filter> {
 }
 
 function equalsAny(value: SQL, { type }: Field, values: string[]): SQL {
-  if (type === "time")
-    return isAmong(
-      sql`${value} / 1000`,
-      values.map((text) => Math.floor(toTime(text) / 1000)),
-    );
   if (type === "boolean")
     return isAmong(
       value,

@@ -1,6 +1,6 @@
 /** Puts the features together, so that one folder's hooks run in another's changes without an import. */
 import { integer, time } from "../../resources/field.ts";
-import { searchable } from "./attributes-schema.ts";
+
 import type { Collection, Feature, Registry, Shape } from "./definition.ts";
 import { sharingHooks } from "./sharing.ts";
 
@@ -8,7 +8,7 @@ function assemble(collection: Collection, features: Feature[]): Shape {
   const additions = features
     .flatMap((feature) => feature.additions ?? [])
     .filter((addition) => addition.resource === collection.resource);
-  const traits = collection.revisions === false ? ({ internal: true } as const) : searchable;
+  const traits = collection.revisions === false ? ({ internal: true } as const) : {};
   const fields = new Map([
     ...collection.resource.entries,
     ...additions
@@ -16,7 +16,7 @@ function assemble(collection: Collection, features: Feature[]): Shape {
       .map(([name, field]) => [name, { ...field, virtual: true }] as const),
     ["created_at", time(traits)],
     ["updated_at", time(traits)],
-    ["revision", integer({ as: "revision_number", ...traits })],
+    ["revision", integer({ as: "revision_number", filterable: true, ...traits })],
   ]);
   const attributes = new Map(
     [...fields]

@@ -40,8 +40,9 @@ export const name: Schema<string> = v.pipe(
   ),
 );
 
-export const isUuid = (text: string): boolean => /^[0-9a-f]{32}$/i.test(text.replaceAll("-", ""));
-export const uuid = textAs("UUID", (text) => (text.length <= 36 && isUuid(text) ? text : undefined));
+export const isUuid = (text: string): boolean =>
+  text.length <= 36 && /^[0-9a-f]{32}$/i.test(text.replaceAll("-", ""));
+export const uuid = textAs("UUID", (text) => (isUuid(text) ? text : undefined));
 
 export function toBoolean(given: unknown): boolean {
   const value = plainValue(given);

@@ -1,5 +1,6 @@
 /** A request as data, so that the Worker can hand it to a Network object, and the session that either makes of it. */
 import type { Context, Origin } from "../../context.ts";
+import type { Method } from "../../http/route.ts";
 import type { Caller } from "../../identity/authenticate.ts";
 import { Access } from "../../policy/access.ts";
 import { currentOverrides } from "../../policy/overrides.ts";
@@ -8,8 +9,9 @@ import { networkRules } from "../policy.ts";
 import type { Registry, Session } from "./definition.ts";
 
 export interface NetworkRequest {
-  /** The method and path of the route, as it was declared. */
-  route: string;
+  method: Method;
+  /** The route's path, as it was declared. */
+  path: string;
   origin: Origin;
   caller: Caller;
   url: string;
@@ -39,6 +41,7 @@ export async function openSession(
     settings: await currentSettings.get(context.db),
     isAdmin,
     seesAll: isAdmin || UNCONFINED.some((rule) => access.allows(rule)),
+    method: request.method,
     url: new URL(request.url),
     body,
     ifMatch,

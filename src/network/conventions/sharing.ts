@@ -15,11 +15,11 @@ import { fault } from "./errors.ts";
 
 const { table } = rbacPolicies;
 
-export const policyInUse = (id: string) =>
+export const policyInUse = (id: string, details = "Another project uses it.") =>
   fault(
     409,
     "RbacPolicyInUse",
-    `RBAC policy on object ${id} cannot be removed because other objects depend on it.`,
+    `RBAC policy on object ${id} cannot be removed because other objects depend on it.\nDetails: ${details}`,
   );
 
 const entryOf = (event: string) => (policy: RbacPolicy) => {

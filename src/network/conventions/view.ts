@@ -4,7 +4,7 @@ import { isAmong } from "../../resources/page.ts";
 import { networkRules } from "../policy.ts";
 import { ruleFor, targetOf } from "./authorising.ts";
 import type { Collection, Session, Stored } from "./definition.ts";
-import { column, rowsOf } from "./reading.ts";
+import { column, expressionsOf, rowsOf } from "./reading.ts";
 
 export const timestamp = (milliseconds: number): string =>
   `${new Date(milliseconds).toISOString().slice(0, 19)}Z`;
@@ -34,9 +34,10 @@ export async function viewsOf(
   for (const hooks of session.registry.shapeOf(of).hooks) await hooks.show?.(session, items);
 
   const prefix = `${ruleFor("get", of)}:`;
-  // A rule that holds with no target at all, as for an admin, need not be asked about each row.
+  const columns = targetOf(session, of, expressionsOf(session, of));
+  // A rule that holds of every row, as for an admin, need not be asked about each.
   const guarded = [...networkRules.keys()].filter(
-    (rule) => rule.startsWith(prefix) && !(session.isAdmin && session.access.allows(rule)),
+    (rule) => rule.startsWith(prefix) && session.access.where(rule, columns),
   );
   return items.map(({ row, view }) => {
     const target = guarded.length > 0 ? targetOf(session, of, row) : {};

@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { type Batch, defineCollection } from "../conventions/definition.ts";
 import { badRequest, fault } from "../conventions/errors.ts";
 import { grantToEveryone, revoke } from "../conventions/sharing.ts";
@@ -22,10 +22,12 @@ function keepOneDefault(batch: Batch, rows: Network[]): void {
   );
 }
 
+/** Selections of the projects that need the network to be external. */
+export const gatewayUsers = ({ session }: Batch, id: string): SQL[] =>
+  session.registry.shapeOf(networkCollection).hooks.flatMap((hooks) => hooks.usedBy?.(id, EXTERNAL) ?? []);
+
 async function stopBeingExternal(batch: Batch, { uuid }: Network): Promise<void> {
-  for (const hooks of batch.session.registry.shapeOf(networkCollection).hooks) {
-    const users = hooks.usedBy?.(uuid, EXTERNAL);
-    if (!users) continue;
+  for (const users of gatewayUsers(batch, uuid)) {
     batch.refuseIf(sql`exists (${users})`, () =>
       fault(
         409,
@@ -50,10 +52,14 @@ export const networkCollection = defineCollection({
   beforeCreate(batch, items) {
     for (const { row } of items) {
       row.status = "ACTIVE";
+      // Zones are made of gateway chassis, and there are none without OVN.
+      const [zone] = row.availability_zone_hints;
+      if (zone !== undefined)
+        throw fault(404, "AvailabilityZoneNotFound", `AvailabilityZone ${zone} could not be found.`);
       row.is_default &&= row.external;
       if (row.vlan_transparent && row.qinq) {
         throw badRequest(
-          "networks",
+          "network",
           "Attributes 'vlan_transparent' and 'qinq' can not be set to True for the same network",
         );
       }
@@ -73,7 +79,8 @@ export const networkCollection = defineCollection({
     if (row.external && !before.external) grantToEveryone(batch, "network", [row], EXTERNAL);
     if (before.external && !row.external) await stopBeingExternal(batch, row);
   },
-  show(_, items) {
+  show({ method }, items) {
+    if (method === "POST") return;
     for (const { row, view } of items) if (!row.external) delete view.is_default;
   },
 });

@@ -23,7 +23,9 @@ export const rbacPolicies = new Resource({
     action: text({ input: is.string(), ...fixed }),
     target_project: text({
       as: "target_tenant",
-      input: v.pipe(is.string(), v.nonEmpty("it must name a project, or be *")),
+      input: is.textAs("target project ID; expected a UUID or '*'", (text) =>
+        text === EVERYONE || is.isUuid(text) ? text : undefined,
+      ),
       required: true,
       filterable: true,
     }),

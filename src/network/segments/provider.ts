@@ -12,12 +12,11 @@ import { type Network, networks } from "../networks/store.ts";
 import { allocate } from "./allocation.ts";
 import { segmentCollection } from "./rules.ts";
 import { type Placement, poolOf, type Segment, segments } from "./store.ts";
-import { mostMtu } from "./types.ts";
+import { mostMtu, mtuTooBig } from "./types.ts";
 
 const TYPE = "provider:network_type";
 const PHYSICAL = "provider:physical_network";
 const ID = "provider:segmentation_id";
-const LEAST_MTU = 68;
 
 const inputs = {
   [TYPE]: v.nullable(is.string(32)),
@@ -64,9 +63,17 @@ function requestedPlacements(network: Provided & { segments: Provided[] }): Plac
 
 function fitMtu({ session }: Batch, network: Network, placements: Placement[]): void {
   const most = mostMtu(session.settings, placements);
-  if (network.mtu > most) throw invalidInput(`Requested MTU is too big, maximum is ${most}`);
+  if (network.mtu > most) throw mtuTooBig(most);
   network.mtu ||= most;
-  if (network.mtu < LEAST_MTU) throw invalidInput(`Requested MTU is too small, minimum is ${LEAST_MTU}`);
+}
+
+function checkTagging({ qinq, vlan_transparent }: Network, placements: Placement[]): void {
+  if (qinq && placements.some((each) => each.network_type !== "vlan")) {
+    throw fault(400, "VlanQinqDriverError", "Backend does not support VLAN QinQ.");
+  }
+  if (vlan_transparent && placements.some((each) => each.network_type === "flat")) {
+    throw fault(400, "VlanTransparencyDriverError", "Backend does not support VLAN Transparency.");
+  }
 }
 
 async function renumber(
@@ -120,6 +127,7 @@ export const providerAttributes = extend(networkCollection, {
     );
     for (const { row, placements } of planned) {
       fitMtu(batch, row, placements);
+      checkTagging(row, placements);
       row.segments = placements.map(providedBy);
     }
   },

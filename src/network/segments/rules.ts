@@ -5,9 +5,9 @@ import { networkCollection, SEGMENTATION_LOCK } from "../networks/rules.ts";
 import { networks } from "../networks/store.ts";
 import { allocate } from "./allocation.ts";
 import { mendOpenings, poolOf, type Segment, segments } from "./store.ts";
-import { mostMtu } from "./types.ts";
+import { mostMtu, mtuTooBig } from "./types.ts";
 
-/** Places segments that a user adds to existing networks, whose MTU then shrinks to what they carry. */
+/** Places segments that a user adds to existing networks, whose MTU they must carry. */
 async function join(batch: Batch, rows: Segment[]): Promise<void> {
   const { db, settings } = batch.session;
   const ids = rows.map((row) => row.network_id);
@@ -16,6 +16,8 @@ async function join(batch: Batch, rows: Segment[]): Promise<void> {
   for (const row of rows) {
     if (!row.network_type) throw invalidInput("network_type required");
     row.physical_network ||= null;
+    row.description ??= "";
+    row.revision = 1;
   }
   await allocate(
     batch,
@@ -26,7 +28,7 @@ async function join(batch: Batch, rows: Segment[]): Promise<void> {
       settings,
       rows.filter((row) => row.network_id === network.uuid),
     );
-    if (network.mtu > most) await batch.update(networkCollection, network, { mtu: most });
+    if (network.mtu > most) throw mtuTooBig(most);
   }
   batch.unchanged(networkCollection, parents);
   batch.touch(networkCollection, ids);

@@ -34,6 +34,8 @@ export function checkPlacement(settings: Settings, placement: Placement): void {
     throw invalidInput(`segmentation_id out of range (1 through ${HIGHEST_ID[type]})`);
 }
 
+export const mtuTooBig = (most: number) => invalidInput(`Requested MTU is too big, maximum is ${most}`);
+
 /** The largest packet that all of these segments carry. */
 export function mostMtu(
   { global_physnet_mtu: most, physical_network_mtus }: Settings,

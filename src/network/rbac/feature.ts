@@ -1,0 +1,7 @@
+import type { Feature } from "../conventions/definition.ts";
+import { rbacCollection } from "./rules.ts";
+
+export const rbacFeature: Feature = {
+  collections: [rbacCollection],
+  extensions: { "rbac-policies": "RBAC Policies" },
+};

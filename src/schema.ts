@@ -14,8 +14,16 @@ import { bridges } from "./bridges/store.ts";
 import { applicationCredentials } from "./identity/application-credentials/store.ts";
 import { endpoints, regions, services } from "./identity/catalogue/store.ts";
 import { domains, projects, roles, users } from "./identity/directory/store.ts";
+import { addressGroups } from "./network/address-groups/store.ts";
 import { networks } from "./network/networks/store.ts";
+import { qosPolicies } from "./network/qos/store.ts";
 import { rbacPolicies } from "./network/rbac/store.ts";
+import {
+  defaultRules,
+  defaultStatefulness,
+  securityGroupRules,
+  securityGroups,
+} from "./network/security-groups/store.ts";
 import { segmentRanges } from "./network/segment-ranges/store.ts";
 import { segments } from "./network/segments/store.ts";
 
@@ -25,7 +33,16 @@ export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";
 export { seeds } from "./identity/seed-store.ts";
 export { revocations } from "./identity/tokens/store.ts";
+export {
+  bandwidthLimitTable,
+  dscpMarkingTable,
+  minimumBandwidthTable,
+  minimumPacketRateTable,
+  packetRateLimitTable,
+  qosBindingTable,
+} from "./network/qos/store.ts";
 export { quotaTable } from "./network/quotas/store.ts";
+export { stockRulesTable } from "./network/security-groups/store.ts";
 export { openingTable } from "./network/segments/store.ts";
 export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
@@ -55,3 +72,9 @@ export const networkTable = networks.table;
 export const rbacPolicyTable = rbacPolicies.table;
 export const segmentTable = segments.table;
 export const segmentRangeTable = segmentRanges.table;
+export const addressGroupTable = addressGroups.table;
+export const securityGroupTable = securityGroups.table;
+export const securityGroupRuleTable = securityGroupRules.table;
+export const defaultRuleTable = defaultRules.table;
+export const defaultStatefulnessTable = defaultStatefulness.table;
+export const qosPolicyTable = qosPolicies.table;

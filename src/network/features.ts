@@ -1,9 +1,13 @@
 /** Every folder's part of the API. Where several add hooks to one collection, they run in this order. */
+
+import { addressGroupFeature } from "./address-groups/feature.ts";
 import type { Feature } from "./conventions/definition.ts";
 import { extensionFeature } from "./extensions/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
+import { qosFeature } from "./qos/feature.ts";
 import { quotaFeature } from "./quotas/feature.ts";
 import { rbacFeature } from "./rbac/feature.ts";
+import { securityGroupFeature } from "./security-groups/feature.ts";
 import { segmentRangeFeature } from "./segment-ranges/feature.ts";
 import { segmentFeature } from "./segments/feature.ts";
 
@@ -14,4 +18,7 @@ export const features: Feature[] = [
   networkFeature,
   segmentFeature,
   segmentRangeFeature,
+  addressGroupFeature,
+  securityGroupFeature,
+  qosFeature,
 ];

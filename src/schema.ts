@@ -15,7 +15,9 @@ import { applicationCredentials } from "./identity/application-credentials/store
 import { endpoints, regions, services } from "./identity/catalogue/store.ts";
 import { domains, projects, roles, users } from "./identity/directory/store.ts";
 import { addressGroups } from "./network/address-groups/store.ts";
+import { addressScopes } from "./network/address-scopes/store.ts";
 import { networks } from "./network/networks/store.ts";
+import { ports as networkPorts } from "./network/ports/store.ts";
 import { qosPolicies } from "./network/qos/store.ts";
 import { rbacPolicies } from "./network/rbac/store.ts";
 import {
@@ -26,6 +28,8 @@ import {
 } from "./network/security-groups/store.ts";
 import { segmentRanges } from "./network/segment-ranges/store.ts";
 import { segments } from "./network/segments/store.ts";
+import { subnetPools } from "./network/subnetpools/store.ts";
+import { subnets } from "./network/subnets/store.ts";
 
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
@@ -33,6 +37,7 @@ export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";
 export { seeds } from "./identity/seed-store.ts";
 export { revocations } from "./identity/tokens/store.ts";
+export { ipAllocations } from "./network/ipam/store.ts";
 export {
   bandwidthLimitTable,
   dscpMarkingTable,
@@ -78,3 +83,7 @@ export const securityGroupRuleTable = securityGroupRules.table;
 export const defaultRuleTable = defaultRules.table;
 export const defaultStatefulnessTable = defaultStatefulness.table;
 export const qosPolicyTable = qosPolicies.table;
+export const addressScopeTable = addressScopes.table;
+export const subnetPoolTable = subnetPools.table;
+export const subnetTable = subnets.table;
+export const networkPortTable = networkPorts.table;

@@ -1,15 +1,19 @@
 /** Every folder's part of the API. Where several add hooks to one collection, they run in this order. */
 
 import { addressGroupFeature } from "./address-groups/feature.ts";
+import { addressScopeFeature } from "./address-scopes/feature.ts";
 import type { Feature } from "./conventions/definition.ts";
 import { extensionFeature } from "./extensions/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
+import { portFeature } from "./ports/feature.ts";
 import { qosFeature } from "./qos/feature.ts";
 import { quotaFeature } from "./quotas/feature.ts";
 import { rbacFeature } from "./rbac/feature.ts";
 import { securityGroupFeature } from "./security-groups/feature.ts";
 import { segmentRangeFeature } from "./segment-ranges/feature.ts";
 import { segmentFeature } from "./segments/feature.ts";
+import { subnetPoolFeature } from "./subnetpools/feature.ts";
+import { subnetFeature } from "./subnets/feature.ts";
 
 export const features: Feature[] = [
   extensionFeature,
@@ -18,6 +22,10 @@ export const features: Feature[] = [
   networkFeature,
   segmentFeature,
   segmentRangeFeature,
+  addressScopeFeature,
+  subnetPoolFeature,
+  subnetFeature,
+  portFeature,
   addressGroupFeature,
   securityGroupFeature,
   qosFeature,

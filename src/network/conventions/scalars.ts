@@ -1,7 +1,9 @@
 /** Neutron's conversions and validators of simple values. A message is the reason in "Invalid input for ...". */
-import ipaddr from "ipaddr.js";
 import * as v from "valibot";
 import { plainValue } from "../../json.ts";
+import { formatCidrAsGiven } from "../addresses/cidr.ts";
+import { formatIp, parseIp } from "../addresses/ip.ts";
+import { parseMac } from "../addresses/mac.ts";
 import { invalidInput } from "./errors.ts";
 
 export type Schema<Value> = v.GenericSchema<unknown, Value>;
@@ -92,30 +94,19 @@ export const orEmpty = <Value>(items: Schema<Value[]>): Schema<Value[]> =>
     v.transform((given) => given ?? []),
   );
 
-/** The canonical form of an address. `ipaddr.js` alone would take `10.1` and octal too. */
+/** The canonical form of an address. */
 export function toIp(text: string): string | undefined {
-  const isDotted = (part: string) =>
-    /^((0|[1-9]\d{0,2})(\.|$)){4}(?<!\.)$/.test(part) && ipaddr.IPv4.isValid(part);
-  if (!text.includes(":")) return isDotted(text) ? text : undefined;
-  const tail = text.slice(text.lastIndexOf(":") + 1);
-  if (!/^[0-9a-f:.]+$/i.test(text) || (text.includes(".") && !isDotted(tail))) return undefined;
-  return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text).toRFC5952String() : undefined;
+  const parsed = parseIp(text);
+  return parsed && formatIp(parsed);
 }
 
 /** `address/length`, with the address in canonical form and its host bits kept. */
-export function toCidr(text: string): string | undefined {
-  const [, given = "", length] = /^([^/]+)\/(\d{1,3})$/.exec(text) ?? [];
-  const address = toIp(given);
-  if (address === undefined || Number(length) > (address.includes(":") ? 128 : 32)) return undefined;
-  return `${address}/${Number(length)}`;
-}
+export const toCidr = (text: string): string | undefined => formatCidrAsGiven(text);
 
+/** Neither all zeros nor the broadcast address. */
 export function toMac(text: string): string | undefined {
-  const isMac = /^([0-9a-f]{2}([:-]?)[0-9a-f]{2}(\2[0-9a-f]{2}){4}|[0-9a-f]{4}(\.[0-9a-f]{4}){2})$/i.test(
-    text,
-  );
-  const digits = text.replace(/[:.-]/g, "").toLowerCase();
-  return isMac && !/^(0+|f+)$/.test(digits) ? digits.replace(/(..)(?!$)/g, "$1:") : undefined;
+  const parsed = parseMac(text);
+  return parsed && !/^([0:]+|[f:]+)$/.test(parsed) ? parsed : undefined;
 }
 
 export const ip = textAs("IP address", toIp);

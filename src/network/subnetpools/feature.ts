@@ -1,0 +1,14 @@
+import type { Feature } from "../conventions/definition.ts";
+import { poolActions } from "./actions.ts";
+import { subnetPoolCollection } from "./rules.ts";
+
+export const subnetPoolFeature: Feature = {
+  collections: [subnetPoolCollection],
+  additions: [poolActions],
+  extensions: {
+    "default-subnetpools": "Default Subnetpools",
+    subnet_allocation: "Subnet Allocation",
+    subnet_onboard: "Subnet Onboard",
+    "subnetpool-prefix-ops": "Subnet Pool Prefix Operations",
+  },
+};

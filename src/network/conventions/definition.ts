@@ -117,6 +117,8 @@ export interface Relation {
   collection: Collection;
   /** The field that holds the other's id. */
   field: string;
+  /** On create, policy judges by the other's owner even if the caller cannot see it: 403 rather than 404. */
+  judgedUnseen?: true;
 }
 
 export type Operation = "list" | "show" | "create" | "update" | "delete";

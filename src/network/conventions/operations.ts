@@ -8,7 +8,7 @@ import { newRow, transact } from "./batch.ts";
 import type { Action, Batch, Collection, Session, Stored } from "./definition.ts";
 import { checkRevision, itemsOf, memberOf, parseItem } from "./input.ts";
 import { list } from "./listing.ts";
-import { column, find, relationsOf } from "./reading.ts";
+import { column, find, findAll, relationsOf } from "./reading.ts";
 import { freshViews, viewsOf, wantedFields } from "./view.ts";
 
 /** The row that the path names, under the parent that it names. */
@@ -60,11 +60,13 @@ async function authoriseCreation(batch: Batch, of: Collection, givens: JsonObjec
     const facts: JsonObject = { project_id: session.caller.projectId, ...newRow(session, of, given) };
     return { given, facts };
   });
-  for (const [name, { collection, field }] of relationsOf(of)) {
-    const found = await batch.reference(
-      collection,
-      givens.map((given) => given[field]).filter((id) => typeof id === "string"),
-    );
+  const unseen: [Collection, string[]][] = [];
+  for (const [name, { collection, field, judgedUnseen }] of relationsOf(of)) {
+    const ids = givens.map((given) => given[field]).filter((id) => typeof id === "string");
+    if (judgedUnseen) unseen.push([collection, ids]);
+    const found = await (judgedUnseen
+      ? findAll({ ...session, seesAll: true }, collection, ids)
+      : batch.reference(collection, ids));
     for (const { given, facts } of items) {
       const other = found.get(String(given[field]));
       facts[`${name}:project_id`] = other?.project_id;
@@ -79,6 +81,7 @@ async function authoriseCreation(batch: Batch, of: Collection, givens: JsonObjec
       attributesSet(session, of, given, "create"),
     );
   }
+  for (const [collection, ids] of unseen) await batch.reference(collection, ids);
 }
 
 export async function createRows(session: Session, of: Collection): Promise<Response> {

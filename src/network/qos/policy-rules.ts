@@ -1,6 +1,6 @@
 /** The collections of each type of rule: under its policy, and as an alias that needs only the rule's id. */
 import { invalid } from "../../errors.ts";
-import type { Batch, Collection, NetworkRoute, Stored } from "../conventions/definition.ts";
+import type { Batch, Collection, NetworkRoute, Relation, Stored } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { find } from "../conventions/reading.ts";
 import { checkAgainst } from "./conflicts.ts";
@@ -28,7 +28,7 @@ async function admit(batch: Batch, { type }: Kind, rows: Stored[]): Promise<void
   }
 }
 
-const toPolicy = { collection: policyCollection, field: "qos_policy_id" };
+const toPolicy: Relation = { collection: policyCollection, field: "qos_policy_id", judgedUnseen: true };
 
 const rulesUnder = (member: string, kind: Kind): Collection => ({
   resource: kind.resource,

@@ -38,7 +38,9 @@ export const ruleCollection = defineCollection({
   plural: "security_group_rules",
   notFound: (id) => fault(404, "SecurityGroupRuleNotFound", `Security group rule ${id} does not exist`),
   operations: ["list", "create", "show", "delete"],
-  related: { security_group: { collection: groupCollection, field: "security_group_id" } },
+  related: {
+    security_group: { collection: groupCollection, field: "security_group_id", judgedUnseen: true },
+  },
   quota: "security_group_rule",
   // Policy decides, by the group's owner. This only spares a list from asking it about every project's rules.
   visible: (session) =>

@@ -4,7 +4,10 @@ import { addressGroupFeature } from "./address-groups/feature.ts";
 import { addressScopeFeature } from "./address-scopes/feature.ts";
 import type { Feature } from "./conventions/definition.ts";
 import { extensionFeature } from "./extensions/feature.ts";
+import { ipAvailabilityFeature } from "./ip-availability/feature.ts";
+import { logFeature } from "./logs/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
+import { portBindingFeature } from "./port-bindings/feature.ts";
 import { portFeature } from "./ports/feature.ts";
 import { qosFeature } from "./qos/feature.ts";
 import { quotaFeature } from "./quotas/feature.ts";
@@ -14,6 +17,7 @@ import { segmentRangeFeature } from "./segment-ranges/feature.ts";
 import { segmentFeature } from "./segments/feature.ts";
 import { subnetPoolFeature } from "./subnetpools/feature.ts";
 import { subnetFeature } from "./subnets/feature.ts";
+import { trunkFeature } from "./trunks/feature.ts";
 
 export const features: Feature[] = [
   extensionFeature,
@@ -26,7 +30,11 @@ export const features: Feature[] = [
   subnetPoolFeature,
   subnetFeature,
   portFeature,
+  portBindingFeature,
+  ipAvailabilityFeature,
   addressGroupFeature,
   securityGroupFeature,
   qosFeature,
+  trunkFeature,
+  logFeature,
 ];

@@ -6,10 +6,11 @@ import { fault } from "../conventions/errors.ts";
 import { networkCollection } from "../networks/rules.ts";
 import { qosFields } from "./binding.ts";
 import { policyCollection } from "./policies.ts";
+import { checkPortsOfNetwork } from "./ports.ts";
 import { isEnforced } from "./rule-schema.ts";
 import { qosPolicies } from "./store.ts";
 
-async function checkEnforceable(batch: Batch, uses: [network: string, policy: string][]): Promise<void> {
+async function checkEnforceable(batch: Batch, uses: [network: string, policy: string][]) {
   const policies = await batch.reference(
     policyCollection,
     uses.map(([, policy]) => policy),
@@ -24,6 +25,7 @@ async function checkEnforceable(batch: Batch, uses: [network: string, policy: st
       `Rule ${rule.type} is not supported by network ${network}`,
     );
   }
+  return policies;
 }
 
 export const qosOfNetworks = extend(networkCollection, {
@@ -43,6 +45,8 @@ export const qosOfNetworks = extend(networkCollection, {
   },
   async beforeUpdate(batch, { before, row }) {
     if (row.qos_policy_id === null || row.qos_policy_id === before.qos_policy_id) return;
-    await checkEnforceable(batch, [[row.uuid, row.qos_policy_id]]);
+    const policies = await checkEnforceable(batch, [[row.uuid, row.qos_policy_id]]);
+    const [rule] = policies.get(row.qos_policy_id)?.rules ?? [];
+    if (rule) await checkPortsOfNetwork(batch, row.uuid, rule.type);
   },
 });

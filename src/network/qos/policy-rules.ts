@@ -5,6 +5,7 @@ import { fault } from "../conventions/errors.ts";
 import { find } from "../conventions/reading.ts";
 import { checkAgainst } from "./conflicts.ts";
 import { policyCollection } from "./policies.ts";
+import { checkPortsOfPolicy, keepGuarantees } from "./ports.ts";
 import type { QosRule } from "./rule-schema.ts";
 import { ruleKinds } from "./store.ts";
 
@@ -26,6 +27,8 @@ async function admit(batch: Batch, { type }: Kind, rows: Stored[]): Promise<void
     checkAgainst(policy.uuid, rule, rules);
     rules.push(rule);
   }
+  await checkPortsOfPolicy(batch, policy.uuid, type);
+  await keepGuarantees(batch, policy.uuid, type);
 }
 
 const toPolicy: Relation = { collection: policyCollection, field: "qos_policy_id", judgedUnseen: true };
@@ -45,7 +48,7 @@ const rulesUnder = (member: string, kind: Kind): Collection => ({
     ),
   beforeUpdate: (batch, { row }) => admit(batch, kind, [row]),
   async beforeDelete(batch, rows) {
-    await changingPolicy(batch, rows);
+    await keepGuarantees(batch, (await changingPolicy(batch, rows)).uuid, kind.type);
   },
 });
 

@@ -3,6 +3,7 @@ import { networkCollection } from "../networks/rules.ts";
 import { defaultRuleCollection, defaultRulesOfAddressGroups, defaultRulesOfGroups } from "./default-rules.ts";
 import { ruleCollection, rulesOfAddressGroups, rulesOfGroups } from "./group-rules.ts";
 import { ensureDefaultGroups, groupCollection } from "./groups.ts";
+import { groupsOfPorts, portsOfGroups } from "./members.ts";
 import { statefulnessCollection } from "./statefulness.ts";
 
 const firstNetwork = extend(networkCollection, {
@@ -22,6 +23,8 @@ export const securityGroupFeature: Feature = {
     rulesOfAddressGroups,
     defaultRulesOfGroups,
     defaultRulesOfAddressGroups,
+    groupsOfPorts,
+    portsOfGroups,
   ],
   extensions: {
     "rbac-security-groups": "Add security_group type to network RBAC",

@@ -78,7 +78,7 @@ const actions: [string, string][] = [
     add|update_external_gateways:external_gateways:enable_snat
     add|update_external_gateways:external_gateways:external_fixed_ips create|get|update|delete_segment
     create|get|update|delete_segments_tags create|get|update_subnet:segment_id
-    create|update_subnet:service_types update_subnet:leak_routes create_subnetpool:shared
+    update_subnet:leak_routes create_subnetpool:shared
     create|update_subnetpool:is_default`,
   ],
   [`rule:admin_only or ${own("reader")} or rule:shared_address_scopes`, "get_address_scope"],
@@ -90,6 +90,8 @@ const actions: [string, string][] = [
     get_router get_router:tags get_security_groups_default_statefulness get_trunk get_trunk:tags
     get_subports`,
   ],
+  // Upstream declares these for admins, but never applies them, and clients rely on that.
+  ["@", "create|update_subnet:service_types"],
   [
     "role:reader",
     "get_availability_zone get_default_security_group_rule get_flavor get_rule_type get_service_provider",

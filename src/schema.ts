@@ -16,10 +16,16 @@ import { endpoints, regions, services } from "./identity/catalogue/store.ts";
 import { domains, projects, roles, users } from "./identity/directory/store.ts";
 import { addressGroups } from "./network/address-groups/store.ts";
 import { addressScopes } from "./network/address-scopes/store.ts";
+import { agents } from "./network/agents/store.ts";
+import { flavors, serviceProfiles } from "./network/flavors/store.ts";
+import { floatingIps } from "./network/floating-ips/store.ts";
+import { logs } from "./network/logs/store.ts";
 import { networks } from "./network/networks/store.ts";
+import { portForwardings } from "./network/port-forwardings/store.ts";
 import { ports as networkPorts } from "./network/ports/store.ts";
 import { qosPolicies } from "./network/qos/store.ts";
 import { rbacPolicies } from "./network/rbac/store.ts";
+import { routers } from "./network/routers/store.ts";
 import {
   defaultRules,
   defaultStatefulness,
@@ -30,6 +36,8 @@ import { segmentRanges } from "./network/segment-ranges/store.ts";
 import { segments } from "./network/segments/store.ts";
 import { subnetPools } from "./network/subnetpools/store.ts";
 import { subnets } from "./network/subnets/store.ts";
+import { topologies } from "./network/topologies/store.ts";
+import { trunks } from "./network/trunks/store.ts";
 
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
@@ -37,6 +45,7 @@ export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";
 export { seeds } from "./identity/seed-store.ts";
 export { revocations } from "./identity/tokens/store.ts";
+export { flavorProfiles } from "./network/flavors/store.ts";
 export { ipAllocations } from "./network/ipam/store.ts";
 export {
   bandwidthLimitTable,
@@ -47,8 +56,11 @@ export {
   qosBindingTable,
 } from "./network/qos/store.ts";
 export { quotaTable } from "./network/quotas/store.ts";
+export { routerChassis, routerPorts } from "./network/routers/store.ts";
+export { groupMemberTable } from "./network/security-groups/member-store.ts";
 export { stockRulesTable } from "./network/security-groups/store.ts";
 export { openingTable } from "./network/segments/store.ts";
+export { subportTable } from "./network/trunks/store.ts";
 export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
 
@@ -87,3 +99,12 @@ export const addressScopeTable = addressScopes.table;
 export const subnetPoolTable = subnetPools.table;
 export const subnetTable = subnets.table;
 export const networkPortTable = networkPorts.table;
+export const trunkTable = trunks.table;
+export const logTable = logs.table;
+export const networkAgentTable = agents.table;
+export const flavorTable = flavors.table;
+export const serviceProfileTable = serviceProfiles.table;
+export const routerTable = routers.table;
+export const floatingIpTable = floatingIps.table;
+export const portForwardingTable = portForwardings.table;
+export const topologyTable = topologies.table;

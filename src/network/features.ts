@@ -2,21 +2,27 @@
 
 import { addressGroupFeature } from "./address-groups/feature.ts";
 import { addressScopeFeature } from "./address-scopes/feature.ts";
+import { agentFeature } from "./agents/feature.ts";
 import type { Feature } from "./conventions/definition.ts";
 import { extensionFeature } from "./extensions/feature.ts";
+import { flavorFeature } from "./flavors/feature.ts";
+import { floatingIpFeature } from "./floating-ips/feature.ts";
 import { ipAvailabilityFeature } from "./ip-availability/feature.ts";
 import { logFeature } from "./logs/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
 import { portBindingFeature } from "./port-bindings/feature.ts";
+import { portForwardingFeature } from "./port-forwardings/feature.ts";
 import { portFeature } from "./ports/feature.ts";
 import { qosFeature } from "./qos/feature.ts";
 import { quotaFeature } from "./quotas/feature.ts";
 import { rbacFeature } from "./rbac/feature.ts";
+import { routerFeature } from "./routers/feature.ts";
 import { securityGroupFeature } from "./security-groups/feature.ts";
 import { segmentRangeFeature } from "./segment-ranges/feature.ts";
 import { segmentFeature } from "./segments/feature.ts";
 import { subnetPoolFeature } from "./subnetpools/feature.ts";
 import { subnetFeature } from "./subnets/feature.ts";
+import { topologyFeature } from "./topologies/feature.ts";
 import { trunkFeature } from "./trunks/feature.ts";
 
 export const features: Feature[] = [
@@ -37,4 +43,10 @@ export const features: Feature[] = [
   qosFeature,
   trunkFeature,
   logFeature,
+  flavorFeature,
+  agentFeature,
+  routerFeature,
+  floatingIpFeature,
+  portForwardingFeature,
+  topologyFeature,
 ];

@@ -1,5 +1,5 @@
 /** Security group rules, and what they mean for the groups and address groups that they name. */
-import { and, not, or, sql } from "drizzle-orm";
+import { or, sql } from "drizzle-orm";
 import { isAmong } from "../../resources/page.ts";
 import { addressGroupCollection } from "../address-groups/rules.ts";
 import { cidrOf, formatCidr } from "../addresses/cidr.ts";
@@ -104,12 +104,18 @@ export const rulesOfGroups = extend(groupCollection, {
     for (const { row, view } of items) view.security_group_rules = lists.get(row.uuid);
   },
   async beforeDelete(batch, groups) {
-    const { session } = batch;
     const ids = groups.map((group) => group.uuid);
-    const own = isAmong(table.security_group_id, ids);
-    const naming = and(isAmong(table.remote_group_id, ids), not(sql`(${own})`));
-    await batch.remove(ruleCollection, await session.db.get(rowsOf(session, ruleCollection, naming)));
-    batch.write(sql`delete from ${table} where ${own}`);
+    const naming = isAmong(table.remote_group_id, ids);
+    const [found = []] = await batch.session.db.batch([
+      sql`select distinct security_group_id from ${table} where ${naming}`,
+    ]);
+    const holders = found.map((row) => String(row.security_group_id));
+    // Only the holders are logged, however many rules they lose. A new holder's rule stays, and fails the batch.
+    batch.touch(groupCollection, holders);
+    batch.write(
+      sql`delete from ${table} where ${naming} and ${isAmong(table.security_group_id, holders)}`,
+      sql`delete from ${table} where ${isAmong(table.security_group_id, ids)}`,
+    );
   },
 });
 

@@ -135,6 +135,26 @@ test("rules in bulk are made all or not at all", async () => {
   expect(await refusal(rule(), rule({ protocol: "udp" }))).toEqual([201, undefined]);
 });
 
+test("the largest bulk of rules fits in one request, and in the deletion of the group that they name", async () => {
+  const { member, group, rule } = await memberWithGroup();
+  await admin.update("quotas", member.project, { security_group_rule: -1 });
+  const remote = await member.create("security-groups");
+  const rules = Array.from({ length: 2000 }, (_, index) =>
+    rule({
+      protocol: "tcp",
+      port_range_min: index + 1,
+      port_range_max: index + 1,
+      remote_group_id: remote.id,
+    }),
+  );
+  expect(await member.ok("POST", RULES, { security_group_rules: rules })).toHaveLength(2000);
+  await member.ok("POST", RULES, {
+    security_group_rules: rules.map((each) => ({ ...each, protocol: "udp" })),
+  });
+  await member.remove("security-groups", remote.id);
+  expect(await member.get(`${RULES}?security_group_id=${group.id}`)).toHaveLength(2);
+});
+
 test("the rule quota is never exceeded, by rules or by the groups that start with some", async () => {
   const { member, rule } = await memberWithGroup();
   await admin.update("quotas", member.project, { security_group_rule: 12 });

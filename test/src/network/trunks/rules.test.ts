@@ -128,3 +128,16 @@ test("in a race, a VLAN of a trunk goes to one port", async () => {
   const answers = await Promise.all(rivals.map((port) => edit("add", [vlan(port, 9)])));
   expect(answers.sort()).toEqual([[200, undefined], ...Array(4).fill([409, "DuplicateSubPort"])]);
 });
+
+test("a trunk takes hundreds of subports in one request, and gives them up in one", async () => {
+  const {
+    member,
+    ports: [parent, ...children],
+  } = await memberWithPorts(401);
+  const subports = children.map((port, index) => vlan(port, index + 1));
+  const trunk = await member.create("trunks", { port_id: parent.id, sub_ports: subports });
+  expect(trunk.sub_ports).toEqual(subports);
+  expect(await member.get("ports?device_owner=trunk:subport&fields=id")).toHaveLength(400);
+  expect(await editing(member, trunk)("remove", subports)).toEqual([200, undefined]);
+  expect(await member.get("ports?device_owner=trunk:subport")).toEqual([]);
+});

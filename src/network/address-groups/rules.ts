@@ -27,6 +27,7 @@ export const addressGroupCollection: Collection<RowOf<typeof addressGroups>> = d
   plural: "address_groups",
   notFound: (id) => fault(404, "AddressGroupNotFound", `Address group ${id} could not be found.`),
   rbacType: "address_group",
+  lenientMarker: true,
 
   beforeCreate(_, items) {
     // Upstream adds the first addresses as a change of their own.

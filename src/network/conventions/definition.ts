@@ -146,6 +146,8 @@ interface Description {
   /** False if it shows no `revision_number`, `created_at` and `updated_at`. */
   revisions?: false;
   firstRevision?: number;
+  /** A list whose `marker` the caller cannot find starts from the beginning, rather than being 404. */
+  lenientMarker?: true;
   /** Attributes whose policy rule applies on create even if they are given their initial value. */
   alwaysChecked?: string[];
   /** Names the Network object under whose mutex a write runs. It gets a create's first item as sent, or the row. */

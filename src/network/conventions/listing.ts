@@ -49,8 +49,8 @@ async function pageOf(
     const [[marker] = []] = await session.db.batch([
       sql`select ${placeOf(keys)} as place from ${table} where ${isMarker}`,
     ]);
-    if (!marker) throw of.notFound(paging.marker, session);
-    rest = and(where, after(walk, String(marker.place)));
+    if (marker) rest = and(where, after(walk, String(marker.place)));
+    else if (!of.lenientMarker) throw of.notFound(paging.marker, session);
   }
   if (!paging.reverse) return rest;
   return sql`id in (select id from ${table} where ${rest ?? sql`true`} ${orderBy(walk)} limit ${paging.limit})`;

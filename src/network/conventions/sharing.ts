@@ -71,12 +71,15 @@ export function keepAccess(
   error: () => ApiError,
 ): void {
   if (to === EVERYONE) return;
+  // Only a network's check is that exact. Upstream's other one counts the owner's own use, and the new target's.
+  const isExact = of.rbacType === "network" || from !== EVERYONE;
+  const unharmed = isExact ? ["", object.project_id, to ?? ""] : [""];
   for (const hooks of batch.session.registry.shapeOf(of).hooks) {
     const users = hooks.usedBy?.(object.uuid, action);
     if (!users) continue;
     batch.refuseIf(
       sql`exists (select 1 from (${users}) as used
-        where used.project_id not in ('', ${object.project_id}, ${to ?? ""}) and ${from} in ('*', used.project_id)
+        where used.project_id not in ${unharmed} and ${from} in ('*', used.project_id)
         and not exists (select 1 from ${table} where object_id = ${object.uuid} and action = ${action}
           and target_project != ${from} and target_project in ('*', used.project_id)))`,
       error,

@@ -24,6 +24,7 @@ export const logCollection = defineCollection({
   member: "log",
   plural: "logs",
   paths: ["log/logs"],
+  lenientMarker: true,
   notFound: (id) => fault(404, "LogResourceNotFound", `Log resource ${id} could not be found.`),
 
   async beforeCreate(batch, items) {

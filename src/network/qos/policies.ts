@@ -29,6 +29,7 @@ export const policyCollection = defineCollection({
   paths: ["qos/policies", "policies"],
   notFound: (id) => fault(404, "QosPolicyNotFound", `QoS policy ${id} could not be found.`),
   rbacType: "qos_policy",
+  lenientMarker: true,
 
   derived: () => ({ rules: rulesOfPolicy(table.uuid) }),
   usedBy: (id) => sql`select project_id from ${qosBindingTable} where policy_id = ${id}`,

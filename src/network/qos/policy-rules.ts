@@ -40,6 +40,7 @@ const rulesUnder = (member: string, kind: Kind): Collection => ({
   notFound: (id, session) =>
     fault(404, "QosRuleNotFound", `QoS rule ${id} for policy ${session.param("parent")} could not be found.`),
   revisions: false,
+  lenientMarker: true,
   beforeCreate: (batch, items) =>
     admit(
       batch,

@@ -25,6 +25,7 @@ export const defaultRuleCollection = defineCollection({
     fault(404, "DefaultSecurityGroupRuleNotFound", `Default Security Group rule ${id} does not exist`),
   operations: ["list", "create", "show", "delete"],
   revisions: false,
+  lenientMarker: true,
 
   beforeRead: ensureStockRules,
   async beforeCreate(batch, items) {

@@ -42,6 +42,7 @@ export const ruleCollection = defineCollection({
     security_group: { collection: groupCollection, field: "security_group_id", judgedUnseen: true },
   },
   quota: "security_group_rule",
+  lenientMarker: true,
   // Policy decides, by the group's owner. This only spares a list from asking it about every project's rules.
   visible: (session) =>
     session.param("id")

@@ -60,6 +60,7 @@ export const groupCollection: Collection<SecurityGroup> = defineCollection({
   notFound: (id) => fault(404, "SecurityGroupNotFound", `Security group ${id} does not exist`),
   quota: "security_group",
   rbacType: "security_group",
+  lenientMarker: true,
   firstRevision: 1,
 
   beforeRead: ensureListedDefault,

@@ -15,6 +15,7 @@ export const statefulnessCollection = defineCollection({
       `Security group default statefulness ${id} could not be found.`,
     ),
   revisions: false,
+  lenientMarker: true,
 
   beforeCreate(batch, items) {
     for (const { row } of items) {

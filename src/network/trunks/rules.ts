@@ -52,6 +52,7 @@ export const trunkCollection: Collection<Trunk> = defineCollection({
   plural: "trunks",
   notFound: (id) => fault(404, "TrunkNotFound", `Trunk ${id} could not be found.`),
   quota: "trunk",
+  lenientMarker: true,
   firstRevision: 1,
 
   derived: () => ({

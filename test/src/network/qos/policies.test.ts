@@ -131,3 +131,16 @@ test("only the rule types that OVN enforces are offered, and can be put on a net
     "QosRuleNotSupportedByNetwork",
   ]);
 });
+
+test("a policy stays shared with everyone while even its owner uses it", async () => {
+  const { id } = await admin.create(POLICIES, { shared: true });
+  await admin.create("networks", { qos_policy_id: id });
+  expect(await admin.refusal("PUT", `${POLICIES}/${id}`, { policy: { shared: false } })).toEqual([
+    409,
+    "RbacPolicyInUse",
+  ]);
+});
+
+test("a list whose marker is unknown starts from the beginning", async () => {
+  expect(await admin.get(`${POLICIES}?limit=1&marker=gone`)).toEqual(await admin.get(`${POLICIES}?limit=1`));
+});

@@ -15,7 +15,7 @@ import { type GatewayInfo, MOST_GATEWAYS } from "./input-schema.ts";
 import { routerCollection } from "./rules.ts";
 import { releasePorts } from "./service-ports.ts";
 import { attach, type Router, routerPorts } from "./store.ts";
-import { checkNexthops, checkNoOverlap, subnetsHeld, type Wiring, wiringOf } from "./wiring.ts";
+import { checkNexthops, checkNoOverlap, routerInUse, subnetsHeld, type Wiring, wiringOf } from "./wiring.ts";
 
 /** A gateway as it shall be: a port that stays, what is asked of one, or both. */
 export type Gateway = { port: Port; info?: GatewayInfo } | { port?: undefined; info: GatewayInfo };
@@ -162,10 +162,7 @@ export const firstGateway = extend(routerCollection, {
   async beforeDelete(batch, rows) {
     for (const router of rows) {
       const wiring = await wiringOf(batch.session, router.uuid);
-      if (wiring.interfaces.length > 0) {
-        const ids = wiring.interfaces.map((port) => port.uuid).join(", ");
-        throw fault(409, "RouterInUse", `Router ${router.uuid} has ports still attached: ${ids}`);
-      }
+      if (wiring.interfaces.length > 0) throw routerInUse(router.uuid, wiring.interfaces);
       await rewire(batch, { ...router, routes: [] }, wiring, []);
     }
   },

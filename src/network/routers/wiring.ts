@@ -102,3 +102,10 @@ export function checkCanLeave(batch: Batch, router: Router, subnet: Subnet): voi
     () => inUse("RouterInterfaceInUseByFloatingIP", "floating IPs"),
   );
 }
+
+export const routerInUse = (id: string, interfaces: Port[]) =>
+  fault(
+    409,
+    "RouterInUse",
+    `Router ${id} has ports still attached: ${interfaces.map((port) => port.uuid).join(", ")}`,
+  );

@@ -5,16 +5,19 @@
  */
 import { sql } from "drizzle-orm";
 import { ApiError } from "../../errors.ts";
+import { isAmong } from "../../resources/page.ts";
 import { transact } from "../conventions/batch.ts";
 import type { Batch, Session } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { find } from "../conventions/reading.ts";
 import { networkCollection } from "../networks/rules.ts";
 import { networks } from "../networks/store.ts";
+import { DISPENSABLE_OWNERS } from "../ports/owners.ts";
+import { ports } from "../ports/store.ts";
 import { addSubnet, removeSubnet } from "../routers/interfaces.ts";
 import { routerCollection } from "../routers/rules.ts";
 import type { Router } from "../routers/store.ts";
-import { subnetsHeld, wiringOf } from "../routers/wiring.ts";
+import { routerInUse, subnetsHeld, wiringOf } from "../routers/wiring.ts";
 import { subnetPools } from "../subnetpools/store.ts";
 import { subnetCollection } from "../subnets/rules.ts";
 import { type Topology, topologies } from "./store.ts";
@@ -121,15 +124,27 @@ export async function build(session: Session, project: string): Promise<string> 
   }
 }
 
+/** Asked first, so that a network that must stay does not lose its router on the way to that refusal. */
+async function checkUnused(session: Session, { network_id, router_id }: Topology): Promise<void> {
+  const user = await session.db.get(
+    ports.one(sql`network_id = ${network_id} and device_id is not ${router_id}
+      and not ${isAmong(ports.table.device_owner, DISPENSABLE_OWNERS)}`),
+  );
+  if (!user) return;
+  const message = `Unable to complete operation on network ${network_id}. Port ${user.uuid} is still in use on the network.`;
+  throw fault(409, "NetworkInUse", message);
+}
+
 export async function takeDown(session: Session, project: string): Promise<void> {
   const topology = await topologyOf(session, project);
   if (!topology) return;
   const { network_id, router_id } = topology;
+  await checkUnused(session, topology);
   if (router_id !== null) {
     const wiring = await wiringOf(session, router_id);
-    const own = subnetsHeld(wiring.interfaces, wiring.subnets).filter(
-      (subnet) => subnet.network_id === network_id,
-    );
+    const foreign = wiring.interfaces.filter((port) => port.network_id !== network_id);
+    if (foreign.length > 0) throw routerInUse(router_id, foreign);
+    const own = subnetsHeld(wiring.interfaces, wiring.subnets);
     for (const { uuid } of own) {
       await withRouter(session, router_id, (batch, router) => {
         record(batch, project, { is_whole: false });

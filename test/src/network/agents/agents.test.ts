@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { Miniflare } from "miniflare";
+import { beforeAll, describe, expect, it } from "vitest";
+import { networkAdmin, networkUser } from "../../../support/network.ts";
+import { useRackwire } from "../../../support/rackwire.ts";
+import { outsideSubnet } from "../../../support/routing.ts";
+
+const rackwire = useRackwire();
+let admin;
+let member;
+
+beforeAll(async () => {
+  [admin, member] = [await networkAdmin(rackwire), await networkUser(rackwire)];
+});
+
+it("has no agents or zones without a chassis, and makes none on request", async () => {
+  expect([await admin.get("agents"), await member.get("availability_zones")]).toEqual([[], []]);
+  expect(await admin.refusal("POST", "agents", { agent: {} })).toEqual([400, "BadRequest"]);
+  expect(await admin.refusal("GET", "agents/none/dhcp-networks")).toEqual([404, "AgentNotFound"]);
+  expect(await admin.refusal("GET", "agents/none/l3-routers")).toEqual([404, "InvalidL3Agent"]);
+  for (const kind of ["router", "network"]) {
+    const hinted = { [kind]: { availability_zone_hints: ["east"] } };
+    expect(await member.refusal("POST", `${kind}s`, hinted)).toEqual([404, "AvailabilityZoneNotFound"]);
+  }
+});
+
+describe("with chassis in the record", () => {
+  // The API cannot make an agent, so the rows are written while the server is down.
+  beforeAll(async () => {
+    await rackwire.kill("SIGTERM");
+    const defaultPersistRoot = join(rackwire.state, "data");
+    const runtime = new Miniflare({
+      modules: true,
+      script: "export default {}",
+      d1Databases: ["DB"],
+      cf: false,
+      defaultPersistRoot,
+    });
+    const insert = `insert into network_agents (uuid, agent_type, zones, physical_networks, alive, heartbeat_timestamp) values
+      ('a', 'OVN Controller Gateway agent', '["east","west"]', '["public"]', 1, 1000),
+      ('b', 'OVN Controller Gateway agent', '["east"]', '["public"]', 1, 1000),
+      ('far', 'OVN Controller Gateway agent', '["east"]', '[]', 1, 1000),
+      ('compute', 'OVN Controller agent', '["north"]', '["public"]', 0, 1000)`;
+    await (await runtime.getD1Database("DB")).prepare(insert).run();
+    await runtime.dispose();
+    await rackwire.start();
+  });
+
+  it("shows them to an admin, who can describe but not disable one", async () => {
+    expect(await member.get("agents")).toEqual([]);
+    expect(await admin.get("agents?alive=false")).toMatchObject([{ id: "compute" }]);
+    expect(await admin.update("agents", "a", { description: "top" })).toMatchObject({
+      description: "top",
+      availability_zone: "east, west",
+      heartbeat_timestamp: "1970-01-01 00:00:01",
+    });
+    expect(await admin.refusal("PUT", "agents/a", { agent: { admin_state_up: false } })).toEqual([
+      400,
+      "BadRequest",
+    ]);
+    expect((await member.get("availability_zones")).map(({ name }) => name)).toEqual(["east", "west"]);
+  });
+
+  it("places a router, by priority, on the gateways that reach its network", async () => {
+    const { network_id } = await outsideSubnet(admin, {
+      "provider:network_type": "flat",
+      "provider:physical_network": "public",
+    });
+    const { id } = await member.create("routers", {
+      external_gateway_info: { network_id },
+      availability_zone_hints: ["east"],
+    });
+    const add = (agent, more = {}) =>
+      admin.refusal("POST", `agents/${agent}/l3-routers`, { router_id: id, ...more });
+    const hosts = async () =>
+      (await admin.get(`routers/${id}/l3-agents`)).map((each) => [each.id, each.ha_chassis_priority]);
+    for (const agent of ["far", "compute"]) expect(await add(agent)).toEqual([404, "InvalidL3Agent"]);
+    await add("a");
+    expect(await add("a")).toEqual([409, "RouterHostedByL3Agent"]);
+    expect(await add("b", { ha_chassis_priority: 5 })).toEqual([409, "HAChassisPriorityAlreadyAssigned"]);
+    expect(await add("b", { ha_chassis_priority: 0 })).toEqual([400, "InvalidHAChassisPriority"]);
+    await add("b");
+    expect(await hosts()).toEqual([
+      ["a", 5],
+      ["b", 4],
+    ]);
+    await admin.request("PUT", `agents/b/l3-routers/${id}`, { ha_chassis_priority: 9 });
+    expect(await hosts()).toEqual([
+      ["b", 9],
+      ["a", 5],
+    ]);
+    expect(await admin.get("agents/a/l3-routers")).toMatchObject([{ id }]);
+    expect(await member.refusal("GET", `routers/${id}/l3-agents`)).toEqual([403, "PolicyNotAuthorized"]);
+
+    await admin.remove("agents/a/l3-routers", id);
+    expect(await admin.refusal("DELETE", `agents/a/l3-routers/${id}`)).toEqual([
+      409,
+      "RouterNotHostedByL3Agent",
+    ]);
+    await admin.remove("agents", "b");
+    expect(await hosts()).toEqual([]);
+    await add("a");
+    await member.remove("routers", id);
+    expect(await admin.get("agents/a/l3-routers")).toEqual([]);
+  });
+});

@@ -16,6 +16,16 @@ export function serves(subnet: Subnet, owner: string): boolean {
   return types.length === 0 || types.includes(owner) || (subnet.enable_dhcp && owner === Owner.dhcp);
 }
 
+export const notServed = ({ network_id, device_owner }: Applicant) =>
+  fault(
+    409,
+    "IpAddressGenerationFailureNoMatchingSubnet",
+    `No valid service subnet for the given device owner, network ${network_id}, service type ${device_owner}.`,
+  );
+
+export const exhausted = ({ network_id }: Applicant) =>
+  fault(409, "IpAddressGenerationFailure", `No more IP addresses available on network ${network_id}.`);
+
 function onSegmentOf(asked: AskedIp[], subnets: Subnet[]): Subnet[] {
   const segments = new Set<string | null>();
   for (const { subnet_id, ip_address } of asked) {
@@ -56,8 +66,7 @@ export function candidateSubnets(
     throw fault(409, "HostNotConnectedToAnySegment", message);
   }
   if (subnets.some((subnet) => serves(subnet, port.device_owner))) return "deferred";
-  const message = `No valid service subnet for the given device owner, network ${port.network_id}, service type ${port.device_owner}.`;
-  throw fault(409, "IpAddressGenerationFailureNoMatchingSubnet", message);
+  throw notServed(port);
 }
 
 function isUsable(subnet: Subnet, address: string, owner: string): boolean {

@@ -17,7 +17,7 @@ function completed({ ip_address, mac_address }: AddressPair, port: Port): Requir
   if (ip_address === undefined)
     throw fault(400, "AllowedAddressPairsMissingIP", "AllowedAddressPair must contain ip_address");
   const cidr = cidrOf(ip_address);
-  if (cidr.prefixLength > 0 && MULTICAST.some((range) => cidrsOverlap(range, cidr))) {
+  if (ip_address !== "0.0.0.0/0" && MULTICAST.some((range) => cidrsOverlap(range, cidr))) {
     throw invalid(`${ip_address} is in the multicast range, which is not supported.`);
   }
   if (mac_address && Number.parseInt(mac_address.slice(0, 2), 16) % 2 === 1) {

@@ -7,7 +7,7 @@ import { findAll } from "../conventions/reading.ts";
 import type { Wish } from "../ipam/allocator.ts";
 import { ledgerOf, reserve } from "../ipam/plan.ts";
 import { hold, release, releaseWhere } from "../ipam/store.ts";
-import { candidateSubnets, compareIps, wishesOf } from "../ipam/wishes.ts";
+import { candidateSubnets, compareIps, exhausted, wishesOf } from "../ipam/wishes.ts";
 import { subnetCollection } from "../subnets/rules.ts";
 import type { Subnet } from "../subnets/store.ts";
 import type { AskedIp, FixedIp, Port } from "./store.ts";
@@ -30,12 +30,7 @@ async function grant(batch: Batch, requests: { row: Port; wishes: Wish[] }[]): P
   );
   for (const [at, row] of claimants.entries()) {
     const ip = ips[at];
-    if (!ip)
-      throw fault(
-        409,
-        "IpAddressGenerationFailure",
-        `No more IP addresses available on network ${row.network_id}.`,
-      );
+    if (!ip) throw exhausted(row);
     row.fixed_ips.push(ip);
   }
   for (const { row } of requests) row.fixed_ips.sort(byText);

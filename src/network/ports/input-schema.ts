@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { isJsonObject, type JsonObject } from "../../json.ts";
+import { invalidInput } from "../conventions/errors.ts";
 import * as is from "../conventions/scalars.ts";
 
 export interface FixedIp {
@@ -36,27 +37,30 @@ export const addressPairs = is.orEmpty(
 );
 export type AddressPair = v.InferOutput<typeof addressPairs>[number];
 
-const oneLine = (longest: number) => v.pipe(is.string(longest), v.regex(/^[^\r\n]*$/, "it must be one line"));
+const oneLine = (longest: number) => v.pipe(is.string(longest), v.regex(/^[^\r\n]*$/));
 
 /** Only these may be blank, which tells DHCP to leave them out. */
 const BLANKABLE = ["router", "classless-static-route"];
 
 /** In an update, a null value removes the option. */
-export const dhcpOptions = is.orEmpty(
-  is.list(
-    v.pipe(
-      v.strictObject({
-        opt_name: v.pipe(oneLine(64), v.regex(/\S/, "opt_name must not be blank")),
-        opt_value: v.nullable(oneLine(255)),
-        ip_version: v.optional(v.pipe(is.integer(), v.values([4, 6], "ip_version must be 4 or 6")), 4),
-      }),
-      v.check(
-        (option) => option.opt_value?.trim() !== "" || BLANKABLE.includes(option.opt_name),
-        "opt_value must not be blank",
-      ),
-    ),
-  ),
+const dhcpOption = v.pipe(
+  v.strictObject({
+    opt_name: v.pipe(oneLine(64), v.regex(/\S/)),
+    opt_value: v.nullable(oneLine(255)),
+    ip_version: v.optional(v.pipe(is.integer(), v.values([4, 6])), 4),
+  }),
+  v.check((option) => option.opt_value?.trim() !== "" || BLANKABLE.includes(option.opt_name)),
 );
+
+function toDhcpOption(given: unknown) {
+  const parsed = v.safeParse(dhcpOption, given);
+  if (parsed.success) return parsed.output;
+  throw invalidInput(
+    `${is.quoted(given)} is not a DHCP option: it needs an opt_name and an opt_value of one line each, and may have an ip_version`,
+  );
+}
+
+export const dhcpOptions = is.orEmpty(is.list(v.pipe(v.unknown(), v.transform(toDhcpOption))));
 export type DhcpOption = v.InferOutput<typeof dhcpOptions>[number];
 
 /** Null stands for the empty text. */

@@ -7,7 +7,7 @@ import { type Batch, extend } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { ledgerOf, reserve } from "../ipam/plan.ts";
 import { type Allocation, hold, ipAllocations, release, releaseWhere } from "../ipam/store.ts";
-import { automaticAddress, serves, subnetsInReach } from "../ipam/wishes.ts";
+import { automaticAddress, exhausted, notServed, serves, subnetsInReach } from "../ipam/wishes.ts";
 import { isAutoAddressed } from "../subnets/layout.ts";
 import { subnetCollection } from "../subnets/rules.ts";
 import { type Subnet, subnetsOn } from "../subnets/store.ts";
@@ -38,14 +38,15 @@ export const give = (batch: Batch, allocations: Allocation[]) =>
     hold(allocations),
   );
 
-/** A subnet that does not serve the metadata port, or has no address left for it, goes without. */
-async function serveMetadata(batch: Batch, rows: Subnet[]): Promise<void> {
+/** Where DHCP is being switched on the address is `required`; any other change takes one if it can. */
+async function serveMetadata(batch: Batch, rows: Subnet[], required: boolean): Promise<void> {
   const byNetwork = await metadataPorts(batch, [...new Set(rows.map((row) => row.network_id))]);
   const lacking = rows.flatMap((subnet) => {
     const port = byNetwork.get(subnet.network_id);
-    const lacks =
-      port && serves(subnet, Owner.metadata) && !port.fixed_ips.some((ip) => ip.subnet_id === subnet.uuid);
-    return lacks ? { port, subnet } : [];
+    if (!port || port.fixed_ips.some((ip) => ip.subnet_id === subnet.uuid)) return [];
+    if (serves(subnet, Owner.metadata)) return { port, subnet };
+    if (required) throw notServed(port);
+    return [];
   });
   batch.unchanged(
     portCollection,
@@ -57,10 +58,11 @@ async function serveMetadata(batch: Batch, rows: Subnet[]): Promise<void> {
       isAutoAddressed(subnet) ? automaticAddress(port, subnet) : { from: [subnet], lowest: true },
     ),
   );
-  give(
-    batch,
-    lacking.flatMap(({ port }, at) => (ips[at] ? { ...ips[at], port_id: port.uuid } : [])),
-  );
+  const allocations = lacking.flatMap(({ port }, at) => {
+    if (!ips[at] && required) throw exhausted(port);
+    return ips[at] ? { ...ips[at], port_id: port.uuid } : [];
+  });
+  give(batch, allocations);
 }
 
 /** With only the columns that addressing needs, since a network may have thousands. */
@@ -118,11 +120,12 @@ export const subnetPorts = extend(subnetCollection, {
     await serveMetadata(
       batch,
       rows.filter((row) => row.enable_dhcp && row.ip_version === 4),
+      true,
     );
   },
   async afterUpdate(batch, { before, row }) {
     if (before.gateway_ip !== null && row.gateway_ip !== before.gateway_ip) await keepGateway(batch, before);
-    if (row.enable_dhcp) return serveMetadata(batch, [row]);
+    if (row.enable_dhcp) return serveMetadata(batch, [row], !before.enable_dhcp);
     if (!before.enable_dhcp) return;
     for (const port of (await metadataPorts(batch, [row.network_id])).values()) {
       const held = port.fixed_ips.filter((ip) => ip.subnet_id === row.uuid);

@@ -1,9 +1,9 @@
 /** Where a new subnet lies: its prefix, taken from a pool if it names one, its gateway and its pools. */
 import { and, eq } from "drizzle-orm";
 import { type Cidr, cidrAround, cidrOf, formatCidr } from "../addresses/cidr.ts";
-import { formatIp, ipOf } from "../addresses/ip.ts";
+import { bitsOf, formatIp, ipOf } from "../addresses/ip.ts";
 import type { Batch, Creation } from "../conventions/definition.ts";
-import { badRequest, invalidInput } from "../conventions/errors.ts";
+import { badRequest, fault, invalidInput } from "../conventions/errors.ts";
 import { visibleTo } from "../conventions/reading.ts";
 import { checkLength, cutFrom } from "../subnetpools/prefixes.ts";
 import { subnetPoolCollection } from "../subnetpools/rules.ts";
@@ -21,16 +21,16 @@ import { type Cut, cutsOf, type Subnet } from "./store.ts";
 
 const refusal = (reason: string) => badRequest("subnets", reason);
 
-function checkRequest({ row, given }: Creation<Subnet>): void {
+function checkRequest(row: Subnet): void {
   const hasPool = row.subnetpool_id !== null || row.use_default_subnetpool;
   if (row.cidr && row.prefixlen !== null) throw refusal("cidr and prefixlen must not be supplied together");
   if (row.subnetpool_id !== null && row.use_default_subnetpool) {
     throw refusal("subnetpool_id and use_default_subnetpool cannot both be specified");
   }
   if (!row.cidr && !hasPool) throw refusal("a subnetpool must be specified in the absence of a cidr");
-  if (!row.cidr && given.allocation_pools)
+  if (!row.cidr && row.allocation_pools.length > 0)
     throw refusal("allocation_pools allowed only for specific subnet requests.");
-  if (row.cidr) checkVersion(row.ip_version, "cidr", formatCidr(cidrOf(row.cidr)));
+  if (row.cidr) checkVersion(row.ip_version, "cidr", row.cidr);
   if (row.gateway_ip !== null) checkVersion(row.ip_version, "gateway_ip", row.gateway_ip);
   checkOptions(row, "new subnet");
 }
@@ -63,25 +63,29 @@ function cutFor(row: Subnet, pool: SubnetPool, cuts: Cut[]): Cidr {
 }
 
 function layOut({ row, given }: Creation<Subnet>, cidr: Cidr): void {
-  const { version, first, last } = cidr;
+  const { version, first } = cidr;
   if (version === 6 && first === 0n) throw invalidInput("IPv6 subnet '::' is not supported");
   if (row.enable_dhcp) checkDhcpCanServe(cidr);
   if (cidr.prefixLength === 0) throw invalidInput("0 is not allowed as CIDR prefix length");
   // As upstream, an IPv6 gateway is the first address only if the request named the prefix.
   const usual = version === 6 && row.cidr ? first : first + 1n;
-  if (given.gateway_ip === undefined && (usual <= last || formatCidr(cidr) !== "255.255.255.255/32")) {
+  if (given.gateway_ip === undefined && usual < 1n << BigInt(bitsOf(version))) {
     row.gateway_ip = formatIp({ version, value: usual });
   }
   row.cidr = formatCidr(cidr);
-  if (row.gateway_ip !== null) checkGateway(cidr, row.gateway_ip);
+  if (given.gateway_ip) checkGateway(cidr, given.gateway_ip);
+  else if (version === 4 && cidr.prefixLength === 31 && row.gateway_ip !== null) {
+    const message = `Gateway IP ${row.gateway_ip} cannot be the network or broadcast IP address ${row.cidr}`;
+    throw fault(409, "IpamValueInvalid", message);
+  }
   checkModes(row);
-  if (given.allocation_pools) checkPools(cidr, row.allocation_pools, row.gateway_ip);
+  if (row.allocation_pools.length > 0) checkPools(cidr, row.allocation_pools, row.gateway_ip);
   else row.allocation_pools = defaultPools(cidr, row.gateway_ip);
 }
 
 export async function place(batch: Batch, items: Creation<Subnet>[]): Promise<void> {
   const rows = items.map(({ row }) => row);
-  items.forEach(checkRequest);
+  rows.forEach(checkRequest);
   await chooseDefaultPools(
     batch,
     rows.filter((row) => row.use_default_subnetpool),

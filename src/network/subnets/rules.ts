@@ -1,5 +1,6 @@
 import { or, sql } from "drizzle-orm";
 import { sameJson } from "../../json.ts";
+import { isAmong } from "../../resources/page.ts";
 import { cidrOf } from "../addresses/cidr.ts";
 import { type Batch, type Collection, defineCollection, type Update } from "../conventions/definition.ts";
 import { fault, invalidInput } from "../conventions/errors.ts";
@@ -7,6 +8,7 @@ import { toBoolean } from "../conventions/scalars.ts";
 import { networkCollection } from "../networks/rules.ts";
 import { networks } from "../networks/store.ts";
 import { isGranted, SHARED } from "../rbac/store.ts";
+import { toNetwork } from "./input-schema.ts";
 import { checkDhcpCanServe, checkGateway, checkOptions, checkPools, checkVersion } from "./layout.ts";
 import { withPeerRoutes } from "./peers.ts";
 import { place } from "./placement.ts";
@@ -68,6 +70,7 @@ export const subnetCollection: Collection<Subnet> = defineCollection({
     subnet.network_id,
   derived: () => ({ external: sql`select external from ${networks.table} where uuid = ${table.network_id}` }),
   filters: {
+    cidr: (values) => isAmong(table.cidr, values.map(toNetwork)),
     shared: (values, { caller }) =>
       or(
         ...[...new Set(values.map(toBoolean))].map(

@@ -9,7 +9,14 @@ import * as is from "../conventions/scalars.ts";
 import { networks } from "../networks/store.ts";
 import { segments } from "../segments/store.ts";
 import { subnetPools } from "../subnetpools/store.ts";
-import { allocationPools, hostRoutes, ipVersion, ipv6Mode } from "./input-schema.ts";
+import {
+  allocationPools,
+  hostRoutes,
+  ipVersion,
+  ipv6Mode,
+  serviceTypes,
+  subnetCidr,
+} from "./input-schema.ts";
 
 export type AllocationPool = v.InferOutput<typeof allocationPools>[number];
 export type HostRoute = v.InferOutput<typeof hostRoutes>[number];
@@ -31,10 +38,7 @@ export const subnets = new Resource({
     }),
     ip_version: ipVersion,
     cidr: text({
-      input: v.pipe(
-        v.nullable(is.cidr),
-        v.transform((given) => given ?? ""),
-      ),
+      input: subnetCidr,
       ...fixed,
     }),
     gateway_ip: optionalText({ input: v.nullable(is.ip), ...searchable }),
@@ -46,7 +50,7 @@ export const subnets = new Resource({
     ipv6_address_mode: optionalText({ input: ipv6Mode, ...fixed }),
     /** The device owners that it serves. Empty means all. */
     service_types: json<string[]>([], {
-      input: is.orEmpty(v.pipe(is.uniqueList(is.string()), v.maxLength(100))),
+      input: serviceTypes,
     }),
     dns_publish_fixed_ip: flag(false, { input: is.boolean }),
     segment_id: optionalText({

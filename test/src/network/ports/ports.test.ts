@@ -81,7 +81,10 @@ describe("a port's addresses", () => {
   });
 
   it("come from the subnet that serves its kind of device", async () => {
-    const { network_id, port, refusal } = await site({ service_types: ["compute:a"] }, admin);
+    const { network_id, port, refusal } = await site(
+      { service_types: ["compute:a", "network:distributed"] },
+      admin,
+    );
     expect(await refusal({ device_owner: "compute:b" })).toEqual([
       409,
       "IpAddressGenerationFailureNoMatchingSubnet",
@@ -199,5 +202,37 @@ describe("a port", () => {
     const { id } = await guest.create("ports", { network_id });
     expect(await member.get(`ports/${id}`)).not.toHaveProperty("binding:host_id");
     expect(await member.refusal("DELETE", `rbac-policies/${policy.id}`)).toEqual([409, "RbacPolicyInUse"]);
+  });
+});
+
+describe("a port's bindings", () => {
+  it("are its own attributes, and none succeeds on a host without a chassis", async () => {
+    const service = await networkUser(rackwire, ["service"]);
+    const { id } = await (await site({}, admin)).port({
+      device_owner: "compute:nova",
+      "binding:host_id": "a",
+    });
+    const path = `ports/${id}/bindings`;
+    expect(await service.get(path)).toMatchObject([
+      { host: "a", status: "ACTIVE", vif_type: "binding_failed" },
+    ]);
+    expect(await service.refusal("POST", path, { binding: { host: "a" } })).toEqual([
+      409,
+      "PortBindingAlreadyExists",
+    ]);
+    expect(await service.refusal("POST", path, { binding: { host: "b" } })).toEqual([
+      409,
+      "PortBindingError",
+    ]);
+    expect(await service.refusal("PUT", `${path}/a/activate`)).toEqual([409, "PortBindingAlreadyActive"]);
+    expect(await service.refusal("GET", `${path}/b`)).toEqual([404, "PortBindingNotFound"]);
+    expect(await member.refusal("GET", path)).toEqual([403, "PolicyNotAuthorized"]);
+    const profile = (fields) =>
+      service.refusal("PUT", `ports/${id}`, { port: { "binding:profile": fields } });
+    expect(await profile({ parent_name: id })).toEqual([400, "InvalidInput"]);
+    expect(await profile({ parent_name: "none", tag: 5 })).toEqual([404, "PortNotFound"]);
+    expect(await service.update("ports", id, { "binding:host_id": null })).toMatchObject({
+      "binding:vif_type": "unbound",
+    });
   });
 });

@@ -35,7 +35,7 @@ export interface Entry {
   payload: JsonObject;
 }
 
-export function appendEntries(origin: Origin, changeId: string, entries: Entry[]): SQL {
+export function appendEntries(origin: Origin, changeId: string | null, entries: Entry[]): SQL {
   const rows = entries.map((entry) => [
     entry.type,
     entry.resourceId,

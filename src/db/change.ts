@@ -48,11 +48,23 @@ export async function change<Result>(context: Context, plan: () => Promise<Plan<
   throw unavailable("Other changes kept overtaking this one. Try again.");
 }
 
+/** The entries of a bulk change would not fit in one bound value. */
+const ENTRIES_PER_STATEMENT = 250;
+
+const logged = (context: Context, entries: Entry[]): SQL[] =>
+  Array.from({ length: Math.ceil(entries.length / ENTRIES_PER_STATEMENT) }, (_, part) =>
+    appendEntries(
+      context,
+      part === 0 ? crypto.randomUUID() : null,
+      entries.slice(part * ENTRIES_PER_STATEMENT, (part + 1) * ENTRIES_PER_STATEMENT),
+    ),
+  );
+
 async function commit(context: Context, plan: Plan<unknown>): Promise<boolean> {
   if (plan.entries.length === 0) throw new Error("A change needs an entry in the change log");
   try {
     // The entries go first: if this batch is a repeat of one that did commit, their unique id stops it.
-    await context.db.batch([appendEntries(context, crypto.randomUUID(), plan.entries), ...plan.writes]);
+    await context.db.batch([...logged(context, plan.entries), ...plan.writes]);
     return true;
   } catch (error) {
     const message = String(error);

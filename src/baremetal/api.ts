@@ -6,6 +6,7 @@ import { biosRoutes } from "./bios/routes.ts";
 import { chassisRoutes } from "./chassis/routes.ts";
 import { conductorRoutes } from "./conductors/routes.ts";
 import { consoleRoutes } from "./console/routes.ts";
+import { bookmarkResolver } from "./conventions/bookmarks.ts";
 import { withoutJsonSuffix } from "./conventions/json-suffix.ts";
 import { MAX_VERSION, MIN_VERSION, negotiate } from "./conventions/versions.ts";
 import { links } from "./conventions/view.ts";
@@ -60,6 +61,8 @@ const resourceRoutes: Route[] = [
   ...ramdiskRoutes,
 ];
 
+const resolveBookmark = bookmarkResolver(resourceRoutes);
+
 const currentVersion = ({ base }: OpenCall) => ({
   id: "v1",
   links: [{ href: `${base}/v1/`, rel: "self" }],
@@ -104,7 +107,7 @@ export const baremetalApi: Api = {
   rules: baremetalRules,
   callerInTarget: true,
   negotiate,
-  preferredUrl: withoutJsonSuffix,
+  preferredUrl: (request) => resolveBookmark(request.url) ?? withoutJsonSuffix(request),
   // The inner document is a string, which is what the clients parse.
   errorBody: ({ status, message }) => ({
     error_message: JSON.stringify({

@@ -2,7 +2,6 @@
 import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { parseJson } from "../../json.ts";
-import { sealedColumn } from "../../secrets/sealed-column.ts";
 import { open, seal } from "../../secrets/sealing.ts";
 import { type Collection, type OwnOf, unowned } from "../conventions/collection.ts";
 import type { Action, Condition } from "./operations-schema.ts";
@@ -19,7 +18,6 @@ const names = {
 };
 
 const sealedFor = (rule: InspectionRule) => `${rule.uuid}/operations`;
-export const sealedRuleOperations = sealedColumn(inspectionRules, "secrets", "operations");
 
 export async function revealRule(env: Env, rule: InspectionRule): Promise<InspectionRule> {
   if (rule.secrets === null) return rule;

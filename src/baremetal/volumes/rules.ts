@@ -2,7 +2,6 @@
 import { invalid } from "../../errors.ts";
 import { isJsonObject, parseJson, sameJson } from "../../json.ts";
 import type { Fields } from "../../resources/field.ts";
-import { sealedColumn } from "../../secrets/sealed-column.ts";
 import { open, seal } from "../../secrets/sealing.ts";
 import type { Collection, Edit, Names, OwnOf } from "../conventions/collection.ts";
 import { masked } from "../conventions/masking.ts";
@@ -63,7 +62,6 @@ const plainTargets = volumeCollection({
 });
 
 const sealedFor = (target: VolumeTarget) => `${target.uuid}/properties`;
-export const sealedTargetProperties = sealedColumn(volumeTargets, "secrets", "properties");
 
 export const targetCollection: Collection<OwnOf<typeof volumeTargets>, Node> = {
   ...plainTargets,

@@ -72,6 +72,7 @@ describe.each([...CHILDREN, ...OTHERS])("$path", (collection) => {
     const { status, headers, body: row } = await create();
     expect([status, headers.get("Location")]).toEqual([201, row.links[0].href]);
     expect(await rackwire.ok("GET", row.links[0].href)).toEqual(row);
+    expect(await rackwire.ok("GET", row.links[1].href)).toEqual(row);
     const field = isChild ? "/extra/note" : "/description";
     const patched = await rackwire.ok("PATCH", `${url}/${row.uuid}`, [
       { op: "add", path: field, value: "new" },

@@ -2,6 +2,9 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 
 export function parsePolicyFile(content: string): Record<string, unknown> {
+  // More likely a failed copy than a wish to lift every restriction.
+  if (content.trim() === "")
+    throw new Error("it is empty. To remove every override, use `rackwire policy reset`.");
   const lineCounter = new LineCounter();
   const text = content.replace(/\r\n?/g, "\n");
   const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false });

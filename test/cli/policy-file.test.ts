@@ -2,7 +2,6 @@ import { expect, it } from "vitest";
 import { parsePolicyFile } from "../../cli/policy-file.ts";
 
 it.each([
-  ["an empty file", "", {}],
   ["a sample that is all comments", '# Why\n#"a:b": "role:x"\n', {}],
   ["a marker and nothing else", "---\n# none\n", {}],
   ["quoted rules", "\"a:b\": \"!\"\n'c': ''\n", { "a:b": "!", c: "" }],
@@ -15,6 +14,7 @@ it.each([
 
 it.each([
   ["a bare !, which would allow everyone", "a: role:x\nb: !\n", 'line 2: put the ! of "b" in quotes'],
+  ["an empty file", "\n", "rackwire policy reset"],
   ["a bare @", "a: @\n", "line 1: not valid YAML"],
   ["two rules for one name", "a: role:x\n\na: role:y\n", 'line 3: "a" has a different rule'],
   ["two documents", "a: role:x\n---\nb: role:y\n", "line 2: a second document"],

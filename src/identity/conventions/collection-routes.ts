@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { type Call, empty, type GuardedRoute, json, type Method } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Fields } from "../../resources/field.ts";
@@ -25,6 +26,9 @@ export function collectionRoutes<Own extends Fields>(kind: Collection<Own>): Gua
   const [all, one] = [`/${name}s`, `/${name}s/:id`];
   const answer = (call: Call, row: RowOf<Resource<Own>>, status = 200) =>
     json({ [name]: view(call, kind, row) }, status);
+  // Rules compare text, and the flag is stored as 0 or 1.
+  const isAdmin = "is_admin" in resource.fields ? sql`iif(is_admin, 'True', 'False')` : undefined;
+  const columns = { ...resource.table, is_admin: isAdmin };
   const listTarget = (row: JsonObject) => ({
     ...targetOf(name, row),
     "target.domain_id": targetOf(name, row)[`target.${name}.domain_id`],
@@ -34,7 +38,7 @@ export function collectionRoutes<Own extends Fields>(kind: Collection<Own>): Gua
     targetedRoute("GET", all, `list_${name}s`, (call, policy) => {
       // A caller who could not even list its own domain's is refused, not shown an empty list.
       call.access.require(policy, listTarget({ uuid: homeDomain(call), domain_id: homeDomain(call) }));
-      return list(call, kind, call.access.where(policy, listTarget({ ...resource.table })));
+      return list(call, kind, call.access.where(policy, listTarget(columns)));
     }),
     targetedRoute("POST", all, `create_${name}`, async (call) => answer(call, await create(call, kind), 201)),
     targetedRoute("GET", one, `get_${name}`, async (call) =>

@@ -124,6 +124,12 @@ describe("under an override", () => {
     expect((await pages("other")).flat()).toHaveLength(9);
   });
 
+  it("a flag reads as True or False in a list, as it does for one row", async () => {
+    await override({ "identity:list_projects": "not True:%(target.project.is_admin)s" });
+    const names = (await rackwire.ok("GET", "/v3/projects")).projects.map((project) => project.name);
+    expect([names.length, names.includes("admin")]).toEqual([3, false]);
+  });
+
   const flat = Array.from({ length: MOST_SQL_TERMS }, (_, at) => `'${at}':%(node.owner)s`);
   it.each([
     ["widest", [...flat.slice(1), "rule:is_node_owner"].join(" or ")],

@@ -1,5 +1,6 @@
 /** The Ironic API: its route table, version documents and error body. */
 
+import { ApiError } from "../errors.ts";
 import { type Api, json, type OpenCall, type Route } from "../http/route.ts";
 import { allocationRoutes } from "./allocations/routes.ts";
 import { biosRoutes } from "./bios/routes.ts";
@@ -108,6 +109,11 @@ export const baremetalApi: Api = {
   callerInTarget: true,
   negotiate,
   preferredUrl: (request) => resolveBookmark(request.url) ?? withoutJsonSuffix(request),
+  // Upstream's router looks at the method first there, and tempest tests for it.
+  unknownPath: ({ method, url }) =>
+    method !== "GET" && /\/v1\/nodes\/[^/]+\/states\//.test(url)
+      ? new ApiError(405, "A node has no such state to set.", { Allow: "" })
+      : undefined,
   // The inner document is a string, which is what the clients parse.
   errorBody: ({ status, message }) => ({
     error_message: JSON.stringify({

@@ -14,8 +14,9 @@ type Handle = (call: OpenCall) => Promise<Response>;
 
 const noSuchPath = () => notFound("The resource could not be found.");
 
-function tooOldFor({ earlier = 404 }: Route): ApiError {
-  return earlier === 404
+function checkVersion({ since = 0, earlier = 404 }: Route, { version }: OpenCall): void {
+  if (version >= since || earlier === "handler") return;
+  throw earlier === 404
     ? noSuchPath()
     : new ApiError(earlier, "This API version does not allow the request.");
 }
@@ -27,13 +28,12 @@ async function identify(api: Api, call: OpenCall): Promise<Caller> {
 }
 
 async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Response> {
-  const tooOld = call.version < (route.since ?? 0);
   if (route.open) {
-    if (tooOld) throw tooOldFor(route);
+    checkVersion(route, call);
     return route.handle(call);
   }
   const caller = await identify(api, call).catch(withChallenge(call.env));
-  if (tooOld) throw tooOldFor(route);
+  checkVersion(route, call);
   const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
   if (!route.targeted) access.require(route.policy);
   return route.handle({ ...call, actor: caller.userId, project: caller.projectId, caller, access });
@@ -96,7 +96,13 @@ async function answer(
 function createRouter(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
   const app = new Hono<{ Bindings: Env }>({ strict: false });
   const missing = (api: Api) => (incoming: Incoming) =>
-    answer(apis, api, "", () => Promise.reject(noSuchPath()), incoming);
+    answer(
+      apis,
+      api,
+      "",
+      ({ request }) => Promise.reject(api.unknownPath?.(request) ?? noSuchPath()),
+      incoming,
+    );
 
   for (const api of apis) {
     const prefixes = api.cataloguePrefix ? ["", api.cataloguePrefix] : [""];

@@ -33,8 +33,11 @@ interface Endpoint {
   path: string;
   /** The first microversion that has it. */
   since?: number;
-  /** The status in earlier versions, if not 404. Upstream is not consistent, and clients test for each. */
-  earlier?: 404 | 405 | 406;
+  /**
+   * The status in earlier versions, if not 404. Upstream is not consistent, and clients test for each.
+   * With `handler`, the handler refuses those versions itself.
+   */
+  earlier?: 404 | 405 | 406 | "handler";
 }
 
 export interface GuardedRoute extends Endpoint {
@@ -67,6 +70,8 @@ export interface Api extends Policed {
   negotiate?(request: Request, responseHeaders: Headers): number;
   /** Another spelling of the request's URL, which is tried first. The URL as asked is tried if that is not found. */
   preferredUrl?(request: Request): URL | undefined;
+  /** The error for a path that no route has, if not 404. */
+  unknownPath?(request: Request): ApiError | undefined;
   errorBody(error: ApiError): unknown;
 }
 

@@ -61,6 +61,7 @@ const PARAMETERS = {
   "connectors/:volumeconnector": "/v1/volume/connectors",
   "targets/:volumetarget": "/v1/volume/targets",
   "heartbeat/:node": (made) => made.node,
+  "console/:node": (made) => made.node,
   "config-drives/:node": (made) => made.node,
   "drivers/:driver": () => "fake-hardware",
   "conductors/:hostname": () => "local",

@@ -7,10 +7,14 @@ import { consoleInfo } from "./editing.ts";
 
 const PATH = "/states/console";
 
+const show = nodeRoute("GET", PATH, "baremetal:node:get_console", async (_call, { node }) =>
+  json({ console_enabled: node.console_enabled, console_info: consoleInfo(node) }),
+);
+
 export const consoleRoutes: Route[] = [
-  nodeRoute("GET", PATH, "baremetal:node:get_console", async (_call, { node }) =>
-    json({ console_enabled: node.console_enabled, console_info: consoleInfo(node) }),
-  ),
+  show,
+  // Upstream's router takes the node last too, and tempest asks that way.
+  { ...show, path: `/v1/nodes${PATH}/:node` },
   nodeRoute("PUT", PATH, "baremetal:node:set_console_state", async (call, { node }) => {
     const { enabled } = await actionArguments(call, { enabled: { schema: boolean } });
     await askNode(call, node.uuid, "console", mandatory(enabled, "enabled"));

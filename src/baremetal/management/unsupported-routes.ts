@@ -1,6 +1,7 @@
 /** Management operations that no hardware type has. Each checks its request, then refuses as upstream's drivers do. */
 import * as v from "valibot";
 import { BOOT_MODES } from "../../bridges/protocol/commands.ts";
+import { notFound } from "../../errors.ts";
 import { readBody } from "../../http/body.ts";
 import { type Call, empty, type Route } from "../../http/route.ts";
 import { type Argument, actionArguments, mandatory } from "../conventions/arguments.ts";
@@ -10,6 +11,8 @@ import { type Found, nodeRoute } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
 
 const MEDIA_SINCE = { since: 89 };
+/** Upstream applies the policy first, so a reader gets 403 at any version. */
+const FIRMWARE_STATES = { since: 76, earlier: "handler" } as const;
 const deviceType = v.picklist(["cdrom", "disk", "floppy"]);
 
 const attachment = v.pipe(
@@ -30,11 +33,19 @@ const refusing =
     Promise.reject(unsupportedInterface(node.driver, operation));
 
 const firmwareState = (name: string, operation: string, target: Argument) =>
-  nodeRoute("PUT", `/states/${name}`, `baremetal:node:set_${name}`, { since: 76 }, async (call, { node }) => {
-    const wanted = mandatory((await actionArguments(call, { target })).target, "target");
-    await askNode(call, node.uuid, "unsupported", { operation, attempt: `change ${name} to ${wanted}` });
-    return empty(202, { Location: `${call.base}/v1/nodes/${call.param("node")}/states` });
-  });
+  nodeRoute(
+    "PUT",
+    `/states/${name}`,
+    `baremetal:node:set_${name}`,
+    FIRMWARE_STATES,
+    async (call, { node }) => {
+      if (call.version < FIRMWARE_STATES.since)
+        throw notFound(`This endpoint is supported starting with the API version 1.${FIRMWARE_STATES.since}`);
+      const wanted = mandatory((await actionArguments(call, { target })).target, "target");
+      await askNode(call, node.uuid, "unsupported", { operation, attempt: `change ${name} to ${wanted}` });
+      return empty(202, { Location: `${call.base}/v1/nodes/${call.param("node")}/states` });
+    },
+  );
 
 export const unsupportedRoutes: Route[] = [
   firmwareState("boot_mode", "set_boot_mode", { schema: v.picklist(BOOT_MODES) }),

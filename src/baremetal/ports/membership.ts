@@ -50,7 +50,7 @@ export async function checkMembership(edit: PortEdit): Promise<void> {
     throw invalid("Port can not be added to a portgroup belonging to a different node.");
   if (
     before &&
-    "physical_network" in changes &&
+    edit.patch.some(({ path }) => path === "/physical_network") &&
     !changes.portgroup_uuid &&
     call.version >= GROUP_NETWORK_SINCE
   ) {

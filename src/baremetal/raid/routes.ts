@@ -1,9 +1,7 @@
 import * as v from "valibot";
-import { notFound } from "../../errors.ts";
 import { readBody } from "../../http/body.ts";
 import { empty, json, type Route } from "../../http/route.ts";
 import { object } from "../conventions/scalars.ts";
-import { defaultImplementation, unsupportedInterface } from "../drivers/hardware-types.ts";
 import { findDriver } from "../drivers/live.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
@@ -22,9 +20,7 @@ export const raidRoutes: Route[] = [
     path: "/v1/drivers/:driver/raid/logical_disk_properties",
     policy: "baremetal:driver:get_raid_logical_disk_properties",
     async handle(call) {
-      const { name } = await findDriver(call.db, call.param("driver"));
-      if (defaultImplementation(name, "raid") === "no-raid")
-        throw notFound(unsupportedInterface(name, "raid").message);
+      await findDriver(call.db, call.param("driver"));
       const properties = Object.entries(logicalDiskProperties);
       return json(Object.fromEntries(properties.map(([key, schema]) => [key, v.getDescription(schema)])));
     },

@@ -7,6 +7,7 @@ import * as v from "valibot";
 import { callingBridge } from "../../bridges/credentials.ts";
 import { PEER_HEADER } from "../../bridges/protocol/uplink.ts";
 import { invalid } from "../../errors.ts";
+import { readBody } from "../../http/body.ts";
 import { empty, json, type OpenCall, type Route } from "../../http/route.ts";
 import { isAmong } from "../../resources/page.ts";
 import { currentSettings } from "../../settings/store.ts";
@@ -20,6 +21,7 @@ import { checkHeartbeat, expectsAgent, nodeForAgent, unknownNode } from "./sessi
 
 const RAMDISK_SINCE = 22;
 const TOKEN_SINCE = 62;
+const INSPECTION_SINCE = 84;
 const HEARTBEAT_TIMEOUT_SECONDS = 300;
 const MAX_HEARTBEAT_BYTES = 64 * 1024;
 
@@ -73,6 +75,7 @@ const heartbeatArguments = {
       ),
     ),
   },
+  node_ident: anyText,
   agent_token: anyText,
   agent_version: { schema: string(255) },
   agent_verify_ca: { schema: string(16_384) },
@@ -81,7 +84,9 @@ const heartbeatArguments = {
 async function heartbeat(call: OpenCall): Promise<Response> {
   const given = await actionArguments(call, heartbeatArguments, MAX_HEARTBEAT_BYTES);
   const url = mandatory(given.callback_url, "callback_url");
-  const { node, context } = await reachNode(call, isNode(call.param("node"), call.version));
+  if (call.param("node") && given.node_ident) throw invalid("Unexpected arguments: node_ident");
+  const ident = call.param("node") || mandatory(given.node_ident, "node_ident");
+  const { node, context } = await reachNode(call, isNode(ident, call.version));
   if (given.agent_token === undefined) throw invalid("Agent token is required for heartbeat processing.");
   const beat = { url, token: given.agent_token, ca: given.agent_verify_ca, version: given.agent_version };
   // Only the first one changes anything; the rest cost no write.
@@ -90,7 +95,29 @@ async function heartbeat(call: OpenCall): Promise<Response> {
   return empty(202);
 }
 
+const inspectionData = v.object({
+  inventory: v.object({
+    interfaces: v.pipe(v.array(v.object({ mac_address: v.string() })), v.nonEmpty("expected at least one")),
+  }),
+});
+
+/** No inspect interface boots an agent, so no node is ever waiting for this call. */
+async function continueInspection(call: OpenCall): Promise<Response> {
+  queryArguments(call, { node_uuid: { schema: uuid } });
+  await readBody(call.request, inspectionData);
+  throw unknownNode();
+}
+
 export const ramdiskRoutes: Route[] = [
   { method: "GET", path: "/v1/lookup", since: RAMDISK_SINCE, open: "ramdisk", handle: lookup },
   { method: "POST", path: "/v1/heartbeat/:node", since: RAMDISK_SINCE, open: "ramdisk", handle: heartbeat },
+  // Upstream's router takes the node from the body too, and tempest asks that way.
+  { method: "POST", path: "/v1/heartbeat", since: RAMDISK_SINCE, open: "ramdisk", handle: heartbeat },
+  {
+    method: "POST",
+    path: "/v1/continue_inspection",
+    since: INSPECTION_SINCE,
+    open: "ramdisk",
+    handle: continueInspection,
+  },
 ];

@@ -14,7 +14,8 @@ import type { AgentSession } from "../provision/stored-work.ts";
 /** The one answer for every refusal, so that a caller learns nothing about which machines exist. */
 export const unknownNode = () => notFound("Resource could not be found.");
 
-export const expectsAgent = ({ work }: Node): boolean => work?.kind === "deploy" || work?.kind === "clean";
+export const expectsAgent = ({ work, provision_state }: Node): boolean =>
+  work?.kind === "deploy" || work?.kind === "clean" || provision_state === "service wait";
 
 const tokenOwner = (node: Node) => `${node.uuid}/agent`;
 const tokenOf = (env: Env, node: Node, agent: AgentSession) => open(env, tokenOwner(node), agent.token);

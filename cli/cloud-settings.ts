@@ -22,7 +22,8 @@ const cloudsFile = v.object({ clouds: mapping });
 function readClouds(path: string): Record<string, unknown> {
   let content: string;
   try {
-    content = readTextFile(path);
+    // The stock client takes a lone carriage return as a line end too.
+    content = readTextFile(path).replace(/\r\n?/g, "\n");
   } catch (error) {
     throw new Error(`${path}: ${error instanceof Error ? error.message : error}`);
   }

@@ -44,7 +44,8 @@ async function planAdmin(context: Context, password: string) {
 
   ensure(domains, oldDomain, { uuid: DEFAULT_DOMAIN_ID, name: oldDomain?.name ?? "Default", enabled: true });
   const placed = { name: ADMIN.name, domain_id: DEFAULT_DOMAIN_ID, enabled: true };
-  const project = ensure(projects, oldProject, { ...placed, is_admin: true });
+  // A project that somebody else made under this name must not turn its admins into the cloud's.
+  const project = ensure(projects, oldProject, { ...placed, is_admin: oldProject?.is_admin ?? true });
   const user = ensure(users, oldUser, { ...placed, password_hash: await hashPassword(password) });
   const [admin, manager, member, reader] = [role("admin"), role("manager"), role("member"), role("reader")];
   role("service");

@@ -9,6 +9,9 @@ import type { Log } from "./log.ts";
 
 const CANCEL = "commands.cancel";
 const MAX_WAIT_MS = 3_600_000;
+/** Devices choose much of an outcome's text, and it must fit the journal, a frame and the node's row. */
+const MAX_RESULT_BYTES = 32 * 1024;
+const MAX_MESSAGE_LENGTH = 4096;
 const CANCELLED = new CommandFailure("failed", "The command was cancelled.");
 const STOPPING = new Error("The bridge is stopping.");
 
@@ -94,13 +97,13 @@ export class Dispatcher {
     try {
       await checkpoint(resumed);
       signal.throwIfAborted();
-      outcome = { status: "done", value: await action({ node: subject.node, signal, resumed, checkpoint }) };
+      outcome = success(subject, await action({ node: subject.node, signal, resumed, checkpoint }));
       log.info("Command done", subject);
     } catch (error) {
       if (signal.reason === STOPPING) return undefined;
       const { kind, message } = signal.aborted ? CANCELLED : this.#explain(subject, error);
       outcome = failure(kind, message);
-      log.warn("Command failed", { ...subject, kind, cause: message });
+      log.warn("Command failed", { ...subject, kind, cause: message.slice(0, MAX_MESSAGE_LENGTH) });
     }
     // The device has acted, so its outcome is given even if the disk will not take it.
     await this.#record({ ...subject, outcome }).catch(({ message }) => log.error(message, subject));
@@ -142,8 +145,14 @@ function isCommandName(name: string): name is CommandName {
   return Object.hasOwn(commands, name);
 }
 
+function success({ name }: Subject, value: unknown): Outcome {
+  if (Buffer.byteLength(JSON.stringify({ value })) <= MAX_RESULT_BYTES) return { status: "done", value };
+  const message = `The answer to ${name} is larger than ${MAX_RESULT_BYTES} bytes. Check the device's address and firmware.`;
+  throw new CommandFailure("failed", message);
+}
+
 function failure(kind: FailureKind, message: string): Outcome {
-  return { status: "failed", kind, message };
+  return { status: "failed", kind, message: message.slice(0, MAX_MESSAGE_LENGTH) };
 }
 
 async function abortAll(victims: Running[], reason: Error): Promise<void> {

@@ -124,3 +124,9 @@ test("does not act if the intent cannot be written", async () => {
   expect((await bridge.send()).message).toMatch(/cannot write its journal \(ENOSPC\)/);
   expect(bridge.handler).not.toHaveBeenCalled();
 });
+
+test("shortens a failure's message, in the journal and the log too", async () => {
+  const bridge = await start(() => Promise.reject(new CommandFailure("failed", "x".repeat(2_000_000))));
+  expect((await bridge.send()).message).toHaveLength(4096);
+  expect(bridge.written().length).toBeLessThan(10_000);
+});

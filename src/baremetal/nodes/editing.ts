@@ -18,6 +18,7 @@ import { NODE_MOVED, nodeEntry } from "../notifications.ts";
 import type { State } from "../provision/state-machine.ts";
 
 import { type Draft, duplicateNode, nodeLocked } from "./draft.ts";
+import { requireRoomForWork } from "./room.ts";
 import { conceal } from "./secrets.ts";
 import { type Node, nodeByUuid, nodes } from "./store.ts";
 
@@ -84,6 +85,7 @@ export async function enrol(context: Context, values: Partial<Node>, version: nu
     ...defaultInterfaces(given),
     ...(await conceal(context.env, given, { driver_info, instance_info })),
   };
+  requireRoomForWork(node);
   const all = await context.db.get(bridges.all());
   requireKnownPlace(node, all);
   if (node.console_enabled && node.console_interface === "no-console")
@@ -163,6 +165,7 @@ export async function patchNode(
   if (changes.chassis_uuid === null) requireVersion({ version }, UNSET_CHASSIS_SINCE);
   checkStateAllows(draft, changes);
   draft.set({ ...(await conceal(draft.context.env, node, changes)), ...consequences(node, changes) });
+  requireRoomForWork(draft.node);
   const { disable_power_off } = draft.node;
   draft.writes.push(...(await checkReferences(draft.context, draft.node, { ...changes, disable_power_off })));
   if (changes.instance_uuid === null) dropAllocation(draft);

@@ -3,6 +3,7 @@ import { parseInput } from "../../http/body.ts";
 import type { JsonObject } from "../../json.ts";
 import { unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Draft, requireUnreserved } from "../nodes/draft.ts";
+import { requireRoomForWork } from "../nodes/room.ts";
 import { raidConfig } from "./config-schema.ts";
 
 /** An empty one clears it. */
@@ -14,5 +15,6 @@ export function setTargetRaid(draft: Draft, target_raid_config: JsonObject): voi
     parseInput(raidConfig, target_raid_config, "RAID config");
   }
   draft.set({ target_raid_config });
+  requireRoomForWork(draft.node);
   draft.note("baremetal.node.update.end", { changed: ["target_raid_config"] });
 }

@@ -30,6 +30,8 @@ export interface HttpRequest {
   caSetting?: string;
   /** The longest silence, before the answer or within its body. */
   timeoutMs?: number;
+  /** The longest that each hop may take in all, body included. No limit by default. */
+  totalTimeoutMs?: number;
   /** 5 by default. With 0, a redirect is returned like any other answer. */
   maxRedirects?: number;
   signal?: AbortSignal;
@@ -125,10 +127,12 @@ function exchange(request: HttpRequest, addresses: string[]): Promise<IncomingMe
       signal: request.signal,
       timeout: Math.min(CONNECT_TIMEOUT_MS, timeoutMs),
     });
-    // Takes over from the connect timeout once the socket is connected.
-    outgoing.setTimeout(timeoutMs, () => {
+    const timeOut = () =>
       (incoming ?? outgoing).destroy(Object.assign(new Error("timed out"), { code: "ETIMEDOUT" }));
-    });
+    // Takes over from the connect timeout once the socket is connected.
+    outgoing.setTimeout(timeoutMs, timeOut);
+    const total = request.totalTimeoutMs && setTimeout(timeOut, request.totalTimeoutMs);
+    outgoing.on("close", () => clearTimeout(total));
     outgoing.on("error", reject).on("response", (response) => {
       incoming = response;
       resolve(response);

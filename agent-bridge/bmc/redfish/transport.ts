@@ -81,6 +81,8 @@ export class Transport {
       verify,
       caSetting: "the node's redfish_verify_ca",
       timeoutMs,
+      // A BMC gets one operation at a time, so an answer that never ends would hold up all the others.
+      totalTimeoutMs: timeoutMs,
       signal,
     });
     const text = await response.text(MAX_DOCUMENT_BYTES);

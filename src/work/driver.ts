@@ -14,12 +14,14 @@ export interface WorkHost {
 
 /** How soon the alarm picks up work whose object died in mid-turn. */
 export const BACKSTOP_MS = 10_000;
-const AFTER_FAULT_MS = 2000;
+/** It doubles, or thousands of objects would keep an overloaded database overloaded. */
+const AFTER_FAULT = { firstMs: 2000, maxMs: 30_000 };
 
 export class WorkDriver {
   readonly #host: WorkHost;
   #running: Promise<void> | undefined;
   #woken = false;
+  #faultsInARow = 0;
 
   constructor(host: WorkHost) {
     this.#host = host;
@@ -33,14 +35,22 @@ export class WorkDriver {
     return this.#running;
   }
 
+  async #takeTurn(): Promise<Turn> {
+    try {
+      const turn = await this.#host.takeTurn();
+      this.#faultsInARow = 0;
+      return turn;
+    } catch (error) {
+      this.#host.onFault(error);
+      return Math.min(AFTER_FAULT.firstMs * 2 ** this.#faultsInARow++, AFTER_FAULT.maxMs);
+    }
+  }
+
   async #drive(): Promise<void> {
     try {
       while (this.#woken) {
         this.#woken = false;
-        const turn = await this.#host.takeTurn().catch((error) => {
-          this.#host.onFault(error);
-          return AFTER_FAULT_MS;
-        });
+        const turn = await this.#takeTurn();
         if (turn === "next") this.#woken = true;
         else if (turn !== "idle") await this.#host.setAlarm(turn);
       }

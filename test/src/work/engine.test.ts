@@ -56,4 +56,14 @@ describe("the driver", () => {
   test("sets the alarm after a fault", async () => {
     expect(await drive([() => Promise.reject(new Error("lost"))])).toEqual(["begin", "lost", 2000]);
   });
+
+  test("waits longer after each fault in a row, so that an overloaded database can recover", async () => {
+    const fault = () => Promise.reject(new Error("overloaded"));
+    const turns = [...Array(6).fill(fault), async () => 1, fault];
+    const alarms = [];
+    const setAlarm = async (inMs) => void alarms.push(inMs);
+    const driver = new WorkDriver({ takeTurn: () => turns.shift()(), setAlarm, onFault() {} });
+    while (turns.length > 0) await driver.wake();
+    expect(alarms).toEqual([2000, 4000, 8000, 16_000, 30_000, 30_000, 1, 2000]);
+  });
 });

@@ -15,6 +15,8 @@ import { imageUrl, readKeys } from "./driver-info.ts";
 
 const DIGEST_LENGTHS = { md5: 32, sha256: 64, sha512: 128 } as const;
 const wholeDiskOnly = "only whole-disk images are supported";
+/** Nova sends these sizes as 0 for a flavour that has no such partition. */
+const noPartition = v.optional(v.custom((size) => Number(plainValue(size)) === 0, wholeDiskOnly));
 
 const imageKeys = {
   image_source: imageUrl,
@@ -25,6 +27,8 @@ const imageKeys = {
   image_type: v.optional(v.literal("whole-disk", wholeDiskOnly)),
   kernel: v.optional(unsupported(wholeDiskOnly)),
   ramdisk: v.optional(unsupported(wholeDiskOnly)),
+  swap_mb: noPartition,
+  ephemeral_gb: noPartition,
 };
 
 function readChecksum(given: string, algorithm: keyof typeof DIGEST_LENGTHS | undefined): Image["checksum"] {

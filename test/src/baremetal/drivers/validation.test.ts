@@ -61,12 +61,15 @@ describe("instance_info", () => {
       { algorithm: "sha256", value: SHA256 },
     ],
     [{ image_source: "file:///srv/os.raw" }, undefined],
+    [{ image_source: "file:///srv/os.raw", swap_mb: "0", ephemeral_gb: 0 }, undefined],
   ])("%j gives its checksum", (info, checksum) => {
     expect(readImage({ image_source, ...info }).checksum).toEqual(checksum);
   });
 
   test.each([
     [{}, "needs image_checksum"],
+    [{ image_checksum: SHA256, swap_mb: 1024 }, "swap_mb: only whole-disk"],
+    [{ image_checksum: SHA256, ephemeral_gb: "10" }, "ephemeral_gb: only whole-disk"],
     [{ image_checksum: "abc" }, "digest in hex"],
     [{ image_os_hash_algo: "sha512", image_os_hash_value: SHA256 }, "sha512"],
     [{ image_source: crypto.randomUUID(), image_checksum: SHA256 }, "Glance"],

@@ -109,7 +109,7 @@ function accepted(response: HttpResponse): HttpResponse {
   response.discard();
   if (status === 401) throw new CommandFailure("denied", TOKEN_REJECTED);
   throw new CommandFailure(
-    status >= 500 ? "unreachable" : "failed",
+    status >= 500 || status === 429 ? "unreachable" : "failed",
     `The control plane answered ${url.pathname} with HTTP ${status}. Check its log, and url in the bridge's config.`,
   );
 }

@@ -8,7 +8,6 @@ import type { ImageCache } from "../images/cache.ts";
 import { encodeConfigDrive } from "../images/config-drive.ts";
 import type { FileStore } from "../images/store.ts";
 import type { Log } from "../log.ts";
-import { isUnreachable } from "../unreachable.ts";
 import type { Uplink } from "../uplink.ts";
 import { AgentClient } from "./agent-client.ts";
 import { AgentSession, PATIENCE, type Patience } from "./agent-session.ts";
@@ -40,13 +39,14 @@ export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Hand
   const session = (agent: AgentAccess, run: Run) =>
     new AgentSession(new AgentClient(agent, allow, run.signal), run, patience);
 
-  /** A deployment outlasts any outage of the control plane. */
+  /** A deployment outlasts any outage of the control plane, and the rotation of our token. */
   async function fetchConfigDrive({ node, signal }: Run) {
     for (let tries = 0; ; tries++) {
       try {
         return await uplink.configDrive(node, signal);
       } catch (error) {
-        if (!isUnreachable(error)) throw error;
+        if (!(error instanceof CommandFailure) || !["unreachable", "denied"].includes(error.kind))
+          throw error;
         if (tries === 0)
           log.warn("waiting for the control plane, for a config drive", { node, because: error.message });
         await sleep(patience.pauseMs * Math.min(tries + 1, 5), undefined, { signal });

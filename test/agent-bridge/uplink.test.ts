@@ -45,3 +45,8 @@ test.each([
   const { uplink } = await uplinkTo(() => reply);
   await expect(uplink.configDrive(NODE)).rejects.toThrow(expected);
 });
+
+test.each([429, 503])("takes HTTP %i for a passing outage", async (status) => {
+  const { uplink } = await uplinkTo(() => ({ status }));
+  await expect(uplink.configDrive(NODE)).rejects.toMatchObject({ kind: "unreachable" });
+});

@@ -12,14 +12,17 @@ export class Wiretap {
   commands = new Map();
   /** Gets a command whose outcome the bridge has journalled. The control plane hears it once this resolves. */
   onOutcome = async (_command) => {};
+  /** Gets the path of each HTTP call, which is passed on once this resolves. */
+  beforeRequest = async (_path) => {};
   losesReports = false;
   #server = createServer();
   #tunnels = new WebSocketServer({ noServer: true });
 
   async start(upstream) {
-    this.#server.on("request", (incoming, outgoing) => {
+    this.#server.on("request", async (incoming, outgoing) => {
       const { method, url: path, headers } = incoming;
       if (this.losesReports && path === UplinkPath.reports) return void outgoing.writeHead(204).end();
+      await this.beforeRequest(path);
       const passed = request(upstream, { method, path, headers, agent: false }, (answer) =>
         pipeline(answer, outgoing.writeHead(answer.statusCode, answer.headers), () => {}),
       );

@@ -12,7 +12,7 @@ import { BRIDGES, issuedToken } from "../bridge-command.ts";
 import { type Client, ifMissing } from "../client.ts";
 import type { State } from "./state.ts";
 
-export const LOCAL_BRIDGE = "local";
+const LOCAL_BRIDGE = "local";
 const LOOPBACK = ["127.0.0.0/8", "::1/128"];
 
 /** A new token at each start, so none has to be stored. The bridge keeps its identity, and its running work. */

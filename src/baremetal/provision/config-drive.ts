@@ -40,7 +40,7 @@ function toFiles(node: Pick<Node, "uuid" | "name">, configdrive: JsonObject): Re
 }
 
 /** Throws unless `given` is one of the three forms that the API accepts. */
-export function toConfigDrive(node: Pick<Node, "uuid" | "name">, given: unknown): ConfigDrive {
+function toConfigDrive(node: Pick<Node, "uuid" | "name">, given: unknown): ConfigDrive {
   if (isJsonObject(given)) return { type: "files", files: toFiles(node, given) };
   if (typeof given === "string" && /^https?:\/\//i.test(given)) return { type: "url", url: given };
   if (typeof given === "string" && !/[^A-Za-z0-9+/=\s]/.test(given)) return { type: "image", base64: given };

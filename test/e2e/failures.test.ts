@@ -118,7 +118,8 @@ test("a failing clean step leaves the machine on, and the node in maintenance", 
 
   machine.fault = undefined;
   await rackwire.ok("DELETE", `/v1/nodes/${machine.name}/maintenance`);
-  await expectSuccess(machine, "manage", "manageable");
+  // As upstream, the error stays on show until work next starts.
+  await expectFailure(machine, "manage", "manageable", message);
   await expectSuccess(machine, "provide", "available");
   expect(machine.disk.state).toBe("erased");
 });

@@ -52,9 +52,10 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
   return {
     handlers: {
       async "image.cache"({ image }, run) {
-        const { file, format, release } = await cache.diskImage(image, run.signal);
+        const { file, format, digest, release } = await cache.diskImage(image, run.signal);
         release();
-        return { format, bytes: file.bytes };
+        const listed = image.checksum && "url" in image.checksum;
+        return { format, bytes: file.bytes, checksum: listed ? digest : undefined };
       },
       ...netbootHandlers({ config, cache, targets, dhcp }),
       ...agentHandlers({ allow, cache, store, fileUrl: server.fileUrl, uplink, log }),

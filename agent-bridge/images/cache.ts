@@ -28,6 +28,11 @@ export interface Lease {
   release(): void;
 }
 
+interface DiskImage extends Lease {
+  format: "raw" | "qcow2";
+  digest: Digest | undefined;
+}
+
 interface Wanted {
   key: string;
   url: URL;
@@ -53,13 +58,14 @@ export class ImageCache {
     this.#log = log;
   }
 
-  async diskImage(image: Image, signal: AbortSignal): Promise<Lease & { format: "raw" | "qcow2" }> {
+  async diskImage(image: Image, signal: AbortSignal): Promise<DiskImage> {
     const url = parseSourceUrl(image.url, "The image");
     await checkAllowed(this.#allow, url);
-    const lease = await this.#acquire(url, await this.#digestOf(image, url, signal), signal);
+    const digest = await this.#digestOf(image, url, signal);
+    const lease = await this.#acquire(url, digest, signal);
     try {
       const format = await detectFormat(lease.file.path);
-      if (!image.format || image.format === format) return { ...lease, format };
+      if (!image.format || image.format === format) return { ...lease, format, digest };
       const message = `The image was declared as ${image.format}, but it is ${format}. Check image_disk_format.`;
       throw new CommandFailure("refused", message);
     } catch (error) {

@@ -63,6 +63,12 @@ export async function relay(
     if (answer.status >= 500 || (answer.status >= 300 && answer.status < 400)) {
       throw new CommandFailure("unreachable", `The control plane answered HTTP ${answer.status}.`);
     }
+    if (answer.status >= 400)
+      log.warn("the control plane refused a ramdisk's call", {
+        peer,
+        path: url.pathname,
+        status: answer.status,
+      });
     response.writeHead(answer.status, {
       ...only(ANSWER_HEADERS, answer.headers),
       "content-length": content.length,

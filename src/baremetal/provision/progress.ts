@@ -113,6 +113,8 @@ function failWork(draft: Draft, work: NodeWork, message: string): void {
 
 export function stepFailed(draft: Draft, work: NodeWork, step: NodeStep, cause: string): void {
   draft.note("rackwire.node.step.error", { work: work.id, step: titleOf(step), cause });
+  // The state machine has no way from a hold to a failure.
+  if (draft.can("unhold")) draft.fire("unhold");
   failWork(
     draft,
     work,
@@ -124,7 +126,7 @@ export function stepSucceeded(draft: Draft, work: NodeWork, step: NodeStep, resu
   result.apply?.(draft);
   draft.note("rackwire.node.step.end", { work: work.id, step: titleOf(step) });
   if (work.abortAfterStep && !work.failure) stopByRequest(draft, work, `after ${titleOf(step)}`);
-  else enter(draft, afterSuccess(work, result.discovered));
+  else enter(draft, afterSuccess({ ...work, ...result.learned }, result.discovered));
 }
 
 function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {

@@ -70,9 +70,9 @@ async function runStep(context: Context, running: Running): Promise<Ending | num
   if (left > 0) return Math.min(left, LONGEST_SLEEP_MS);
   const step = stepFor(running.step);
   if (step.endsAtDeadline) return { result: {} };
-  return {
-    cause: `Timeout reached after ${step.timeoutSeconds(running.world.settings, running.step)} s. ${step.timeoutAdvice}`,
-  };
+  const { world } = running;
+  const advice = typeof step.timeoutAdvice === "string" ? step.timeoutAdvice : step.timeoutAdvice(world);
+  return { cause: `Timeout reached after ${step.timeoutSeconds(world.settings, running.step)} s. ${advice}` };
 }
 
 export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> {

@@ -1,5 +1,5 @@
 /** What a node's row holds of its running work. A stored format: add to it, but change nothing in it. */
-import type { BootDevice, CommandArgs } from "../../bridges/protocol/commands.ts";
+import type { BootDevice, CommandArgs, Image } from "../../bridges/protocol/commands.ts";
 import type { Work } from "../../work/plan.ts";
 
 export type AgentStepKind = "clean" | "deploy";
@@ -42,6 +42,8 @@ export interface NodeWork extends Work<WorkKind, NodeStep> {
   abortAfterStep?: true;
   /** The node is in its failed state already, and only the clean-up is left. */
   aborted?: true;
+  /** What the image was verified against. A checksum file may change or expire before the write. */
+  imageChecksum?: Image["checksum"];
 }
 
 /** The agent that is running on the machine, from its lookup until the machine is powered off. */

@@ -141,6 +141,7 @@ export const workflows: Record<WorkKind, Workflow> = {
       ...powerOff(node),
       ...clearNetboot(node),
     ],
+    cleanup: (node) => [{ name: "cancel" }, ...clearNetboot(node)],
     succeed(draft) {
       forgetInstance(draft);
       draft.fire("clean");
@@ -157,6 +158,8 @@ export const workflows: Record<WorkKind, Workflow> = {
     history: "power",
     /** Its one step depends on the request. */
     steps: () => [],
+    // A change that has timed out must not reach the machine later.
+    cleanup: () => [{ name: "cancel" }],
     succeed(draft) {
       draft.set({ power_state: draft.node.target_power_state, target_power_state: null });
       draft.note("baremetal.node.power_set.end");

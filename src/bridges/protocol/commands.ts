@@ -56,16 +56,13 @@ const ipmiBmc = v.object({
 
 const bmc = v.variant("protocol", [redfishBmc, ipmiBmc]);
 
+const digest = v.object({ algorithm: v.picklist(CHECKSUM_ALGORITHMS), value: v.string() });
+
 const image = v.object({
   /** `http:`, `https:` or `file:`. */
   url: v.string(),
   /** A digest, or the URL of a file that lists one. Only a `file:` image may have neither. */
-  checksum: v.optional(
-    v.union([
-      v.object({ algorithm: v.picklist(CHECKSUM_ALGORITHMS), value: v.string() }),
-      v.object({ url: v.string() }),
-    ]),
-  ),
+  checksum: v.optional(v.union([digest, v.object({ url: v.string() })])),
   /** The format that the user declared. The image is refused if it has another. */
   format: v.optional(v.picklist(["raw", "qcow2"])),
 });
@@ -104,10 +101,14 @@ export const commands = {
     result: nothing,
   },
 
-  /** Downloads and verifies an image, unless the cache has it. */
+  /** Downloads and verifies an image, unless the cache has it. `checksum` is what a checksum file gave. */
   "image.cache": {
     args: v.object({ image }),
-    result: v.object({ format: v.picklist(["raw", "qcow2"]), bytes: v.number() }),
+    result: v.object({
+      format: v.picklist(["raw", "qcow2"]),
+      bytes: v.number(),
+      checksum: v.optional(digest),
+    }),
   },
 
   /** Makes these MAC addresses boot the agent. What is left out comes from the bridge's config. */

@@ -80,7 +80,9 @@ test.each([
 ])("reads a checksum file with %s", async (_name, list) => {
   const site = await startSite();
   const image = { ...publish(site, "disk", "a disk"), checksum: { url: publish(site, "SUMS", list).url } };
-  expect(await cache(site, image)).toEqual({ format: "raw", bytes: 6 });
+  const { checksum, ...found } = await cache(site, image);
+  expect(found).toEqual({ format: "raw", bytes: 6 });
+  expect(checksum.value).toBe(digest("a disk", checksum.algorithm));
 });
 
 test("names the cause when a source is wrong", async () => {

@@ -1,5 +1,6 @@
 /** Steps that the ramdisk agent carries out, or that wait for it. */
 import type { CommandResult } from "../../../bridges/protocol/commands.ts";
+import { invalid } from "../../../errors.ts";
 import type { Settings } from "../../../settings/definition.ts";
 import { readImage } from "../../drivers/instance-info.ts";
 import { hasBmc } from "../../drivers/validation.ts";
@@ -20,6 +21,14 @@ const onAgent = {
   timeoutAdvice: "Check the agent's output on the machine's console.",
 } as const;
 
+const NO_CALL =
+  "The ramdisk never called back. Check that the machine boots from the network in the node's boot mode, " +
+  "that a port has that NIC's MAC address, that DHCP reaches it, and that the ramdisk can reach the bridge; " +
+  "the machine's console and the bridge's log show how far it got.";
+const NO_HEARTBEAT =
+  "The agent looked its node up, but sent no heartbeat that could be accepted. Check that it has automatic TLS on, " +
+  "and that the machine did not restart; the machine's console shows why a heartbeat was refused.";
+
 const stepTimeout = (settings: Settings, kind: AgentStepKind) => settings[`${kind}_step_timeout_seconds`];
 
 async function machine({ env, node, ports }: StepContext) {
@@ -30,12 +39,28 @@ async function machine({ env, node, ports }: StepContext) {
   };
 }
 
+type Offered = CommandResult<"agent.get-steps">["steps"];
+
+/** A cleaning that skipped what it was meant to do would hand the last user's data to the next. */
+function checkCleaning({ clean_step_priorities }: Settings, offered: Offered, planned: NodeStep[]): void {
+  const titles = offered.map((step) => `${step.interface}.${step.step}`);
+  const missing = Object.keys(clean_step_priorities).filter(
+    (title) => clean_step_priorities[title] && !titles.includes(title),
+  );
+  if (missing.length > 0) {
+    throw invalid(
+      `The agent does not offer ${missing.join(", ")}. Check the setting clean_step_priorities against its steps: ${titles.join(", ")}.`,
+    );
+  }
+  if (planned.length === 0) {
+    throw invalid(
+      "No clean step is enabled. Check the setting clean_step_priorities and the ramdisk, or turn automated_clean off.",
+    );
+  }
+}
+
 /** The agent's enabled steps and, for a deployment, our own, highest priority first. */
-function order(
-  context: StepContext,
-  kind: AgentStepKind,
-  offered: CommandResult<"agent.get-steps">["steps"],
-) {
+function order(context: StepContext, kind: AgentStepKind, offered: Offered) {
   const { node, settings } = context;
   const runs = offered.map(({ rebootRequested, ...step }) => {
     const override =
@@ -64,10 +89,7 @@ export const agentSteps: Steps<
     enters: "wait",
     label: () => ({ interface: "deploy", step: "wait_for_agent" }),
     timeoutSeconds: (settings) => settings.ramdisk_callback_timeout_seconds,
-    timeoutAdvice:
-      "The ramdisk never called back. Check that the machine boots from the network in the node's boot mode, " +
-      "that a port has that NIC's MAC address, that DHCP reaches it, and that the ramdisk can reach the bridge; " +
-      "the machine's console and the bridge's log show how far it got.",
+    timeoutAdvice: ({ node }) => (node.agent ? NO_HEARTBEAT : NO_CALL),
     async run({ node }) {
       if (!node.agent?.callback) throw new NotYet();
       return {};
@@ -80,7 +102,9 @@ export const agentSteps: Steps<
     timeoutSeconds: () => BRIEF_STEP_SECONDS,
     async run(context, { kind }) {
       const { steps } = await context.command("agent.get-steps", { ...(await machine(context)), kind });
-      return { discovered: order(context, kind, steps) };
+      const discovered = order(context, kind, steps);
+      if (kind === "clean") checkCleaning(context.settings, steps, discovered);
+      return { discovered };
     },
   },
 
@@ -100,9 +124,10 @@ export const agentSteps: Steps<
     timeoutSeconds: (settings) => stepTimeout(settings, "deploy"),
     async run(context) {
       const instance = await reveal(context.env, context.node, "instance_info");
+      const image = readImage(instance);
       return context.command("agent.write-image", {
         ...(await machine(context)),
-        image: readImage(instance),
+        image: { ...image, checksum: context.node.work?.imageChecksum ?? image.checksum },
         configDrive: hasConfigDrive(context.node, instance),
       });
     },

@@ -21,8 +21,9 @@ export const bridgeSteps: Steps<"cancel" | "cache-image" | "netboot-set" | "netb
     timeoutSeconds: (settings) => settings.download_timeout_seconds,
     timeoutAdvice: downloadAdvice,
     async run({ env, node, command }) {
-      await command("image.cache", { image: readImage(await reveal(env, node, "instance_info")) });
-      return {};
+      const image = readImage(await reveal(env, node, "instance_info"));
+      const { checksum } = await command("image.cache", { image });
+      return { learned: { imageChecksum: checksum } };
     },
   },
 

@@ -4,7 +4,7 @@ import type { Env } from "../../../env.ts";
 import type { Settings } from "../../../settings/definition.ts";
 import type { Draft } from "../../nodes/draft.ts";
 import type { World } from "../../nodes/world.ts";
-import type { NodeStep } from "../stored-work.ts";
+import type { NodeStep, NodeWork } from "../stored-work.ts";
 
 /** Thrown by a step that cannot finish yet. It runs again when something wakes the node. */
 export class NotYet extends Error {}
@@ -20,6 +20,8 @@ export interface StepResult {
   apply?(draft: Draft): void;
   /** Steps to run before the rest. */
   discovered?: NodeStep[];
+  /** Kept with the work, for its later steps. */
+  learned?: Pick<NodeWork, "imageChecksum">;
 }
 
 /** The form in which `deploy_step` and `clean_step` show it. */
@@ -34,7 +36,7 @@ export interface Step<Planned> {
   label(planned: Planned): StepLabel;
   timeoutSeconds(settings: Settings, planned: Planned): number;
   /** What to check when it times out. */
-  timeoutAdvice: string;
+  timeoutAdvice: string | ((world: World) => string);
   /** The node shows a waiting or holding state meanwhile, in which it can be aborted. */
   enters?: "wait" | "hold";
   /** Its deadline is its end, not a failure. */

@@ -1,8 +1,11 @@
 /** Everywhere that bare metal keeps sealed values. One that is missing here is lost when its key is retired. */
+
 import { sealedBlobs } from "../secrets/sealed-blobs.ts";
 import { sealedColumn } from "../secrets/sealed-column.ts";
+import { deployTemplates } from "./deploy-templates/store.ts";
 import { inspectionRules } from "./inspection-rules/store.ts";
 import { nodes } from "./nodes/store.ts";
+import { runbooks } from "./runbooks/store.ts";
 import { volumeTargets } from "./volumes/store.ts";
 
 export const sealedPlaces = [
@@ -11,5 +14,7 @@ export const sealedPlaces = [
   sealedColumn(nodes, "agent", "agent", "token"),
   sealedColumn(volumeTargets, "secrets", "properties"),
   sealedColumn(inspectionRules, "secrets", "operations"),
+  sealedColumn(deployTemplates, "secrets", "steps"),
+  sealedColumn(runbooks, "secrets", "steps"),
   sealedBlobs("config-drives/"),
 ];

@@ -17,8 +17,12 @@ export const deployTemplateRoutes = collectionRoutes({
   since: 55,
   refusesEarlyWrites: true,
 
+  reveal: async ({ env }, row) => ({ ...row, steps: await maskedSteps.reveal(env, row) }),
+  async save({ call, row }) {
+    Object.assign(row, await maskedSteps.conceal(call.env, row, row.steps));
+  },
+
   view(_call, template, shown) {
-    if ("steps" in shown) shown.steps = maskedSteps(template.steps);
     // Upstream accepts a description, but drops it. So clients do not expect the key.
     if (template.description === null) delete shown.description;
   },

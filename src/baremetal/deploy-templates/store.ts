@@ -14,6 +14,8 @@ export const deployTemplates = new Resource({
     description: optionalText({ input: string(255) }),
     steps: json<DeployStep[]>([], { input: distinctSteps(deployStep), required: true }),
     extra: document({ input: object }),
+    /** The unmasked `steps`, sealed; null if masking hid nothing. */
+    secrets: optionalText({ internal: true }),
   },
 });
 

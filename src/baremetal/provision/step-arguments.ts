@@ -1,4 +1,5 @@
 /** The arguments of a provision request that choose steps, and whether its caller may choose them. */
+
 import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
@@ -10,7 +11,8 @@ import { nodeTarget } from "../nodes/access.ts";
 import type { Node } from "../nodes/store.ts";
 import { findUsableRunbook } from "../runbooks/rules.ts";
 import { RUNBOOK_TRAITS_SINCE } from "../runbooks/store.ts";
-import { type ChosenStep, titleOfChosen } from "./chosen-steps.ts";
+import type { ChosenStep } from "./chosen-steps.ts";
+import { authorizeSteps } from "./step-policy.ts";
 import { verbFor } from "./verbs.ts";
 
 const DEPLOY_STEPS_SINCE = 69;
@@ -26,8 +28,7 @@ export const stepArguments = {
 };
 
 function authorizeEach(call: Call, node: Node, steps: ChosenStep[]): ChosenStep[] {
-  for (const title of new Set(steps.map(titleOfChosen)))
-    call.access.require(`baremetal:step:execute:${title}`, nodeTarget(node));
+  authorizeSteps(call, steps, nodeTarget(node));
   return steps;
 }
 

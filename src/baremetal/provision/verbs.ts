@@ -2,6 +2,7 @@
 
 import { ApiError, conflict, invalid } from "../../errors.ts";
 import { requireBridgeOf } from "../conductors/placement.ts";
+import { maskedSteps } from "../conventions/masking.ts";
 import { notAcceptable } from "../conventions/versions.ts";
 import { templatesNamed } from "../deploy-templates/store.ts";
 import { type Interface, unsupportedInterface } from "../drivers/hardware-types.ts";
@@ -79,7 +80,9 @@ function leaseToInstance(draft: Draft): void {
 async function chosenDeploySteps({ node, context }: Draft, requested: ChosenStep[]): Promise<ChosenStep[]> {
   const traits = instanceTraits(node);
   const templates = traits.length > 0 ? await context.db.get(templatesNamed(traits)) : [];
-  const fromTemplates = templates.flatMap((template) => template.steps);
+  const fromTemplates = (
+    await Promise.all(templates.map((each) => maskedSteps.reveal(context.env, each)))
+  ).flat();
   requireChoosable(node, [...requested, ...fromTemplates]);
   return mergeDeploySteps(requested, fromTemplates);
 }

@@ -1,4 +1,5 @@
 /** A runbook belongs to one project, or is public, or is the system's alone. */
+
 import { and, eq, or } from "drizzle-orm";
 import { invalid } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
@@ -15,6 +16,7 @@ import { filter } from "../conventions/listing.ts";
 import { maskedSteps } from "../conventions/masking.ts";
 import { string } from "../conventions/scalars.ts";
 import { isTrait } from "../conventions/traits-schema.ts";
+import { authorizeSteps } from "../provision/step-policy.ts";
 import { RUNBOOK_TRAITS_SINCE, type Runbook, runbooks } from "./store.ts";
 
 type Own = OwnOf<typeof runbooks>;
@@ -35,7 +37,7 @@ const openTo = (project: string) => or(eq(table.owner, project), eq(table.public
 export async function findUsableRunbook(call: Call, ident: string): Promise<Runbook> {
   const runbook = await findRow(call, names, ident);
   if (!runbook.public) call.access.require("baremetal:runbook:use", runbookTarget(runbook));
-  return runbook;
+  return { ...runbook, steps: await maskedSteps.reveal(call.env, runbook) };
 }
 
 function patchRules(patch: Operation[]): string[] {
@@ -97,21 +99,18 @@ export const runbookCollection: Collection<Own> = {
   since: 92,
   refusesEarlyWrites: true,
 
-  view(_call, runbook, shown) {
-    if ("steps" in shown) shown.steps = maskedSteps(runbook.steps);
-  },
+  reveal: async ({ env }, row) => ({ ...row, steps: await maskedSteps.reveal(env, row) }),
 
-  save({ call, row, before, changes }) {
-    if (!before) {
-      // Until runbooks had traits, the name was what a node's traits had to match.
-      if (call.version < RUNBOOK_TRAITS_SINCE && !isTrait(row.name)) {
-        throw invalid(
-          "Invalid name: expected a standard trait, or CUSTOM_ and then capitals, digits and underscores",
-        );
-      }
-      return;
+  async save({ call, row, before, changes }) {
+    // Until runbooks had traits, the name was what a node's traits had to match.
+    if (!before && call.version < RUNBOOK_TRAITS_SINCE && !isTrait(row.name)) {
+      throw invalid(
+        "Invalid name: expected a standard trait, or CUSTOM_ and then capitals, digits and underscores",
+      );
     }
-    if (changes.owner && row.public) throw invalid("There cannot be an owner for a public runbook");
-    if (changes.public) row.owner = null;
+    if (before && changes.owner && row.public) throw invalid("There cannot be an owner for a public runbook");
+    if (before && changes.public) row.owner = null;
+    if (changes.steps) authorizeSteps(call, changes.steps);
+    Object.assign(row, await maskedSteps.conceal(call.env, row, row.steps));
   },
 };

@@ -20,6 +20,8 @@ export const runbooks = new Resource({
     public: flag(false, { input: v.boolean(), policy: "baremetal:runbook:update:public" }),
     owner: optionalText({ input: string(255), index: "sparse", policy: "baremetal:runbook:update:owner" }),
     extra: document({ input: object }),
+    /** The unmasked `steps`, sealed; null if masking hid nothing. */
+    secrets: optionalText({ internal: true }),
   },
 });
 

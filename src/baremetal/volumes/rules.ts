@@ -1,14 +1,14 @@
 /** A connector is a node's identity on a storage network; a target is a volume that the node attaches. */
 import { invalid } from "../../errors.ts";
-import { isJsonObject, parseJson, sameJson } from "../../json.ts";
+
 import type { Fields } from "../../resources/field.ts";
-import { open, seal } from "../../secrets/sealing.ts";
+
 import type { Collection, Edit, Names, OwnOf } from "../conventions/collection.ts";
-import { masked } from "../conventions/masking.ts";
+import { maskedField } from "../conventions/masking.ts";
 import { followNode, ofNodes } from "../conventions/node-children.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import type { State } from "../provision/state-machine.ts";
-import { type VolumeTarget, volumeConnectors, volumeTargets } from "./store.ts";
+import { volumeConnectors, volumeTargets } from "./store.ts";
 
 export const VOLUMES_SINCE = 32;
 
@@ -61,7 +61,7 @@ const plainTargets = volumeCollection({
   subject: "volumetarget",
 });
 
-const sealedFor = (target: VolumeTarget) => `${target.uuid}/properties`;
+const properties = maskedField("properties", "secrets");
 
 export const targetCollection: Collection<OwnOf<typeof volumeTargets>, Node> = {
   ...plainTargets,
@@ -73,17 +73,10 @@ export const targetCollection: Collection<OwnOf<typeof volumeTargets>, Node> = {
     };
   },
 
-  async reveal({ env }, target) {
-    const properties = target.secrets && parseJson(await open(env, sealedFor(target), target.secrets));
-    return isJsonObject(properties) ? { ...target, properties } : target;
-  },
+  reveal: async ({ env }, target) => ({ ...target, properties: await properties.reveal(env, target) }),
 
   async save(edit) {
     await plainTargets.save(edit);
-    const { row, call } = edit;
-    const properties = masked(row.properties);
-    const hidden = !sameJson(properties, row.properties);
-    const secrets = hidden ? await seal(call.env, sealedFor(row), JSON.stringify(row.properties)) : null;
-    edit.row = { ...row, properties, secrets };
+    Object.assign(edit.row, await properties.conceal(edit.call.env, edit.row, edit.row.properties));
   },
 };

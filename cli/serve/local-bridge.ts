@@ -1,5 +1,5 @@
 /** The bridge that `rackwire serve` runs in its own process. It reaches nothing beyond loopback. */
-import { createWriteStream } from "node:fs";
+import { createWriteStream, existsSync, renameSync } from "node:fs";
 import { stringify } from "smol-toml";
 import * as v from "valibot";
 import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
@@ -42,7 +42,10 @@ export async function startLocalBridge({ client, state, rack, exposed }: Options
       image_sources: rack && exposed ? [rack.images.baseUrl] : networks,
     },
   };
-  const logFile = createWriteStream(state.path("bridge.log"));
+  const logPath = state.path("bridge.log");
+  // The last run's log may be the one that explains a crash.
+  if (existsSync(logPath)) renameSync(logPath, `${logPath}.previous`);
+  const logFile = createWriteStream(logPath);
   const log = createLog((line) => logFile.write(`${line}\n`));
   const startOn = (port: number) => {
     const netboot = {

@@ -6,13 +6,13 @@ import { parseInput, readBody } from "../../http/body.ts";
 import { type Call, empty, type GuardedRoute, json, type Method, type Route } from "../../http/route.ts";
 import type { Target } from "../../policy/evaluate.ts";
 import { isAmong, pageQueries } from "../../resources/page.ts";
-import { queryArguments } from "../conventions/arguments.ts";
+import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { applyPatch, parseCreate } from "../conventions/input.ts";
 import { patchSchema } from "../conventions/json-patch.ts";
 import { answerPage, filter, parseListing } from "../conventions/listing.ts";
 import { object, toUuid } from "../conventions/scalars.ts";
 import { fieldsArgument, select, show } from "../conventions/view.ts";
-import { canSee, isNode, nodeRoute, nodeTarget } from "../nodes/access.ts";
+import { canSee, findNode, isNode, nodeRoute, nodeTarget } from "../nodes/access.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import {
   allocationEntry,
@@ -165,8 +165,17 @@ async function list(call: Call): Promise<Response> {
 }
 
 async function get(call: Call, wanted: Wanted): Promise<Response> {
-  const { allocation } = await find(call, wanted, "get");
-  return json(view(call, allocation, queryArguments(call, { fields: fieldsArgument }).fields));
+  const { fields } = queryArguments(call, { fields: fieldsArgument });
+  return json(view(call, (await find(call, wanted, "get")).allocation, fields));
+}
+
+/** Upstream answers 400 for an unknown node here. Within a project it stays 404, as for a concealed one. */
+async function getOfNode(call: Call): Promise<Response> {
+  const { node } = await findNode(call, call.param("node")).catch((error: unknown) => {
+    const unknown = error instanceof ApiError && error.status === 404 && call.caller.projectId === null;
+    throw unknown ? invalid(error.message) : error;
+  });
+  return get(call, heldBy(call, node));
 }
 
 async function update(call: Call): Promise<Response> {
@@ -200,7 +209,7 @@ const route = (
   action: string,
   handle: GuardedRoute["handle"],
   first = since,
-): Route => ({
+): GuardedRoute => ({
   method,
   path: `/v1/allocations${below}`,
   since: first,
@@ -212,21 +221,16 @@ const route = (
 
 export const allocationRoutes: Route[] = [
   route("GET", "", "list", list),
-  route("POST", "", "create", create),
+  withoutQuery(route("POST", "", "create", create)),
   route("GET", "/:allocation", "get", (call) => get(call, named(call))),
-  route("PATCH", "/:allocation", "update", update, 57),
-  route("DELETE", "/:allocation", "delete", (call) => remove(call, named(call))),
+  withoutQuery(route("PATCH", "/:allocation", "update", update, 57)),
+  withoutQuery(route("DELETE", "/:allocation", "delete", (call) => remove(call, named(call)))),
   // Seeing the node is only the first condition: `find` applies the allocation's own rule.
-  {
-    ...nodeRoute("GET", "/allocation", "baremetal:node:get", { since }, (call, { node }) =>
-      get(call, heldBy(call, node)),
-    ),
-    policy: rule("get"),
-  },
-  {
+  { ...route("GET", "", "get", getOfNode), path: "/v1/nodes/:node/allocation" },
+  withoutQuery({
     ...nodeRoute("DELETE", "/allocation", "baremetal:node:get", { since }, (call, { node }) =>
       remove(call, heldBy(call, node)),
     ),
     policy: rule("delete"),
-  },
+  }),
 ];

@@ -1,5 +1,5 @@
 import { empty, json, type Route } from "../../http/route.ts";
-import { actionArguments, mandatory } from "../conventions/arguments.ts";
+import { actionArguments, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { boolean } from "../conventions/scalars.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
@@ -7,8 +7,10 @@ import { consoleInfo } from "./editing.ts";
 
 const PATH = "/states/console";
 
-const show = nodeRoute("GET", PATH, "baremetal:node:get_console", async (_call, { node }) =>
-  json({ console_enabled: node.console_enabled, console_info: consoleInfo(node) }),
+const show = withoutQuery(
+  nodeRoute("GET", PATH, "baremetal:node:get_console", async (_call, { node }) =>
+    json({ console_enabled: node.console_enabled, console_info: consoleInfo(node) }),
+  ),
 );
 
 export const consoleRoutes: Route[] = [

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { parseInput, readJson } from "../../http/body.ts";
-import type { OpenCall } from "../../http/route.ts";
+import type { GuardedRoute, OpenCall } from "../../http/route.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
 import { requireVersion } from "./versions.ts";
 
@@ -34,6 +34,15 @@ function parseArguments<Known extends Arguments>(
 
 export const queryArguments = <Known extends Arguments>(call: OpenCall, known: Known): Given<Known> =>
   parseArguments(call, known, Object.fromEntries(call.url.searchParams));
+
+/** For a route that takes no query arguments, and so refuses them. */
+export const withoutQuery = (route: GuardedRoute): GuardedRoute => ({
+  ...route,
+  async handle(call) {
+    queryArguments(call, {});
+    return route.handle(call);
+  },
+});
 
 /** Upstream takes an action's arguments from the query and the body alike. */
 export async function actionArguments<Known extends Arguments>(

@@ -10,6 +10,9 @@ import { requireVersion } from "./versions.ts";
 type Changes<Own extends Fields> = Partial<RowOf<Resource<Own>>>;
 
 function parseValue(name: string, field: Field, value: unknown): unknown {
+  // Upstream takes "1" for a flag, but not 1.
+  if (field.type === "boolean" && typeof value === "number")
+    throw invalid(`Invalid ${name}: expected true or false`);
   if (value !== null && value !== undefined && field.input) return parseInput(field.input, value, name);
   if (field.required) throw invalid(`'${name}' is a required property`);
   if (value === null && field.neverNull) throw invalid(`Invalid ${name}: it cannot be null`);

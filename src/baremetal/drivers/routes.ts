@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { type Call, json, type Route } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
-import { queryArguments } from "../conventions/arguments.ts";
+import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
 import { links } from "../conventions/view.ts";
 import { driverProperties } from "./driver-info.ts";
@@ -66,10 +66,10 @@ export const driverRoutes: Route[] = [
         ),
       ),
   },
-  {
+  withoutQuery({
     method: "GET",
     path: "/v1/drivers/:driver/properties",
     policy: "baremetal:driver:get_properties",
     handle: async (call) => json(driverProperties((await findDriver(call.db, call.param("driver"))).name)),
-  },
+  }),
 ];

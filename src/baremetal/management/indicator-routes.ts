@@ -1,7 +1,7 @@
 /** Indicators. Only fake hardware has any: upstream's two, which are always on and cannot be set. */
 import { invalid } from "../../errors.ts";
 import { type Call, json, type Route } from "../../http/route.ts";
-import { actionArguments, anyText, mandatory } from "../conventions/arguments.ts";
+import { actionArguments, anyText, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { links } from "../conventions/view.ts";
 import { unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
@@ -48,7 +48,7 @@ export const indicatorRoutes: Route[] = [
     return json({ indicators: indicators.map((each) => ({ ...each, links: linksOf(each.name) })) });
   }),
   ...[`${PATH}/:indicator`, `${PATH}/:component/:indicator`].flatMap((path) => [
-    nodeRoute("GET", path, GET, getState),
+    withoutQuery(nodeRoute("GET", path, GET, getState)),
     nodeRoute("PUT", path, "baremetal:node:set_indicator_state", setState),
   ]),
 ];

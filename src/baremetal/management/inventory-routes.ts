@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { invalid, notFound } from "../../errors.ts";
 import { json, type Route } from "../../http/route.ts";
-import { queryArguments } from "../conventions/arguments.ts";
+import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
 import { nodeRoute } from "../nodes/access.ts";
 
@@ -18,9 +18,11 @@ const FIRMWARE_FIELDS = [
 const IDENTITY_FIELDS = ["vendor", "model", "serial_number"];
 
 export const inventoryRoutes: Route[] = [
-  nodeRoute("GET", "/inventory", "baremetal:node:inventory:get", { since: 81 }, async (_call, { node }) => {
-    throw notFound(`Node inventory record for node ${node.uuid} could not be found.`);
-  }),
+  withoutQuery(
+    nodeRoute("GET", "/inventory", "baremetal:node:inventory:get", { since: 81 }, async (_call, { node }) => {
+      throw notFound(`Node inventory record for node ${node.uuid} could not be found.`);
+    }),
+  ),
   nodeRoute("GET", "/firmware", "baremetal:node:firmware:get", { since: 86 }, async (call) => {
     const known = v.picklist([
       ...FIRMWARE_FIELDS,

@@ -4,7 +4,7 @@ import { BOOT_MODES } from "../../bridges/protocol/commands.ts";
 import { notFound } from "../../errors.ts";
 import { readBody } from "../../http/body.ts";
 import { type Call, empty, type Route } from "../../http/route.ts";
-import { type Argument, actionArguments, mandatory } from "../conventions/arguments.ts";
+import { type Argument, actionArguments, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList, object } from "../conventions/scalars.ts";
 import { unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
@@ -59,14 +59,16 @@ export const unsupportedRoutes: Route[] = [
   ),
 
   nodeRoute("GET", "/vmedia", "baremetal:node:vmedia:get", { since: 93 }, refusing("get_virtual_media")),
-  nodeRoute("POST", "/vmedia", "baremetal:node:vmedia:attach", MEDIA_SINCE, async (call, { node }) => {
-    const { device_type } = await readBody(call.request, attachment);
-    await askNode(call, node.uuid, "unsupported", {
-      operation: "attach_virtual_media",
-      attempt: `attach device ${device_type}`,
-    });
-    return empty(204);
-  }),
+  withoutQuery(
+    nodeRoute("POST", "/vmedia", "baremetal:node:vmedia:attach", MEDIA_SINCE, async (call, { node }) => {
+      const { device_type } = await readBody(call.request, attachment);
+      await askNode(call, node.uuid, "unsupported", {
+        operation: "attach_virtual_media",
+        attempt: `attach device ${device_type}`,
+      });
+      return empty(204);
+    }),
+  ),
   nodeRoute("DELETE", "/vmedia", "baremetal:node:vmedia:detach", MEDIA_SINCE, async (call, { node }) => {
     await actionArguments(call, {
       device_types: { schema: v.pipe(v.union([commaList, v.array(v.string())]), v.array(deviceType)) },

@@ -2,11 +2,13 @@
  * Where the bare metal API meets a network service. The only network interface is `noop`, which means that
  * something else wires the machines: by its definition it takes any VIF and any event, and holds none.
  */
+
 import * as v from "valibot";
 import { change } from "../../db/change.ts";
 import { invalid } from "../../errors.ts";
 import { parseInput, readBody } from "../../http/body.ts";
-import { empty, json, type Route } from "../../http/route.ts";
+import { empty, type GuardedRoute, json } from "../../http/route.ts";
+import { withoutQuery } from "../conventions/arguments.ts";
 import { isLogicalName, mac, object, string, uuid } from "../conventions/scalars.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { requireUnreserved } from "../nodes/draft.ts";
@@ -37,7 +39,7 @@ const events = v.pipe(
   }),
 );
 
-export const networkingRoutes: Route[] = [
+const routes: GuardedRoute[] = [
   nodeRoute("GET", "/vifs", "baremetal:node:vif:list", SINCE, async () => json({ vifs: [] })),
   nodeRoute("POST", "/vifs", "baremetal:node:vif:attach", SINCE, async (call, found) => {
     const vif = await readBody(call.request, v.pipe(object, v.looseObject({ id: vifId })));
@@ -69,3 +71,5 @@ export const networkingRoutes: Route[] = [
     },
   },
 ];
+
+export const networkingRoutes = routes.map(withoutQuery);

@@ -20,7 +20,11 @@ const filters = {
   associated: filter(boolean, 1, (yes) => (yes ? isNotNull : isNull)(table.instance_uuid)),
   provision_state: filter(v.picklist(STATES), 9, (state) => eq(table.provision_state, state)),
   fault: filter(v.picklist(FAULTS), 42, (fault) => eq(table.fault, fault)),
-  description_contains: filter(v.string(), 51, (text) => sql`instr(lower(description), lower(${text})) > 0`),
+  description_contains: filter(v.string(), 1, (text) => sql`instr(lower(description), lower(${text})) > 0`),
+  // Unlike the fields' own filters, these take any text, and find nothing for one that is not valid.
+  conductor_group: filter(v.string(), 46, (group) => eq(table.conductor_group, group.toLowerCase())),
+  instance_name: filter(v.string(), 104, (name) => eq(table.instance_name, name)),
+  parent_node: filter(v.string(), 83, (parent) => eq(table.parent_node, toUuid(parent) ?? parent)),
   project: filter(v.string(), 1, (project) => or(eq(table.owner, project), eq(table.lessee, project))),
   shard: filter(commaList, 82, (shards) => isAmong(table.shard, shards)),
   sharded: filter(boolean, 82, (yes) => (yes ? isNotNull : isNull)(table.shard)),

@@ -1,7 +1,7 @@
 import { conflict, invalid } from "../../errors.ts";
 import { readBody } from "../../http/body.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
-import { actionArguments, queryArguments } from "../conventions/arguments.ts";
+import { actionArguments, queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { parseCreate, patchedFields } from "../conventions/input.ts";
 import { type Operation, patchSchema } from "../conventions/json-patch.ts";
 import { boolean, object, string, toBoolean } from "../conventions/scalars.ts";
@@ -110,11 +110,13 @@ export const nodeRoutes: Route[] = [
     handle: remove,
   },
 
-  nodeRoute("GET", "/children", "baremetal:node:get", { since: CHILDREN_SINCE }, async (call, { node }) =>
-    json({
-      children: await call.db.get(childrenOf(node.uuid, listable(call, "node"))),
-      links: { href: `${call.base}/v1/nodes?parent_node=${node.uuid}`, rel: "children" },
-    }),
+  withoutQuery(
+    nodeRoute("GET", "/children", "baremetal:node:get", { since: CHILDREN_SINCE }, async (call, { node }) =>
+      json({
+        children: await call.db.get(childrenOf(node.uuid, listable(call, "node"))),
+        links: { href: `${call.base}/v1/nodes?parent_node=${node.uuid}`, rel: "children" },
+      }),
+    ),
   ),
   {
     method: "GET",
@@ -132,8 +134,10 @@ export const nodeRoutes: Route[] = [
     await askNode(call, node.uuid, "maintenance", { on: true, reason });
     return empty(202);
   }),
-  nodeRoute("DELETE", "/maintenance", "baremetal:node:clear_maintenance", async (call, { node }) => {
-    await askNode(call, node.uuid, "maintenance", { on: false, reason: null });
-    return empty(202);
-  }),
+  withoutQuery(
+    nodeRoute("DELETE", "/maintenance", "baremetal:node:clear_maintenance", async (call, { node }) => {
+      await askNode(call, node.uuid, "maintenance", { on: false, reason: null });
+      return empty(202);
+    }),
+  ),
 ];

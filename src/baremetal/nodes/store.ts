@@ -16,7 +16,7 @@ import {
 } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { chassis } from "../chassis/store.ts";
-import { boolean, object, string, uuid } from "../conventions/scalars.ts";
+import { boolean, object, string, uuid, integer as wholeNumber } from "../conventions/scalars.ts";
 import { INTERFACE_NAMES, INTERFACES, type InterfaceField } from "../drivers/hardware-types.ts";
 import type { State } from "../provision/state-machine.ts";
 import type { AgentSession, NodeWork } from "../provision/stored-work.ts";
@@ -32,6 +32,15 @@ export const conductorGroup = v.pipe(
   short,
   v.regex(/^[\w.-]*$/, "expected only letters, digits, dots, dashes and underscores"),
   v.toLowerCase(),
+);
+
+const isSize = (value: unknown) => v.is(v.nullish(v.pipe(wholeNumber, v.minValue(0))), value);
+const properties = v.pipe(
+  object,
+  v.check(
+    ({ local_gb, memory_mb }) => isSize(local_gb) && isSize(memory_mb),
+    "local_gb and memory_mb should be non-negative integers",
+  ),
 );
 
 // `Object.fromEntries` forgets the keys' type.
@@ -57,7 +66,7 @@ export const nodes = new Resource({
     }),
     description: optionalText({ input: long, since: 51 }),
     extra: document({ input: object, policy: update("_extra") }),
-    properties: document({ input: object, policy: update(":properties") }),
+    properties: document({ input: properties, policy: update(":properties") }),
     resource_class: optionalText({ input: string(80), since: 21, filter: 21 }),
     owner: optionalText({ input: short, since: 50, filter: 50, index: "sparse", policy: update(":owner") }),
     lessee: optionalText({ input: short, since: 65, filter: 65, index: "sparse", policy: update(":lessee") }),
@@ -71,7 +80,6 @@ export const nodes = new Resource({
     conductor_group: text({
       input: conductorGroup,
       since: 46,
-      filter: 46,
       policy: update(":conductor_group"),
     }),
     conductor: optionalText({ virtual: true, since: 49 }),
@@ -88,7 +96,6 @@ export const nodes = new Resource({
     instance_name: optionalText({
       input: v.pipe(short, v.nonEmpty("expected a name")),
       since: 104,
-      filter: 104,
       policy: update("_instance_info"),
     }),
     instance_info: document({ input: object, policy: update("_instance_info") }),
@@ -131,7 +138,6 @@ export const nodes = new Resource({
     parent_node: optionalText({
       input: uuid,
       since: 83,
-      filter: 83,
       index: "sparse",
       policy: update(":parent_node"),
     }),

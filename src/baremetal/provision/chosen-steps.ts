@@ -59,21 +59,30 @@ const RESERVED: Record<string, Planner> = {
   },
 };
 
+const CORE_STEP = "deploy.deploy";
+
+const FAKE_CLEANING: Record<string, Planner> = {
+  "bios.apply_configuration": (chosen) => ({ name: "pretend-bios", ...argumentsOf(biosSettings, chosen) }),
+  "bios.factory_reset": (chosen) => ({
+    name: "pretend-bios",
+    settings: [],
+    ...argumentsOf(noArguments, chosen),
+  }),
+  "bios.cache_bios_settings": pretend(),
+  "firmware.update": pretend(v.strictObject({ settings: v.unknown() })),
+  "vendor.log_passthrough": pretend(),
+};
+
 /** What upstream's `fake` interfaces offer. */
 const FAKE: Record<StepKind, Record<string, Planner>> = {
-  clean: {
-    "bios.apply_configuration": (chosen) => ({ name: "pretend-bios", ...argumentsOf(biosSettings, chosen) }),
-    "bios.factory_reset": (chosen) => ({
-      name: "pretend-bios",
-      settings: [],
-      ...argumentsOf(noArguments, chosen),
-    }),
-    "bios.cache_bios_settings": pretend(),
-    "firmware.update": pretend(v.strictObject({ settings: v.unknown() })),
-    "vendor.log_passthrough": pretend(),
+  clean: FAKE_CLEANING,
+  deploy: {
+    // It is among the chosen steps only if it was turned off, and no other is left.
+    [CORE_STEP]: () => {
+      throw invalid(`no deploy step is left with ${CORE_STEP} turned off`);
+    },
   },
-  deploy: {},
-  service: { "vendor.log_passthrough": pretend(), "vendor.trigger_servicewait": () => ({ name: "stall" }) },
+  service: { ...FAKE_CLEANING, "vendor.trigger_servicewait": () => ({ name: "stall" }) },
 };
 
 const own = (table: Record<string, Planner>, name: string) =>
@@ -111,10 +120,10 @@ export function mergeDeploySteps(requested: ChosenStep[], fromTemplates: ChosenS
       throw invalid("Duplicate deploy steps: each may be given only once.");
   }
   const taken = new Set(requested.map(titleOfChosen));
-  const enabled = [...requested, ...fromTemplates.filter((step) => !taken.has(titleOfChosen(step)))].filter(
-    (step) => step.priority,
-  );
-  if (enabled.some((step) => titleOfChosen(step) === "deploy.deploy")) {
+  const merged = [...requested, ...fromTemplates.filter((step) => !taken.has(titleOfChosen(step)))];
+  const enabled = merged.filter((step) => step.priority);
+  if (enabled.length === 0) return merged.filter((step) => titleOfChosen(step) === CORE_STEP);
+  if (enabled.some((step) => titleOfChosen(step) === CORE_STEP)) {
     throw invalid(
       "deploy step deploy on interface deploy is a core step and cannot be overridden by user steps. It may be disabled by setting the priority to 0",
     );

@@ -1,5 +1,5 @@
 import type { CommandArgs } from "../../bridges/protocol/commands.ts";
-import { invalid } from "../../errors.ts";
+import { conflict, invalid } from "../../errors.ts";
 import { hasBmc, validateInterface } from "../drivers/validation.ts";
 import { type Draft, nodeLocked } from "../nodes/draft.ts";
 import { startWork } from "./progress.ts";
@@ -28,7 +28,7 @@ export async function setPower(draft: Draft, request: PowerRequest): Promise<voi
     );
   }
   if (node.disable_power_off && target.endsWith("off"))
-    throw invalid(`Node ${node.uuid} cannot be powered off: it has disable_power_off set.`);
+    throw conflict(`Node ${node.uuid} cannot be powered off: it has disable_power_off set.`);
   if (node.work) throw nodeLocked(draft);
   await validateInterface(draft.context.env, draft, "power");
   draft.set({ target_power_state: target.endsWith("off") ? "power off" : "power on", last_error: null });

@@ -142,6 +142,8 @@ export function abortWork(draft: Draft, work: NodeWork): void {
   const step = currentStep(work);
   if (step && labelOf(step).abortable === false) {
     draft.set({ work: { ...work, abortAfterStep: true } });
+    const kind = workflows[work.kind].progress;
+    if (kind) draft.set({ [`${kind}_step`]: { ...draft.node[`${kind}_step`], abort_after: true } });
     draft.note("rackwire.node.abort_requested", { work: work.id });
   } else stopByRequest(draft, work, step ? `during ${titleOf(step)}` : "at its end");
 }

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { ApiError, invalid } from "../../errors.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { isJsonObject } from "../../json.ts";
-import { actionArguments, anyText, type Given, mandatory } from "../conventions/arguments.ts";
+import { actionArguments, anyText, type Given, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { integer, object } from "../conventions/scalars.ts";
 import { requireVersion } from "../conventions/versions.ts";
 import { select } from "../conventions/view.ts";
@@ -83,11 +83,13 @@ async function setPowerState(call: Call, { node }: Found): Promise<Response> {
 }
 
 export const stateRoutes: Route[] = [
-  nodeRoute("GET", "/states", "baremetal:node:get_states", async (call, { node, bridges }) => {
-    const selection = select(nodes, call.version, "all").filter(([name]) => STATE_FIELDS.test(name));
-    const { links: _none, ...states } = viewNode(call, node, bridges, selection, false);
-    return json(states);
-  }),
+  withoutQuery(
+    nodeRoute("GET", "/states", "baremetal:node:get_states", async (call, { node, bridges }) => {
+      const selection = select(nodes, call.version, "all").filter(([name]) => STATE_FIELDS.test(name));
+      const { links: _none, ...states } = viewNode(call, node, bridges, selection, false);
+      return json(states);
+    }),
+  ),
   nodeRoute("PUT", "/states/provision", "baremetal:node:set_provision_state", setProvisionState),
   nodeRoute("PUT", "/states/power", "baremetal:node:set_power_state", setPowerState),
 ];

@@ -77,7 +77,10 @@ function leaseToInstance(draft: Draft): void {
   draft.setInternalInfo({ automatic_lessee: true });
 }
 
-async function chosenDeploySteps({ node, context }: Draft, requested: ChosenStep[]): Promise<ChosenStep[]> {
+export async function chosenDeploySteps(
+  { node, context }: Pick<Draft, "node" | "context">,
+  requested: ChosenStep[],
+): Promise<ChosenStep[]> {
   const traits = instanceTraits(node);
   const templates = traits.length > 0 ? await context.db.get(templatesNamed(traits)) : [];
   const fromTemplates = (
@@ -158,7 +161,7 @@ const verbs: Record<string, Verb> = {
     since: 4,
     start(draft) {
       if (draft.node.retired)
-        throw conflict(
+        throw invalid(
           `The providing operation is not allowed for node ${draft.node.uuid} because it is retired.`,
         );
       draft.fire("provide");
@@ -169,7 +172,8 @@ const verbs: Record<string, Verb> = {
   deploy: { ...deploying("deploy"), since: 73 },
   rebuild: deploying("rebuild"),
   deleted: undeploy,
-  undeploy: { ...undeploy, since: 73 },
+  // Upstream announces it with 1.73, but takes it at every version.
+  undeploy,
   adopt: {
     event: "adopt",
     since: 17,

@@ -60,6 +60,15 @@ function forgetInstance(draft: Draft): void {
   draft.setInternalInfo({ automatic_lessee: undefined });
 }
 
+/** A step that failed may have left the machine half changed, so an operator has to look first. */
+function putInMaintenance(draft: Draft, fault: string): void {
+  draft.set({
+    maintenance: true,
+    fault,
+    maintenance_reason: draft.node.maintenance_reason ?? draft.node.last_error,
+  });
+}
+
 const verify = ({ node }: World) => when(hasBmc(node), { name: "verify" });
 
 export const workflows: Record<WorkKind, Workflow> = {
@@ -106,10 +115,7 @@ export const workflows: Record<WorkKind, Workflow> = {
         : shutDown(node, work),
     succeed: (draft) => void draft.fire(draft.node.retired ? "manage" : "done"),
     fail(draft, failedStep) {
-      if (failedStep?.name === "agent-step") {
-        const maintenance_reason = draft.node.maintenance_reason ?? draft.node.last_error;
-        draft.set({ maintenance: true, fault: "clean failure", maintenance_reason });
-      }
+      if (failedStep?.name === "agent-step") putInMaintenance(draft, "clean failure");
       draft.fire("fail");
     },
   },
@@ -129,6 +135,10 @@ export const workflows: Record<WorkKind, Workflow> = {
     history: "servicing",
     progress: "service",
     steps: () => [],
+    fail(draft) {
+      putInMaintenance(draft, "service failure");
+      draft.fire("fail");
+    },
     // The instance is still there, so the node goes on from `service failed` to `active`.
     aborted: (draft) => draft.fire("abort"),
   },

@@ -1,6 +1,7 @@
 import * as v from "valibot";
-import { readBody } from "../../http/body.ts";
+import { parseInput, readJson } from "../../http/body.ts";
 import { empty, json, type Route } from "../../http/route.ts";
+import { withoutQuery } from "../conventions/arguments.ts";
 import { object } from "../conventions/scalars.ts";
 import { findDriver } from "../drivers/live.ts";
 import { nodeRoute } from "../nodes/access.ts";
@@ -10,11 +11,18 @@ import { logicalDiskProperties } from "./config-schema.ts";
 const SINCE = { since: 12, earlier: 406 } as const;
 
 export const raidRoutes: Route[] = [
-  nodeRoute("PUT", "/states/raid", "baremetal:node:set_raid_state", SINCE, async (call, { node }) => {
-    await askNode(call, node.uuid, "raid", await readBody(call.request, object));
-    return empty(204);
-  }),
-  {
+  withoutQuery(
+    nodeRoute("PUT", "/states/raid", "baremetal:node:set_raid_state", SINCE, async (call, { node }) => {
+      await askNode(
+        call,
+        node.uuid,
+        "raid",
+        parseInput(object, (await readJson(call.request)) ?? {}, "request body"),
+      );
+      return empty(204);
+    }),
+  ),
+  withoutQuery({
     ...SINCE,
     method: "GET",
     path: "/v1/drivers/:driver/raid/logical_disk_properties",
@@ -24,5 +32,5 @@ export const raidRoutes: Route[] = [
       const properties = Object.entries(logicalDiskProperties);
       return json(Object.fromEntries(properties.map(([key, schema]) => [key, v.getDescription(schema)])));
     },
-  },
+  }),
 ];

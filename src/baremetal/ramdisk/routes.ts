@@ -97,14 +97,19 @@ async function heartbeat(call: OpenCall): Promise<Response> {
 
 const inspectionData = v.object({
   inventory: v.object({
+    bmc_address: v.nullish(v.string()),
+    bmc_v6address: v.nullish(v.string()),
     interfaces: v.pipe(v.array(v.object({ mac_address: v.string() })), v.nonEmpty("expected at least one")),
   }),
 });
 
 /** No inspect interface boots an agent, so no node is ever waiting for this call. */
 async function continueInspection(call: OpenCall): Promise<Response> {
-  queryArguments(call, { node_uuid: { schema: uuid } });
-  await readBody(call.request, inspectionData);
+  const { node_uuid } = queryArguments(call, { node_uuid: { schema: uuid } });
+  const { interfaces, bmc_address, bmc_v6address } = (await readBody(call.request, inspectionData)).inventory;
+  if (!node_uuid && !bmc_address && !bmc_v6address && !interfaces.some((each) => toMac(each.mac_address))) {
+    throw invalid("No lookup information provided");
+  }
   throw unknownNode();
 }
 

@@ -3,6 +3,7 @@ import { invalid } from "../../errors.ts";
 import { parseInput, readBody, readJson } from "../../http/body.ts";
 import { type Call, empty, type GuardedRoute, json, type Method, type Route } from "../../http/route.ts";
 import { sameJson } from "../../json.ts";
+import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { patchRow, updateRow } from "../conventions/collection-changes.ts";
 import { collectionRoute, collectionRoutes, viewRow } from "../conventions/collection-routes.ts";
 import { patchSchema } from "../conventions/json-patch.ts";
@@ -16,22 +17,24 @@ const traitList = v.pipe(object, v.strictObject({ traits: v.array(trait) }));
 /** A patch that may touch only that field. */
 const fieldRoute = (field: "owner" | "public") =>
   collectionRoute(runbookCollection, "PATCH", `/:runbook/${field}`, `update:${field}`, async (call) => {
+    queryArguments(call, {});
     const patch = await readBody(call.request, patchSchema);
     if (patch.some(({ path }) => path !== `/${field}`)) throw invalid(`Only /${field} can be patched here.`);
     return json(viewRow(call, runbookCollection, await patchRow(call, runbookCollection, patch)));
   });
 
-const traitsRoute = (method: Method, below: string, handle: GuardedRoute["handle"]): Route => ({
-  ...collectionRoute(
-    runbookCollection,
-    method,
-    `/:runbook/traits${below}`,
-    method === "GET" ? "get" : "update",
-    handle,
-  ),
-  since: RUNBOOK_TRAITS_SINCE,
-  earlier: 404,
-});
+const traitsRoute = (method: Method, below: string, handle: GuardedRoute["handle"]): Route =>
+  withoutQuery({
+    ...collectionRoute(
+      runbookCollection,
+      method,
+      `/:runbook/traits${below}`,
+      method === "GET" ? "get" : "update",
+      handle,
+    ),
+    since: RUNBOOK_TRAITS_SINCE,
+    earlier: 404,
+  });
 
 async function setTraits(call: Call, next: (traits: string[]) => string[], headers = {}): Promise<Response> {
   await updateRow(call, runbookCollection, ({ traits }) => ({ traits: [...new Set(next(traits))].sort() }));

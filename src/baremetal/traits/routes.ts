@@ -3,6 +3,7 @@ import { invalid } from "../../errors.ts";
 import { parseInput, readJson } from "../../http/body.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { isJsonObject } from "../../json.ts";
+import { withoutQuery } from "../conventions/arguments.ts";
 import { object } from "../conventions/scalars.ts";
 import { trait } from "../conventions/traits-schema.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
@@ -49,4 +50,4 @@ export const traitRoutes: Route[] = [
   nodeRoute("DELETE", "/traits/:trait", DELETE, { since }, (call, found) =>
     apply(call, found, { remove: call.param("trait") }),
   ),
-];
+].map(withoutQuery);

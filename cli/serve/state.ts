@@ -14,6 +14,8 @@ const secretsSchema = v.looseObject({
   keys: v.pipe(v.array(v.string()), v.nonEmpty()),
   /** The first password of `admin`, or that of the last reset. */
   adminPassword: v.string(),
+  /** Rackwire made it up, so its user has to be told. */
+  adminPasswordGenerated: v.optional(v.boolean()),
   /** As `RACKWIRE_ADMIN_RESET`. */
   adminReset: v.optional(v.string()),
   tls: v.optional(v.object({ key: v.string(), cert: v.string() })),
@@ -45,18 +47,21 @@ async function readSecrets(path: string): Promise<Secrets | undefined> {
   );
 }
 
-const passwordOrRandom = (given: string | undefined) => given || randomBytes(12).toString("hex");
+const passwordOrRandom = (given: string | undefined) => ({
+  adminPassword: given || randomBytes(12).toString("hex"),
+  adminPasswordGenerated: !given,
+});
 
 /** Has the Worker restore the user `admin`, with this password. */
 export const resetAdmin = (state: State, password: string | undefined): Promise<void> =>
-  state.keep({ adminPassword: passwordOrRandom(password), adminReset: randomUUID() });
+  state.keep({ ...passwordOrRandom(password), adminReset: randomUUID() });
 
 export async function openState(directory: string, firstPassword: string | undefined): Promise<State> {
   const path = (name: string) => join(directory, name);
   const stored = await readSecrets(path("secrets.json"));
   const secrets = stored ?? {
     keys: [randomBytes(32).toString("base64")],
-    adminPassword: passwordOrRandom(firstPassword),
+    ...passwordOrRandom(firstPassword),
   };
   const keep = (more: Partial<Secrets>) =>
     replaceFile(path("secrets.json"), JSON.stringify(Object.assign(secrets, more), null, 2));

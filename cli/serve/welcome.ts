@@ -34,6 +34,14 @@ async function workingPassword(authUrl: string, { secrets }: State): Promise<str
   }
 }
 
+function passwordAdvice(working: string | undefined, { secrets }: State): string {
+  if (!working)
+    return "the password that you set: put it in OS_PASSWORD. If it is lost, start with --reset-admin.";
+  return secrets.adminPasswordGenerated
+    ? `the password ${working}`
+    : "the password from RACKWIRE_ADMIN_PASSWORD. The file below holds it; this copy needs OS_PASSWORD.";
+}
+
 /** The main cloud has the system scope, because a project sees only the nodes that it owns or leases. */
 function passwordClouds(auth: Record<string, string | undefined>) {
   const cloud = (scope: Record<string, string>) => ({ auth_type: "password", auth: { ...auth, ...scope } });
@@ -58,9 +66,7 @@ async function howToSignIn({
   const auth_url = `${url}/identity/v3`;
   const password = await workingPassword(auth_url, state);
   return {
-    advice: password
-      ? `admin, with the password ${password}`
-      : "admin, with the password that you set: put it in OS_PASSWORD. If it is lost, start with --reset-admin.",
+    advice: `admin, with ${passwordAdvice(password, state)}`,
     clouds: passwordClouds({ auth_url, ...ADMIN, password }),
   };
 }
@@ -79,8 +85,12 @@ Undeploying clears a node's image. To give it again, add:
 export async function welcome(started: Started): Promise<string> {
   const { url, tlsUrl, state, rack } = started;
   const access = await howToSignIn(started);
-  const clouds = stringify({ clouds: access.clouds }, { version: "1.1" });
-  await replaceFile(state.path(CLOUDS_FILE), clouds);
+  const file = { clouds: access.clouds };
+  await replaceFile(state.path(CLOUDS_FILE), stringify(file, { version: "1.1" }));
+  // The banner ends up in service logs, where a password that the operator chose must not.
+  const shown = (key: string, value: unknown) =>
+    key === "password" && !state.secrets.adminPasswordGenerated ? undefined : value;
+  const clouds = stringify(file, shown, { version: "1.1" });
   return `Rackwire is ready.
 
   Bare metal API  ${url}/baremetal

@@ -87,7 +87,16 @@ test("the client signs in again when its token stops working", async () => {
   expect(await client.request("GET", BRIDGES)).toHaveProperty("bridges");
 });
 
-test("a password that was changed is printed no more, and --reset-admin recovers a lost one", async () => {
+test("a password that the operator gave is in clouds.yaml, and not in the copy that is printed", async () => {
+  const output = rackwire.process.output();
+  expect(output).not.toContain(ADMIN_PASSWORD);
+  expect(readFileSync(printed(), "utf8")).toContain(ADMIN_PASSWORD);
+  const copy = join(rackwire.state, "copy.yaml");
+  writeFileSync(copy, output.slice(output.indexOf("  clouds:")));
+  expect(await reach({ OS_CLIENT_CONFIG_FILE: copy, OS_PASSWORD: ADMIN_PASSWORD })).toHaveProperty("bridges");
+});
+
+test("a password that was changed is kept no more, and --reset-admin recovers a lost one", async () => {
   const [{ id }] = (await rackwire.ok("GET", "/v3/users?name=admin")).users;
   await rackwire.ok("PATCH", `/v3/users/${id}`, { user: { password: "changed" } });
   await rackwire.kill("SIGTERM");
@@ -109,6 +118,6 @@ test("a password that was changed is printed no more, and --reset-admin recovers
     "--reset-admin",
   ]);
   onTestFinished(() => reset.kill());
-  await reset.waitFor(/with the password [0-9a-f]{24}\n/);
+  await reset.waitFor(/with the password ([0-9a-f]{24})\n[\s\S]* password: "?\1/);
   expect(await reach({ OS_CLIENT_CONFIG_FILE: printed() })).toHaveProperty("bridges");
 });

@@ -13,6 +13,8 @@ export const Throttle = {
   recorded: 20,
 } as const;
 
+/** A guess with no outcome after this long was lost with its request, and counts as wrong. */
+export const LONGEST_CHECK_MS = 30_000;
 const KNOWN_MS = 7 * 86_400_000;
 const MOST_KNOWN = 500;
 const RECORD_SUCCESS_MS = 3_600_000;
@@ -55,6 +57,8 @@ export interface Admission {
   /** Zero if the guess may be tried. */
   waitSeconds: number;
   record: boolean;
+  /** It is held up only by guesses that are still being checked, and may be right. Ask again shortly. */
+  undecided?: true;
 }
 
 export function admit(ledger: Ledger, wanted: Guess, now: number): Admission {
@@ -68,6 +72,9 @@ export function admit(ledger: Ledger, wanted: Guess, now: number): Admission {
     if (!ledger.guesses.some(isSame(wanted))) ledger.guesses.push({ ...wanted, at: now, failures: 0 });
     return { waitSeconds: 0, record: false };
   }
+  const wrong = ledger.guesses.filter(({ at, failures }) => failures > 0 || at <= now - LONGEST_CHECK_MS);
+  if (blockedUntil({ ...ledger, guesses: wrong }, wanted) === undefined)
+    return { waitSeconds: 1, record: false, undecided: true };
   const record = ledger.noticedAt <= since;
   if (record) ledger.noticedAt = now;
   return { waitSeconds: Math.ceil((until - now) / 1000), record };

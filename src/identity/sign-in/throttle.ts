@@ -2,13 +2,16 @@
 import { proxyDurable } from "itty-durable/proxy-durable.js";
 import type { SignInThrottle } from "../../../durable/sign-in-throttle.ts";
 import type { Context } from "../../context.ts";
-import { ApiError } from "../../errors.ts";
+import { pause } from "../../db/database.ts";
+import { ApiError, unavailable } from "../../errors.ts";
 import { toHex } from "../../secrets/bytes.ts";
 import { hmacKeys } from "../../secrets/sealing.ts";
 import { unauthorized } from "../caller.ts";
 import { type Attempt, recordRefusal } from "./audit.ts";
-import type { Guess } from "./ledger.ts";
+import { type Admission, type Guess, LONGEST_CHECK_MS } from "./ledger.ts";
 import { sourceOf } from "./source.ts";
+
+const LONGEST_PAUSE_MS = 1000;
 
 export interface SecretAttempt extends Attempt {
   /** The name or id whose secret is being tried. */
@@ -26,6 +29,18 @@ async function digests({ env }: Context, { account, presented }: SecretAttempt):
   return { account: await digest(account), guess: await digest(presented) };
 }
 
+/** Waits for the outcome of the guesses ahead, so that a crowd of right ones is not refused. */
+async function admission(throttle: SignInThrottle, guess: Guess): Promise<Admission> {
+  const deadline = Date.now() + LONGEST_CHECK_MS + LONGEST_PAUSE_MS;
+  for (;;) {
+    const late = Date.now() > deadline;
+    const answer = await throttle.admit(guess);
+    if (!answer.undecided) return answer;
+    if (late) throw unavailable("Too many sign-ins from this address are being checked at once. Try again.");
+    await pause(LONGEST_PAUSE_MS);
+  }
+}
+
 /**
  * Returns what `check` proves, or throws 401 if that is nothing, or 429 without calling it.
  * `first` says that the account has not signed in from this address within the hour.
@@ -39,7 +54,7 @@ export async function throttled<Proof>(
   const throttle: SignInThrottle = objects.get(sourceOf(attempt.address));
   const guess = await digests(context, attempt);
 
-  const { waitSeconds, record } = await throttle.admit(guess);
+  const { waitSeconds, record } = await admission(throttle, guess);
   if (waitSeconds > 0) {
     if (record) await recordRefusal(context, attempt, "throttled");
     throw new ApiError(429, `Too many failed sign-ins from this address. Try again in ${waitSeconds} s.`, {

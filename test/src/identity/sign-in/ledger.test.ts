@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
   admit,
   emptyLedger,
+  LONGEST_CHECK_MS,
   noteFailure,
   noteSuccess,
   Throttle,
@@ -48,6 +49,19 @@ test("spraying many accounts stops, fills little of the log, and spares those wh
   );
   expect([ledger.guesses.length, recorded.length]).toEqual([Throttle.perAddress, Throttle.recorded]);
   expect([wait(ledger, "newcomer", "right"), wait(ledger, "regular", "right")]).toEqual([300, 0]);
+});
+
+test.each([
+  ["one name", Throttle.perAccount, () => "a"],
+  ["many", Throttle.perAddress, (index) => `user ${index}`],
+])("guesses at %s that are still being checked make the next wait, until they are lost", (_, most, name) => {
+  const ledger = emptyLedger();
+  for (let index = 0; index < most; index++) wait(ledger, name(index), index);
+  const next = (now) => admit(ledger, guess("a", "right"), now);
+  expect(next(NOW)).toMatchObject({ undecided: true, record: false });
+  expect(next(NOW + LONGEST_CHECK_MS)).toEqual({ waitSeconds: 270, record: true });
+  withdraw(ledger, guess(name(0), 0));
+  expect(next(NOW + LONGEST_CHECK_MS).waitSeconds).toBe(0);
 });
 
 test("a success is news once an hour", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Throttle } from "../../../../src/identity/sign-in/ledger.ts";
-import { createProject, createUser, signInWith } from "../../../support/identity.ts";
+import { createDomain, createProject, createUser, signInWith } from "../../../support/identity.ts";
 import { basic } from "../../../support/rackwire.ts";
 import { from, statusOfNodes, useIsolates } from "../deployment.ts";
 
@@ -88,6 +88,17 @@ test("a busy Basic client is not throttled, and is recorded once", async () => {
   expect(await entriesFrom("192.0.2.30")).toMatchObject([
     { type: "identity.authenticate.success", actor: user.id, payload: { method: "basic" } },
   ]);
+});
+
+test("right passwords that are checked at the same time are not taken for guesses", async () => {
+  const namesakes = await times(3 * Throttle.perAccount, async () => {
+    const { id } = await createDomain(rackwire);
+    await rackwire.ok("POST", "/v3/users", { user: { name: "ci", domain_id: id, password: id } });
+    return { name: "ci", domain: { id }, password: id };
+  });
+  const client = from(rackwire, "192.0.2.35");
+  const answers = await Promise.all(namesakes.map((user) => signInWith(client, "password", { user })));
+  expect(answers.map(({ status }) => status)).toEqual(namesakes.map(() => 201));
 });
 
 test("an unknown user, a disabled one and a wrong password get the same answer", async () => {

@@ -24,6 +24,8 @@ export const claimsSchema = v.object({
   domain: v.string(),
   scope: v.optional(scope),
   roles: v.array(v.string()),
+  /** The user's other roles in the scope. A credential's own may have come only through one of these. */
+  withheld: v.optional(v.array(v.string())),
   credential: v.optional(v.object({ id: v.string(), name: v.string(), restricted: v.boolean() })),
   methods: v.array(v.string()),
   /** Its own audit id, then those of the tokens that it was made from. */
@@ -35,7 +37,7 @@ export const claimsSchema = v.object({
 });
 
 export type Claims = v.InferOutput<typeof claimsSchema>;
-export type Rights = Pick<Claims, "sub" | "domain" | "scope" | "roles" | "credential">;
+export type Rights = Pick<Claims, "sub" | "domain" | "scope" | "roles" | "withheld" | "credential">;
 
 export function callerWith({ sub, domain, scope, roles, credential }: Rights): Caller {
   const project = scope?.kind === "project" ? scope : undefined;

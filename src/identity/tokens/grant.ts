@@ -32,6 +32,8 @@ export type WantedScope = { system: true } | { domain: DomainReference } | { pro
 export interface Grant extends Account {
   scope?: { system: true } | { domain: Domain; project?: Project };
   roles: Role[];
+  /** The user's roles there that do not count. */
+  withheld?: Role[];
 }
 
 /** Undefined for a user who is unknown or disabled. `more` is read on the same snapshot. */
@@ -74,7 +76,8 @@ export async function grantIn(
 ): Promise<Grant | undefined> {
   const found = await readScope(context, account.user.uuid, wanted);
   const roles = found?.roles.filter(counts) ?? [];
-  return found && roles.length > 0 ? { ...account, scope: found.scope, roles } : undefined;
+  if (!found || roles.length === 0) return undefined;
+  return { ...account, scope: found.scope, roles, withheld: found.roles.filter((role) => !counts(role)) };
 }
 
 export const unscopedGrant = (account: Account): Grant => ({ ...account, roles: [] });
@@ -114,9 +117,10 @@ function scopeClaim(scope: Grant["scope"]): Rights["scope"] {
   };
 }
 
-export const rightsOf = ({ user, scope, roles }: Grant): Rights => ({
+export const rightsOf = ({ user, scope, roles, withheld = [] }: Grant): Rights => ({
   sub: user.uuid,
   domain: user.domain_id,
   scope: scopeClaim(scope),
   roles: roles.map((role) => role.name),
+  ...(withheld.length > 0 && { withheld: withheld.map((role) => role.name) }),
 });

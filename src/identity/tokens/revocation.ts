@@ -17,9 +17,9 @@ const PRUNING_MARGIN_MS = 600_000;
 
 export const currentRevocations = cached(allRevocations);
 
-function subjectsOf({ sub, domain, scope, roles, credential, chain }: Claims): string[] {
+function subjectsOf({ sub, domain, scope, roles, withheld = [], credential, chain }: Claims): string[] {
   return [
-    ...[EVERY_TOKEN, sub, domain, ...chain, ...roles.map(roleSubject)],
+    ...[EVERY_TOKEN, sub, domain, ...chain, ...[...roles, ...withheld].map(roleSubject)],
     ...(scope ? [scope.id, assignmentSubject(sub, scope.id)] : []),
     ...(scope?.kind === "project" ? [scope.domain] : []),
     ...(credential ? [credential.id] : []),

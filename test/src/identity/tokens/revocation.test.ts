@@ -29,9 +29,10 @@ async function tenant() {
     default_project_id: project.id,
   });
   const credentials = `/v3/users/${user.id}/application_credentials`;
-  const { id, secret } = (
-    await writer.ok("POST", credentials, { application_credential: { name: "a" } }, user)
-  ).application_credential;
+  // It holds only the implied role, and still depends on the one that implies it.
+  const application_credential = { name: "a", roles: [{ name: "reader" }] };
+  const { id, secret } = (await writer.ok("POST", credentials, { application_credential }, user))
+    .application_credential;
   const ways = {
     token: user.auth,
     credential: (await signInWith(writer, "application_credential", { id, secret })).auth,

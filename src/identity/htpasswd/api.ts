@@ -6,7 +6,7 @@ import { type Api, type Call, empty, json, type Route } from "../../http/route.t
 import { defineRules } from "../../policy/access.ts";
 import { ROLES } from "./check.ts";
 import { parseHtpasswd } from "./file.ts";
-import { type HtpasswdUser, htpasswdUsers, replaceUsers } from "./store.ts";
+import { currentHtpasswdUsers, type HtpasswdUser, htpasswdUsers, replaceUsers } from "./store.ts";
 
 const PATH = "/rackwire/v1/htpasswd";
 
@@ -20,6 +20,7 @@ async function replace(call: Call, users: HtpasswdUser[]): Promise<void> {
     entries: [{ type: "rackwire.htpasswd.update", resourceId: "htpasswd", payload: view(users) }],
     result: undefined,
   }));
+  currentHtpasswdUsers.forget();
 }
 
 const routes: Route[] = [

@@ -4,7 +4,7 @@ import type { Context } from "../../context.ts";
 import { RecentChecks } from "../../secrets/recent.ts";
 import type { BasicPair } from "../basic-header.ts";
 import type { Caller } from "../caller.ts";
-import { htpasswdUsers } from "./store.ts";
+import { currentHtpasswdUsers } from "./store.ts";
 
 /** Each implies those after it. */
 const RANKS = ["admin", "manager", "member", "reader"];
@@ -15,8 +15,7 @@ const comparisons = new RecentChecks<boolean>(Number.POSITIVE_INFINITY);
 
 /** Undefined if the name or the password is wrong. */
 export async function htpasswdCaller({ db }: Context, pair: BasicPair): Promise<Caller | undefined> {
-  // Read afresh: `basicCaller` already remembers a success for as long as a removal may take.
-  const [user] = await db.get(htpasswdUsers(pair.name));
+  const user = (await currentHtpasswdUsers.get(db)).find(({ name }) => name === pair.name);
   if (!user) return undefined;
   if (!(await comparisons.outcome(user.hash + pair.password, () => compare(pair.password, user.hash))))
     return undefined;

@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { cached } from "../../db/cached.ts";
 import type { Query } from "../../db/database.ts";
 
 export const htpasswdTable = sqliteTable("htpasswd_users", {
@@ -14,13 +15,14 @@ export interface HtpasswdUser {
   role: string;
 }
 
-/** All of them, or the one of that name. */
-export const htpasswdUsers = (name?: string): Query<HtpasswdUser[]> => ({
-  statement: sql`select name, hash, role from ${htpasswdTable}
-    where ${name === undefined ? sql`true` : sql`name = ${name}`} order by name`,
+export const htpasswdUsers = (): Query<HtpasswdUser[]> => ({
+  statement: sql`select name, hash, role from ${htpasswdTable} order by name`,
   decode: (rows) =>
     rows.map((row) => ({ name: String(row.name), hash: String(row.hash), role: String(row.role) })),
 });
+
+/** Every HTTP Basic request looks here first. */
+export const currentHtpasswdUsers = cached(htpasswdUsers);
 
 export const replaceUsers = (users: HtpasswdUser[]): SQL[] => [
   sql`delete from ${htpasswdTable}`,

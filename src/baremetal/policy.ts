@@ -77,7 +77,7 @@ export const baremetalRules = defineRules([
     volume: "list_all",
     allocation: "list_all",
     runbook: "list_all",
-    inspection_rule: "get list_all",
+    inspection_rule: "get",
     deploy_template: "get",
     conductor: "get",
     shards: "get",
@@ -141,15 +141,19 @@ export const baremetalRules = defineRules([
   anyScope(either(systemReader, owns("reader", "allocation")), { allocation: "get" }),
   anyScope(either(systemMember, "role:member"), { allocation: "create" }),
   anyScope(either(systemMember, owns("member", "allocation")), { allocation: "update delete" }),
+  // Nothing applies these two, so an override is reported as having no effect.
   {
     rule: "(rule:is_member and role:baremetal_admin) or (is_admin_project:True and role:admin)",
     scopes: ["project"],
+    alias: true,
     names: names({ allocation: "create_pre_rbac" }),
   },
+  { rule: systemReader, alias: true, names: names({ inspection_rule: "list_all" }) },
 
-  anyScope(either(systemReader, owns("reader", "runbook"), "role:service"), { runbook: "get" }),
+  // Upstream gives `service` in any project every runbook, and here a domain's admin can hand out that role.
+  anyScope(either(systemReader, owns("reader", "runbook"), owns("service", "runbook")), { runbook: "get" }),
   anyScope(either(systemMember, "role:manager", "role:service"), { runbook: "create" }),
-  anyScope(either(systemMember, owns("manager", "runbook"), "role:service"), {
+  anyScope(either(operator, owns("manager", "runbook"), owns("service", "runbook")), {
     runbook: "update delete use",
   }),
 ]);

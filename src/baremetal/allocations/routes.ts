@@ -10,9 +10,9 @@ import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { applyPatch, parseCreate } from "../conventions/input.ts";
 import { patchSchema } from "../conventions/json-patch.ts";
 import { answerPage, filter, parseListing } from "../conventions/listing.ts";
-import { object, toUuid } from "../conventions/scalars.ts";
+import { isLogicalName, object, toUuid } from "../conventions/scalars.ts";
 import { fieldsArgument, select, show } from "../conventions/view.ts";
-import { canSee, findNode, isNode, nodeRoute, nodeTarget } from "../nodes/access.ts";
+import { findNode, nodeRoute, nodeTarget, visibleNode } from "../nodes/access.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import {
   allocationEntry,
@@ -45,6 +45,7 @@ interface Wanted {
 function named(call: Call): Wanted {
   const ident = call.param("allocation");
   const uuid = toUuid(ident);
+  if (!uuid && !isLogicalName(ident)) throw invalid(`Expected a logical name or UUID but received ${ident}.`);
   return {
     where: uuid ? eq(table.uuid, uuid) : eq(table.name, ident),
     missing: `Allocation ${ident} could not be found.`,
@@ -64,9 +65,9 @@ async function find(call: Call, { where, missing }: Wanted, action: string) {
   return { allocation, node };
 }
 
-async function visibleNode(call: Call, ident: string): Promise<Node> {
-  const node = await call.db.get(nodes.one(isNode(ident, call.version)));
-  if (!node || !canSee(call, node)) throw invalid(`Node ${ident} could not be found.`);
+async function namedNode(call: Call, ident: string): Promise<Node> {
+  const node = await visibleNode(call, ident);
+  if (!node) throw invalid(`Node ${ident} could not be found.`);
   return node;
 }
 
@@ -121,7 +122,7 @@ async function create(call: Call): Promise<Response> {
 
   const made = await change(call, async () => {
     if (!ident) return planAllocation(call, asked);
-    const node = await visibleNode(call, ident);
+    const node = await namedNode(call, ident);
     const uuid = values.uuid || node.instance_uuid || asked.uuid;
     return planBackfill(
       call,
@@ -145,7 +146,7 @@ async function list(call: Call): Promise<Response> {
     );
   if (query.has("detail")) throw invalid("Unexpected arguments: detail");
   const ident = query.get("node");
-  const node = ident ? await visibleNode(call, ident) : undefined;
+  const node = ident ? await namedNode(call, ident) : undefined;
   const filters = { node: filter(v.string(), since, () => node && eq(table.node_uuid, node.uuid)) };
   const listing = parseListing(allocations, call, { filters, detail: !query.has("fields") });
   const visible = and(

@@ -1,14 +1,14 @@
 /** What ports, port groups and volumes share: each belongs to a node, whose owner and lessee decide access. */
-import { and, eq, or, type SQL, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import { conflict, invalid } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Fields } from "../../resources/field.ts";
 import { isAmong } from "../../resources/page.ts";
-import { canSee, findNode, isNode, nodeTarget, requireVisible } from "../nodes/access.ts";
+import { findNode, listable, nodeTarget, requireVisible, visibleNode } from "../nodes/access.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import type { State } from "../provision/state-machine.ts";
-import { type Custody, type Edit, identify, listedProject, missing, type Names } from "./collection.ts";
+import { type Custody, type Edit, identify, missing, type Names } from "./collection.ts";
 import { type Filter, filter } from "./listing.ts";
 import { commaList, string, toUuid } from "./scalars.ts";
 import { requireVersion } from "./versions.ts";
@@ -42,11 +42,6 @@ export function listedNode(call: Call): string | null {
   return call.param("node") || query.get("node_uuid") || query.get("node");
 }
 
-async function visibleNode(call: Call, ident: string): Promise<Node | undefined> {
-  const node = await call.db.get(nodes.one(isNode(ident, call.version)));
-  return node && canSee(call, node) ? node : undefined;
-}
-
 /** A caller who may not create a child on the node cannot tell whether the node exists. */
 export async function admitToNode(call: Call, policy: string, ident: string, body: JsonObject) {
   const node = await visibleNode(call, ident);
@@ -62,11 +57,9 @@ export const ofNodes = <Own extends Fields>(names: Names<Own>): Custody<Own, Nod
     const ident = listedNode(call);
     if (ident && !call.param("node") && !toUuid(ident)) requireVersion(call, NODE_NAMES_SINCE);
     const parent = ident ? (await findNode(call, ident)).node : undefined;
-    const project = listedProject(call, names.policy);
-    const held = or(eq(nodes.table.owner, project), eq(nodes.table.lessee, project));
-    const readable = call.access.where(`${names.policy}:get`, nodeTarget(nodes.table));
+    const held = listable(call, names.policy);
     return {
-      visible: project === null ? undefined : onNodes(and(held, readable)),
+      visible: held && onNodes(held),
       within: [parent && sql`node_uuid = ${parent.uuid}`],
       filters: { node: parentArgument },
     };

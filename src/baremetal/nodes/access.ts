@@ -4,6 +4,7 @@ import { type Bridge, bridges } from "../../bridges/store.ts";
 import { type ApiError, invalid } from "../../errors.ts";
 import type { Call, GuardedRoute, Method } from "../../http/route.ts";
 import type { Target } from "../../policy/evaluate.ts";
+import { listedProject } from "../conventions/collection.ts";
 import { isLogicalName, toUuid } from "../conventions/scalars.ts";
 import { type Node, nodes } from "./store.ts";
 import { nodeNotFound } from "./world.ts";
@@ -22,14 +23,21 @@ export function isNode(ident: string, version: number): SQL {
   return version < NAMES_SINCE ? sql`false` : eq(nodes.table.name, ident);
 }
 
-export const canSee = (call: Call, node: Node): boolean =>
+const canSee = (call: Call, node: Node): boolean =>
   call.access.allows("baremetal:node:get", nodeTarget(node));
 
-/** Another project's node does not exist. Outside a project there is nothing to conceal. */
+/** Another project's node does not exist. Outside a project, a refusal does not tell whether the node does. */
 export function requireVisible(call: Call, node: Node | undefined, missing: ApiError): Node {
-  if (!node || (call.caller.projectId !== null && !canSee(call, node))) throw missing;
-  call.access.require("baremetal:node:get", nodeTarget(node));
+  if (call.caller.projectId === null)
+    call.access.require("baremetal:node:get", nodeTarget(node ?? { owner: null, lessee: null }));
+  if (!node || !canSee(call, node)) throw missing;
   return node;
+}
+
+/** Undefined if there is no such node, or the caller cannot see it. */
+export async function visibleNode(call: Call, ident: string): Promise<Node | undefined> {
+  const node = await call.db.get(nodes.one(isNode(ident, call.version)));
+  return node && canSee(call, node) ? node : undefined;
 }
 
 export interface Found {
@@ -43,11 +51,10 @@ export async function findNode(call: Call, ident: string): Promise<Found> {
 }
 
 /** The condition on nodes that a list may draw on: all, or those of the caller's project that it can see. */
-export function listable(call: Call, resource: "node" | "port"): SQL | undefined {
-  if (call.access.allows(`baremetal:${resource}:list_all`)) return undefined;
-  const project = call.caller.projectId;
-  call.access.require(`baremetal:${resource}:${project === null ? "list_all" : "list"}`);
-  const visible = call.access.where(`baremetal:${resource}:get`, nodeTarget(nodes.table));
+export function listable(call: Call, policy = "baremetal:node"): SQL | undefined {
+  const project = listedProject(call, policy);
+  if (project === null) return undefined;
+  const visible = call.access.where(`${policy}:get`, nodeTarget(nodes.table));
   return and(or(eq(nodes.table.owner, project), eq(nodes.table.lessee, project)), visible);
 }
 

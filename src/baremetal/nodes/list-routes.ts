@@ -11,7 +11,7 @@ import { boolean, commaList, toBoolean, toUuid } from "../conventions/scalars.ts
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
 import { nodes } from "./store.ts";
-import { VIEW_NEEDS, viewNode } from "./view.ts";
+import { requireSortable, VIEW_NEEDS, viewNode } from "./view.ts";
 
 const { table } = nodes;
 const FAULTS = ["power failure", "clean failure", "rescue abort failure", "service failure"];
@@ -39,7 +39,7 @@ function withoutChildren({ searchParams: query }: URL): SQL | undefined {
 }
 
 export async function listNodes(call: Call, detail: boolean, within?: SQL): Promise<Response> {
-  const visible = listable(call, "node");
+  const visible = listable(call);
   const placed: Bridge[] = call.url.searchParams.has("conductor") ? await call.db.get(bridges.all()) : [];
   const conductor = filter(v.string(), 49, (name) => servedBy(name, placed));
   const listing = parseListing(nodes, call, {
@@ -47,6 +47,7 @@ export async function listNodes(call: Call, detail: boolean, within?: SQL): Prom
     filters: { ...filters, conductor },
     needs: VIEW_NEEDS,
   });
+  await requireSortable(call, listing.page.sortKey, visible);
   const inChassis = toUuid(call.url.searchParams.get("chassis_uuid") ?? "");
   if (inChassis && !(await call.db.get(chassis.one(eq(chassis.table.uuid, inChassis))))) {
     throw notFound(`Chassis ${inChassis} could not be found.`);

@@ -6,7 +6,7 @@ import { parseCreate, patchedFields } from "../conventions/input.ts";
 import { type Operation, patchSchema } from "../conventions/json-patch.ts";
 import { boolean, object, string, toBoolean } from "../conventions/scalars.ts";
 import { fieldsArgument, select } from "../conventions/view.ts";
-import { canSee, type Found, findNode, isNode, listable, nodeRoute, nodeTarget } from "./access.ts";
+import { type Found, findNode, listable, nodeRoute, nodeTarget, visibleNode } from "./access.ts";
 import { enrol, invalidParent } from "./editing.ts";
 import { askNode } from "./object.ts";
 import { childrenOf, type Node, nodes, shardSizes } from "./store.ts";
@@ -20,8 +20,8 @@ const viewWhole = (call: Call, { node, bridges }: Found) =>
 /** A parent may be given by name, and must be a node that the caller can see. */
 async function resolveParent(call: Call, given: unknown): Promise<unknown> {
   if (typeof given !== "string" || call.version < CHILDREN_SINCE) return given;
-  const parent = await call.db.get(nodes.one(isNode(given, call.version)));
-  if (!parent || !canSee(call, parent)) throw invalidParent(given);
+  const parent = await visibleNode(call, given);
+  if (!parent) throw invalidParent(given);
   return parent.uuid;
 }
 
@@ -113,7 +113,7 @@ export const nodeRoutes: Route[] = [
   withoutQuery(
     nodeRoute("GET", "/children", "baremetal:node:get", { since: CHILDREN_SINCE }, async (call, { node }) =>
       json({
-        children: await call.db.get(childrenOf(node.uuid, listable(call, "node"))),
+        children: await call.db.get(childrenOf(node.uuid, listable(call))),
         links: { href: `${call.base}/v1/nodes?parent_node=${node.uuid}`, rel: "children" },
       }),
     ),

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeAll, describe, expect, it } from "vitest";
 import { MOST_SQL_TERMS } from "../../../src/policy/extent.ts";
-import { createProject, createUser } from "../../support/identity.ts";
+import { createDomain, createProject, createUser } from "../../support/identity.ts";
 import { useRackwire } from "../../support/rackwire.ts";
 
 const rackwire = useRackwire();
@@ -75,6 +75,33 @@ describe("by default", () => {
     expect((await ask("owner", "GET", `/v1/nodes?marker=${uuid}`)).status).toBe(404);
   });
 
+  it.each(["last_error", "reservation"])("only those who may read %s can sort by it", async (key) => {
+    const status = async (name) => (await ask(name, "GET", `/v1/nodes?sort_key=${key}`)).status;
+    expect([await status("system"), await status("owner"), await status("lessee")]).toEqual([200, 200, 403]);
+  });
+
+  it("a domain's admin cannot tell which nodes and ports exist", async () => {
+    who.domain = (
+      await createUser(rackwire, { domain: await createDomain(rackwire), roles: ["admin"] })
+    ).auth;
+    const [port] = (await rackwire.ok("GET", "/v1/ports")).ports;
+    for (const path of ["nodes/n0", "nodes/nX", `ports/${port.uuid}`, "ports/nX"])
+      expect((await ask("domain", "GET", `/v1/${path}`)).status, path).toBe(403);
+  });
+
+  it("a project's service user has its own project's runbooks, and no others", async () => {
+    who.service = (await createUser(rackwire, { project: { id: lessee }, roles: ["service"] })).auth;
+    const steps = [{ interface: "bios", step: "factory_reset", order: 1 }];
+    const statuses = async (name, fields) => {
+      await rackwire.ok("POST", "/v1/runbooks", { name, steps, ...fields });
+      const status = async (method) => (await ask("service", method, `/v1/runbooks/${name}`)).status;
+      return [await status("GET"), await status("DELETE")];
+    };
+    expect(await statuses("own", { owner: lessee })).toEqual([200, 204]);
+    expect(await statuses("theirs", { owner })).toEqual([403, 403]);
+    expect(await statuses("common", { public: true })).toEqual([200, 403]);
+  });
+
   it("a lessee is not told about the infrastructure, by any path", async () => {
     expect((await ask("owner", "GET", "/v1/nodes/n0")).body.driver_info).toEqual({
       rack: "r7",
@@ -117,6 +144,11 @@ describe("under an override", () => {
       rack: "r7",
       fake_password: "******",
     });
+  });
+
+  it("upstream's rules that nothing applies are listed as having no effect", async () => {
+    const names = ["baremetal:allocation:create_pre_rbac", "baremetal:inspection_rule:list_all"];
+    expect((await override(Object.fromEntries(names.map((name) => [name, "!"])))).unused).toEqual(names);
   });
 
   it("the caller's own attributes are in the target", async () => {

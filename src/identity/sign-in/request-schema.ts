@@ -1,10 +1,13 @@
 /** The body of `POST /v3/auth/tokens`. */
 import * as v from "valibot";
+import { DEFAULT_DOMAIN_ID } from "../conventions/definition.ts";
 
 const text = v.pipe(v.string(), v.maxLength(4096));
 const byId = v.object({ id: v.pipe(text, v.nonEmpty()) });
 const domain = v.union([byId, v.object({ name: text })], "expected an id or a name");
-const reference = v.union([byId, v.object({ name: text, domain })], "expected an id, or a name and a domain");
+/** The stock clients send no domain unless one is set, and most installations have only the one. */
+const byName = v.object({ name: text, domain: v.optional(domain, { id: DEFAULT_DOMAIN_ID }) });
+const reference = v.union([byId, byName], "expected an id, or a name with its domain's id or name");
 
 const scope = v.union(
   [
@@ -16,7 +19,7 @@ const scope = v.union(
       v.transform(() => ({ system: true }) as const),
     ),
   ],
-  "expected one project (an id, or a name and a domain), one domain or the system; trusts are not supported",
+  "expected one project or one domain, by id or name, or the system; trusts are not supported",
 );
 
 const credential = v.union(

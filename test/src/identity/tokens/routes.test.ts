@@ -31,6 +31,14 @@ async function resigned(token, changes) {
   return new SignJWT({ ...decodeJwt(token), ...changes }).setProtectedHeader({ alg: "HS256" }).sign(key);
 }
 
+test("a user or a project that is named with no domain is the default domain's, and no other's", async () => {
+  const byName = ({ name, password }, scope) =>
+    signInWith(rackwire, "password", { user: { name, password } }, scope);
+  expect((await byName(ADMIN, { project: { name: "admin" } })).body.token.project.name).toBe("admin");
+  const stranger = await createUser(rackwire, { domain_id: (await createDomain(rackwire)).id });
+  expect((await byName(stranger, "unscoped")).status).toBe(401);
+});
+
 test("the version documents link to the form of URL that was asked", async () => {
   const root = await rackwire.request("GET", "/identity", undefined, { auth: {} });
   expect([root.status, root.body.versions.values[0].links[0].href]).toEqual([
@@ -151,10 +159,7 @@ test("the first key signs and all verify, so tokens outlast a rotation until the
 test.each([
   [{}, 400],
   [{ auth: { identity: { methods: ["password"] } } }, 400],
-  [
-    { auth: { identity: { methods: ["password"], password: { user: { name: "admin", password: "x" } } } } },
-    400,
-  ],
+  [{ auth: { identity: { methods: ["password"], password: { user: { ...ADMIN, domain: {} } } } } }, 400],
   [
     {
       auth: {

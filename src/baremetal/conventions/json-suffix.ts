@@ -1,7 +1,7 @@
 /** Before 1.91, a path may end in `.json`, which means nothing unless it is part of a name. */
 import { negotiate } from "./versions.ts";
 
-const SUFFIX = /(?<=^(?:\/baremetal)?\/v1\/.+)\.json\/*$/;
+const SUFFIX = /(?<=^(?:\/baremetal)?\/v1(?:\/.+)?)\.json\/*$/;
 const KEPT_SINCE = 91;
 
 function versionOf(request: Request): number {

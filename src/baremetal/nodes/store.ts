@@ -124,7 +124,7 @@ export const nodes = new Resource({
     fault: optionalText({ since: 42 }),
     protected: flag(false, { input: boolean, only: "update", since: 48 }),
     protected_reason: optionalText({ input: long, only: "update", since: 48 }),
-    retired: flag(false, { input: boolean, since: 61, filter: 61, policy: update(":retired") }),
+    retired: flag(false, { input: boolean, since: 61, filter: 1, policy: update(":retired") }),
     retired_reason: optionalText({ input: long, since: 61, policy: update(":retired") }),
 
     allocation_uuid: optionalText({ since: 52 }),

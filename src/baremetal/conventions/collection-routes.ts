@@ -77,7 +77,8 @@ export function collectionRoutes<Own extends Fields, Holder>(
     ...lists,
     collectionRoute(collection, "POST", "", "create", async (call) => {
       queryArguments(call, {});
-      const row = await createRow(call, collection, (await readJson(call.request)) ?? {});
+      const body = await readJson(call.request);
+      const row = await createRow(call, collection, body === undefined ? {} : body);
       return json(viewRow(call, collection, row), 201, { Location: `${call.base}/v1/${pathOf(path, row)}` });
     }),
     collectionRoute(collection, "GET", one, "get", async (call) => {

@@ -1,5 +1,7 @@
 /** What ports, port groups and volumes share: each belongs to a node, whose owner and lessee decide access. */
+
 import { eq, type SQL, sql } from "drizzle-orm";
+import * as v from "valibot";
 import { conflict, invalid } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
@@ -26,11 +28,12 @@ export const parentArgument: Filter = filter(string(255), 1, () => undefined);
 
 export const placementFilters = (shardSince: number): Record<string, Filter> => ({
   shard: filter(commaList, shardSince, (shards) => onNodes(isAmong(nodes.table.shard, shards))),
-  conductor_groups: filter(commaList, 1, (groups) =>
+  // The default group has an empty name, which a `commaList` would drop.
+  conductor_groups: filter(v.string(), 1, (groups) =>
     onNodes(
       isAmong(
         nodes.table.conductor_group,
-        groups.map((group) => group.toLowerCase()),
+        groups.split(",").map((group) => group.trim().toLowerCase()),
       ),
     ),
   ),

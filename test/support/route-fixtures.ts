@@ -155,8 +155,13 @@ export class RouteFixtures {
     return BODIES[`${method} ${path}`] ?? [{ op: "add", path: "/extra/changed", value: "yes" }];
   }
 
-  call(rackwire, route, auth) {
+  requestFor(route) {
     const headers = { "X-Subject-Token": this.#made.holder.auth["X-Auth-Token"] };
-    return rackwire.request(route.method, this.#fill(route.path), this.#body(route), { auth, headers });
+    return { path: this.#fill(route.path), body: this.#body(route), headers };
+  }
+
+  call(rackwire, route, auth) {
+    const { path, body, headers } = this.requestFor(route);
+    return rackwire.request(route.method, path, body, { auth, headers });
   }
 }

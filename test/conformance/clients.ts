@@ -1,0 +1,31 @@
+/** Runs scripts that use stock clients, signed in through the environment as their users would be. */
+import type { Outcome } from "./outcomes.ts";
+import { ADMIN_PASSWORD, type Sandbox } from "./sandbox.ts";
+
+const LOG_LINES_SHOWN = 30;
+
+export async function runClients(
+  sandbox: Sandbox,
+  url: string,
+  commands: Record<string, string[]>,
+  only: RegExp | undefined,
+): Promise<Outcome[]> {
+  const credentials = {
+    OS_AUTH_URL: `${url}/identity/v3`,
+    OS_USERNAME: "admin",
+    OS_PASSWORD: ADMIN_PASSWORD,
+    OS_USER_DOMAIN_NAME: "Default",
+    OS_SYSTEM_SCOPE: "all",
+  };
+  const outcomes: Outcome[] = [];
+  for (const [name, command] of Object.entries(commands)) {
+    const test = `clients.${name}`;
+    if (only && !only.test(test)) continue;
+    const passed = await sandbox.succeeds(test, command, credentials);
+    const reason = passed
+      ? ""
+      : sandbox.read(`${test}.log`).trim().split("\n").slice(-LOG_LINES_SHOWN).join("\n");
+    outcomes.push({ test, result: passed ? "passed" : "failed", reason });
+  }
+  return outcomes;
+}

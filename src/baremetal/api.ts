@@ -1,11 +1,13 @@
 /** The Ironic API: its route table, version documents and error body. */
 
+import { ApiError } from "../errors.ts";
 import { type Api, json, type OpenCall, type Route } from "../http/route.ts";
 import { allocationRoutes } from "./allocations/routes.ts";
 import { biosRoutes } from "./bios/routes.ts";
 import { chassisRoutes } from "./chassis/routes.ts";
 import { conductorRoutes } from "./conductors/routes.ts";
 import { consoleRoutes } from "./console/routes.ts";
+import { bookmarkResolver } from "./conventions/bookmarks.ts";
 import { withoutJsonSuffix } from "./conventions/json-suffix.ts";
 import { MAX_VERSION, MIN_VERSION, negotiate } from "./conventions/versions.ts";
 import { links } from "./conventions/view.ts";
@@ -60,6 +62,8 @@ const resourceRoutes: Route[] = [
   ...ramdiskRoutes,
 ];
 
+const resolveBookmark = bookmarkResolver(resourceRoutes);
+
 const currentVersion = ({ base }: OpenCall) => ({
   id: "v1",
   links: [{ href: `${base}/v1/`, rel: "self" }],
@@ -104,7 +108,12 @@ export const baremetalApi: Api = {
   rules: baremetalRules,
   callerInTarget: true,
   negotiate,
-  preferredUrl: withoutJsonSuffix,
+  preferredUrl: (request) => resolveBookmark(request.url) ?? withoutJsonSuffix(request),
+  // Upstream's router looks at the method first there, and tempest tests for it.
+  unknownPath: ({ method, url }) =>
+    method !== "GET" && /\/v1\/nodes\/[^/]+\/states\//.test(url)
+      ? new ApiError(405, "A node has no such state to set.", { Allow: "" })
+      : undefined,
   // The inner document is a string, which is what the clients parse.
   errorBody: ({ status, message }) => ({
     error_message: JSON.stringify({

@@ -1,5 +1,5 @@
 import { empty, json, type Route } from "../../http/route.ts";
-import { actionArguments, mandatory } from "../conventions/arguments.ts";
+import { actionArguments, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { boolean } from "../conventions/scalars.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
@@ -7,10 +7,16 @@ import { consoleInfo } from "./editing.ts";
 
 const PATH = "/states/console";
 
-export const consoleRoutes: Route[] = [
+const show = withoutQuery(
   nodeRoute("GET", PATH, "baremetal:node:get_console", async (_call, { node }) =>
     json({ console_enabled: node.console_enabled, console_info: consoleInfo(node) }),
   ),
+);
+
+export const consoleRoutes: Route[] = [
+  show,
+  // Upstream's router takes the node last too, and tempest asks that way.
+  { ...show, path: `/v1/nodes${PATH}/:node` },
   nodeRoute("PUT", PATH, "baremetal:node:set_console_state", async (call, { node }) => {
     const { enabled } = await actionArguments(call, { enabled: { schema: boolean } });
     await askNode(call, node.uuid, "console", mandatory(enabled, "enabled"));

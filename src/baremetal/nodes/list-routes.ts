@@ -11,7 +11,7 @@ import { boolean, commaList, toBoolean, toUuid } from "../conventions/scalars.ts
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
 import { nodes } from "./store.ts";
-import { VIEW_NEEDS, viewNode } from "./view.ts";
+import { requireSortable, VIEW_NEEDS, viewNode } from "./view.ts";
 
 const { table } = nodes;
 const FAULTS = ["power failure", "clean failure", "rescue abort failure", "service failure"];
@@ -20,7 +20,11 @@ const filters = {
   associated: filter(boolean, 1, (yes) => (yes ? isNotNull : isNull)(table.instance_uuid)),
   provision_state: filter(v.picklist(STATES), 9, (state) => eq(table.provision_state, state)),
   fault: filter(v.picklist(FAULTS), 42, (fault) => eq(table.fault, fault)),
-  description_contains: filter(v.string(), 51, (text) => sql`instr(lower(description), lower(${text})) > 0`),
+  description_contains: filter(v.string(), 1, (text) => sql`instr(lower(description), lower(${text})) > 0`),
+  // Unlike the fields' own filters, these take any text, and find nothing for one that is not valid.
+  conductor_group: filter(v.string(), 46, (group) => eq(table.conductor_group, group.toLowerCase())),
+  instance_name: filter(v.string(), 104, (name) => eq(table.instance_name, name)),
+  parent_node: filter(v.string(), 83, (parent) => eq(table.parent_node, toUuid(parent) ?? parent)),
   project: filter(v.string(), 1, (project) => or(eq(table.owner, project), eq(table.lessee, project))),
   shard: filter(commaList, 82, (shards) => isAmong(table.shard, shards)),
   sharded: filter(boolean, 82, (yes) => (yes ? isNotNull : isNull)(table.shard)),
@@ -35,7 +39,7 @@ function withoutChildren({ searchParams: query }: URL): SQL | undefined {
 }
 
 export async function listNodes(call: Call, detail: boolean, within?: SQL): Promise<Response> {
-  const visible = listable(call, "node");
+  const visible = listable(call);
   const placed: Bridge[] = call.url.searchParams.has("conductor") ? await call.db.get(bridges.all()) : [];
   const conductor = filter(v.string(), 49, (name) => servedBy(name, placed));
   const listing = parseListing(nodes, call, {
@@ -43,6 +47,7 @@ export async function listNodes(call: Call, detail: boolean, within?: SQL): Prom
     filters: { ...filters, conductor },
     needs: VIEW_NEEDS,
   });
+  await requireSortable(call, listing.page.sortKey, visible);
   const inChassis = toUuid(call.url.searchParams.get("chassis_uuid") ?? "");
   if (inChassis && !(await call.db.get(chassis.one(eq(chassis.table.uuid, inChassis))))) {
     throw notFound(`Chassis ${inChassis} could not be found.`);

@@ -2,6 +2,7 @@
 
 import { ApiError, conflict, invalid } from "../../errors.ts";
 import { requireBridgeOf } from "../conductors/placement.ts";
+import { maskedSteps } from "../conventions/masking.ts";
 import { notAcceptable } from "../conventions/versions.ts";
 import { templatesNamed } from "../deploy-templates/store.ts";
 import { type Interface, unsupportedInterface } from "../drivers/hardware-types.ts";
@@ -76,10 +77,15 @@ function leaseToInstance(draft: Draft): void {
   draft.setInternalInfo({ automatic_lessee: true });
 }
 
-async function chosenDeploySteps({ node, context }: Draft, requested: ChosenStep[]): Promise<ChosenStep[]> {
+export async function chosenDeploySteps(
+  { node, context }: Pick<Draft, "node" | "context">,
+  requested: ChosenStep[],
+): Promise<ChosenStep[]> {
   const traits = instanceTraits(node);
   const templates = traits.length > 0 ? await context.db.get(templatesNamed(traits)) : [];
-  const fromTemplates = templates.flatMap((template) => template.steps);
+  const fromTemplates = (
+    await Promise.all(templates.map((each) => maskedSteps.reveal(context.env, each)))
+  ).flat();
   requireChoosable(node, [...requested, ...fromTemplates]);
   return mergeDeploySteps(requested, fromTemplates);
 }
@@ -155,7 +161,7 @@ const verbs: Record<string, Verb> = {
     since: 4,
     start(draft) {
       if (draft.node.retired)
-        throw conflict(
+        throw invalid(
           `The providing operation is not allowed for node ${draft.node.uuid} because it is retired.`,
         );
       draft.fire("provide");
@@ -166,7 +172,8 @@ const verbs: Record<string, Verb> = {
   deploy: { ...deploying("deploy"), since: 73 },
   rebuild: deploying("rebuild"),
   deleted: undeploy,
-  undeploy: { ...undeploy, since: 73 },
+  // Upstream announces it with 1.73, but takes it at every version.
+  undeploy,
   adopt: {
     event: "adopt",
     since: 17,

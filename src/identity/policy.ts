@@ -20,6 +20,11 @@ const inDomain = (role: string, attribute: string) => `role:${role} and domain_i
 const self = "user_id:%(target.user.id)s";
 
 const ordinaryProject = "domain_id:%(target.project.domain_id)s and not True:%(target.project.is_admin)s";
+// Upstream's test suites make projects as the admin of another. That gives no role in them.
+const projectAdminIn = (domain: string) => `role:admin and project_domain_id:%(target.${domain})s`;
+const creator = "role:admin and project_id:%(target.project.creator_project_id)s";
+const unusedProject = "False:%(target.project.has_assignments)s and False:%(target.project.is_admin)s";
+const domainManager = `role:manager and ${ordinaryProject}`;
 const grantInDomain = (project: string) =>
   both("domain_id:%(target.user.domain_id)s", either(project, "domain_id:%(target.domain.id)s"));
 const mayGiveRole = either("role:admin", "role:manager and rule:domain_managed_target_role");
@@ -75,19 +80,26 @@ export const identityRules = defineRules([
     rule: either(reader, "domain_id:%(target.domain.id)s", "project_domain_id:%(target.domain.id)s"),
     names: named("get_domain"),
   },
-  { rule: either(reader, inDomain("reader", "domain.id")), names: named("list_domains") },
+  {
+    rule: either(reader, inDomain("reader", "domain.id"), projectAdminIn("domain.id")),
+    names: named("list_domains"),
+  },
   {
     rule: either(reader, inDomain("reader", "domain_id")),
     names: each("list", "projects users role_assignments"),
   },
   {
-    rule: either(reader, inDomain("reader", "project.domain_id"), "project_id:%(target.project.id)s"),
+    rule: either(
+      reader,
+      inDomain("reader", "project.domain_id"),
+      "project_id:%(target.project.id)s",
+      creator,
+    ),
     names: named("get_project"),
   },
-  {
-    rule: either(admin, `role:manager and ${ordinaryProject}`),
-    names: each("create update delete", "project"),
-  },
+  { rule: either(admin, domainManager, projectAdminIn("project.domain_id")), names: named("create_project") },
+  { rule: either(admin, domainManager), names: named("update_project") },
+  { rule: either(admin, domainManager, both(creator, unusedProject)), names: named("delete_project") },
   {
     rule: either(reader, inDomain("reader", "user.domain_id"), self),
     names: named("get_user list_user_projects"),

@@ -18,6 +18,8 @@ type Row<Own extends Fields> = RowOf<Resource<Own>>;
 export interface Collection<Own extends Fields> extends Listable<Own> {
   /** What the policy needs to know of a row beyond its fields, and the guard that it still holds. */
   inspect?(call: Call, row: Row<Own>): Promise<{ target: Target; holds: SQL }>;
+  /** What a new row records of who made it. */
+  origin?(call: Call): Partial<Row<Own>>;
   /** Refuses or completes a row that is about to be stored. */
   complete?(call: Call, row: Row<Own>): Promise<Row<Own>>;
   /** What else is written with a new row, or with a changed one. */
@@ -83,7 +85,7 @@ export async function create<Own extends Fields>(call: Call, kind: Collection<Ow
   const home = resource.field("domain_id")?.references ? { domain_id: homeDomain(call) } : {};
   call.access.require(policy, targetOf(name, home));
   const values = parseAttributes(resource.fields, await readAttributes(call.request, name));
-  const given = { ...resource.build({}), uuid: newId(), ...home, ...values };
+  const given = { ...resource.build({}), uuid: newId(), ...home, ...values, ...kind.origin?.(call) };
   call.access.require(policy, targetOf(name, given));
   return changeIdentity(call, async () => {
     const row = (await kind.complete?.(call, given)) ?? given;

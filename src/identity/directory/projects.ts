@@ -1,5 +1,7 @@
 import { eq, sql } from "drizzle-orm";
+import { guard } from "../../db/change.ts";
 import { invalid } from "../../errors.ts";
+import { assignments } from "../assignments/store.ts";
 import { defineCollection } from "../conventions/collection.ts";
 import { isOn } from "../conventions/input.ts";
 import { revoke } from "../tokens/store.ts";
@@ -26,6 +28,25 @@ export const projectCollection = defineCollection({
     "tags-any": (text) => tagCounts(text).any,
     "not-tags": (text) => sql`not (${tagCounts(text).all})`,
     "not-tags-any": (text) => sql`not (${tagCounts(text).any})`,
+  },
+  // Deleting a project takes its roles away, so the policy must know whether anybody holds one.
+  async inspect(call, { uuid, creator_project_id }) {
+    const isAssigned = sql`exists (select 1 from ${assignments} where scope_id = ${uuid})`;
+    const assigned = await call.db.get({
+      statement: sql`select ${isAssigned} as assigned`,
+      decode: ([row]) => Number(row?.assigned),
+    });
+    return {
+      target: {
+        "target.project.creator_project_id": creator_project_id,
+        "target.project.has_assignments": assigned === 1,
+      },
+      holds: guard(sql`${isAssigned} = ${assigned}`),
+    };
+  },
+  origin({ caller: { credentials } }) {
+    const project = credentials !== "unrestricted" && credentials.project_id;
+    return { creator_project_id: typeof project === "string" ? project : null };
   },
   async complete(call, project) {
     if ((project.parent_id ?? project.domain_id) !== project.domain_id) {

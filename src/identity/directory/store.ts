@@ -40,6 +40,8 @@ export const projects = new Resource({
     extra,
     /** Its admins are admins of the whole identity API. Only the bootstrap sets it, whatever a project's name. */
     is_admin: flag(false, { internal: true }),
+    /** The project whose token made it. */
+    creator_project_id: optionalText({ internal: true }),
   },
   uniqueTogether: [["domain_id", "name"]],
 });

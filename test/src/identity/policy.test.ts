@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
 import {
   ADMIN,
@@ -119,4 +120,64 @@ test("a project's member sees themselves and their project, and cannot tell what
   for (const path of ["users", "projects", "roles", "role_assignments", `users/${admin.id}`, "users/none"]) {
     expect(await status(member, "GET", `/v3/${path}`), path).toBe(403);
   }
+});
+
+describe("a project's admin", () => {
+  const create = (caller, attributes = {}) =>
+    rackwire.request("POST", "/v3/projects", { project: { name: randomUUID(), ...attributes } }, caller);
+  const createdBy = async (caller) =>
+    (await rackwire.ok("POST", "/v3/projects", { project: { name: randomUUID() } }, caller)).project;
+  const showAndDelete = async (caller, { id }) => [
+    await status(caller, "GET", `/v3/projects/${id}`),
+    await status(caller, "DELETE", `/v3/projects/${id}`),
+  ];
+  let tenant;
+  let member;
+  beforeAll(async () => {
+    tenant = await createUser(rackwire, { project, roles: ["admin"] });
+    member = await createUser(rackwire, { project, roles: ["manager"] });
+  });
+
+  test("finds its domain, and creates, shows and deletes a project there", async () => {
+    const elsewhere = await createDomain(rackwire);
+    expect((await rackwire.ok("GET", "/v3/domains", undefined, tenant)).domains).toMatchObject([
+      defaultDomain,
+    ]);
+    expect((await create(tenant, { domain_id: elsewhere.id })).status).toBe(403);
+    expect((await create(member)).status).toBe(403);
+    const made = await createdBy(tenant);
+    expect(await showAndDelete(member, made)).toEqual([403, 403]);
+    expect(await showAndDelete(tenant, made)).toEqual([200, 204]);
+  });
+
+  test("cannot reach a project that its project did not create", async () => {
+    const neighbour = await createUser(rackwire, {
+      project: await createProject(rackwire),
+      roles: ["admin"],
+    });
+    for (const other of [await createProject(rackwire), await createdBy(neighbour), adminProject]) {
+      expect(await showAndDelete(tenant, other)).toEqual([403, 403]);
+    }
+    expect(await showAndDelete(tenant, project)).toEqual([200, 403]);
+    expect(await status(tenant, "GET", "/v3/projects")).toBe(403);
+  });
+
+  test("gains nothing by creating a project", async () => {
+    const made = await createdBy(tenant);
+    expect([
+      await give(tenant, tenant, "reader", { project: made }),
+      await status(tenant, "PATCH", `/v3/projects/${made.id}`, { project: { name: "other" } }),
+      (await create(tenant, { is_admin: true })).status,
+      (await create(tenant, { id: adminProject.id })).status,
+      (await create(tenant, { creator_project_id: adminProject.id })).status,
+    ]).toEqual([403, 403, 400, 400, 400]);
+    const assigned = await rackwire.ok("GET", `/v3/role_assignments?scope.project.id=${made.id}`);
+    expect(assigned.role_assignments).toEqual([]);
+  });
+
+  test("cannot delete a project that it created once somebody has a role there", async () => {
+    const made = await createdBy(tenant);
+    await createUser(rackwire, { project: made });
+    expect(await showAndDelete(tenant, made)).toEqual([200, 403]);
+  });
 });

@@ -1,0 +1,1 @@
+ALTER TABLE `projects` ADD `creator_project_id` text;

@@ -17,6 +17,8 @@ export interface Selection {
 export interface Check {
   /** What it needs from Debian unstable. */
   packages: string[];
+  /** Puts what Debian lacks in the run's folder. It runs on the host, which has a network. */
+  prepare?(places: { cache: string; folder: string }): void;
   /** Prints its findings, and says whether all is well. */
   run(sandbox: Sandbox, selection: Selection): Promise<boolean>;
 }

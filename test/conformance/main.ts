@@ -46,6 +46,7 @@ async function run(command: CommandName, words: string[], seed: number): Promise
     const folder = join(layout.root, command, api);
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true });
+    (await loadCheck(command, api)).prepare?.({ cache: layout.images, folder });
     const job = JSON.stringify({ command, api, root, programs, folder, only, seed });
     const status = await runContained(["unshare", "--net"], join(SOURCES, "contained.ts"), [job]);
     if (status !== 0) process.exitCode = 1;

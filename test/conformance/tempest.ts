@@ -1,4 +1,5 @@
 /** Runs a tempest plugin's API tests against Rackwire, which is their identity service too. */
+import { dirname } from "node:path";
 import * as v from "valibot";
 import type { Outcome } from "./outcomes.ts";
 import { ADMIN_PASSWORD, iniFile, RUN_IN_ROOT, type Sandbox, SOURCES_IN_ROOT } from "./sandbox.ts";
@@ -6,7 +7,12 @@ import { ADMIN_PASSWORD, iniFile, RUN_IN_ROOT, type Sandbox, SOURCES_IN_ROOT } f
 export const TEMPEST_PACKAGES = ["tempest", "python3-stestr"];
 
 const PYTHON_PACKAGES = "/usr/lib/python3/dist-packages";
-const ENVIRONMENT = { TEMPEST_CONFIG_DIR: RUN_IN_ROOT, TEMPEST_CONFIG: "tempest.conf" };
+const API_TEST = /^\w+\.(tests\.)?api\./;
+const ENVIRONMENT = {
+  TEMPEST_CONFIG_DIR: RUN_IN_ROOT,
+  TEMPEST_CONFIG: "tempest.conf",
+  PYTHONDONTWRITEBYTECODE: "1",
+};
 
 const outcomesSchema = v.array(
   v.object({ test: v.string(), result: v.picklist(["passed", "failed", "skipped"]), reason: v.string() }),
@@ -18,6 +24,10 @@ export interface TempestPlugin {
   /** The services under test, as `[service_available]` names them. */
   services: string[];
   sections: Parameters<typeof iniFile>[0];
+  /** A Python package in the root that loads the tests, if they are not just the plugin's `tests/api`. */
+  suite?: string;
+  /** How many classes of tests run at once. By default one, since a test may expect a list to itself. */
+  workers?: number;
 }
 
 function configuration(url: string, { services, sections }: TempestPlugin): string {
@@ -48,23 +58,25 @@ export async function runTempest(
   const stestr = [
     "stestr",
     "--top-dir",
-    PYTHON_PACKAGES,
+    plugin.suite ? dirname(plugin.suite) : PYTHON_PACKAGES,
     "--test-path",
-    `${PYTHON_PACKAGES}/${plugin.name}/tests/api`,
+    plugin.suite ?? `${PYTHON_PACKAGES}/${plugin.name}/tests/api`,
+    "--parallel-class",
   ];
   await sandbox.run("stestr", [...stestr, "init"], ENVIRONMENT);
   await sandbox.run("stestr-list", [...stestr, "list"], ENVIRONMENT);
   const tests = sandbox
     .read("stestr-list.log")
     .split("\n")
-    .filter((test) => test.startsWith(`${plugin.name}.`) && (only?.test(test) ?? true))
+    .filter((test) => API_TEST.test(test) && (only?.test(test) ?? true))
     .sort();
   if (tests.length === 0) return [];
 
   console.log(`Running ${tests.length} tests of ${plugin.name} (log: ${sandbox.path("stestr.log")})`);
   const list = sandbox.write("tests.txt", tests.join("\n"));
-  // Some tests expect a list to hold nothing but their own objects. The status only says that a test failed.
-  await sandbox.succeeds("stestr", [...stestr, "run", "--serial", "--load-list", list], ENVIRONMENT);
+  const workers = plugin.workers ? ["--concurrency", String(plugin.workers)] : ["--serial"];
+  // The status only says that a test failed.
+  await sandbox.succeeds("stestr", [...stestr, "run", ...workers, "--load-list", list], ENVIRONMENT);
   await sandbox.run("stestr", [
     "python3",
     `${SOURCES_IN_ROOT}/tempest-outcomes.py`,

@@ -10,7 +10,7 @@ import { isRouterInterface, isRouterPort } from "../ports/owners.ts";
 import { portCollection } from "../ports/rules.ts";
 import type { Port } from "../ports/store.ts";
 import { EXTERNAL } from "../rbac/store.ts";
-import { checkCanJoin } from "./interfaces.ts";
+import { checkCanJoin, interfaceStatus } from "./interfaces.ts";
 import { routerCollection } from "./rules.ts";
 import { isReleased, keepDevice, servicePortInUse } from "./service-ports.ts";
 import { type Router, routerPorts, routers } from "./store.ts";
@@ -37,6 +37,11 @@ async function checkOwnRouters({ session }: Batch, ports: Port[]): Promise<void>
   );
 }
 
+const routerOf = ({ session }: Batch, port: Port) =>
+  session.db.get(
+    routers.one(sql`uuid = (select router_id from ${routerPorts} where port_id = ${port.uuid})`),
+  );
+
 async function readdress(batch: Batch, router: Router, before: Port, after: Port): Promise<void> {
   if (after.fixed_ips.length === 0) throw servicePortInUse(before, "Router port must have at least one IP.");
   batch.unchanged(routerCollection, [router]);
@@ -58,14 +63,17 @@ export const routerPortRules = extend(portCollection, {
       batch,
       items.map(({ row }) => row),
     ),
+  async beforeUpdate(batch, { before, row }) {
+    const status = interfaceStatus(row.admin_state_up);
+    if (!isRouterInterface(before.device_owner) || row.status === status) return;
+    if (await routerOf(batch, row)) row.status = status;
+  },
   async afterUpdate(batch, { before, row }) {
     const isMoved = row.device_id !== before.device_id || row.device_owner !== before.device_owner;
     const isReaddressed = !sameJson(before.fixed_ips, row.fixed_ips);
     if (isMoved) await checkOwnRouters(batch, [row]);
     if (!isRouterPort(before.device_owner) || !(isMoved || isReaddressed)) return;
-    const router = await batch.session.db.get(
-      routers.one(sql`uuid = (select router_id from ${routerPorts} where port_id = ${row.uuid})`),
-    );
+    const router = await routerOf(batch, row);
     if (!router) return;
     keepDevice(before, row);
     await readdress(batch, router, before, row);

@@ -70,6 +70,9 @@ function announce(batch: Batch, event: "create" | "delete", router: Router, port
   return answer;
 }
 
+/** No chassis claims a router's interface, so it waits for none: like its router, it is up once it is recorded. */
+export const interfaceStatus = (isEnabled: boolean): Port["status"] => (isEnabled ? "ACTIVE" : "DOWN");
+
 const attachInterface = (router: Router, port: Port) =>
   attach([{ port_id: port.uuid, router_id: router.uuid, network_id: port.network_id, gateway: null }]);
 
@@ -111,6 +114,7 @@ export async function addSubnet(batch: Batch, router: Router, id: string) {
       fixed_ips: [ip],
       device_id,
       device_owner: Owner.routerInterface,
+      status: interfaceStatus(true),
     },
   ]);
   if (!port) throw new Error("The interface's port was not planned");
@@ -149,7 +153,11 @@ async function addPort(batch: Batch, router: Router, id: string) {
   batch.unchanged(subnetCollection, subnets);
   checkCanJoin(await wiringOf(batch.session, router.uuid), subnets);
   checkWithinPools(batch, port, subnets);
-  await batch.update(portCollection, port, { device_id: router.uuid, device_owner: Owner.routerInterface });
+  await batch.update(portCollection, port, {
+    device_id: router.uuid,
+    device_owner: Owner.routerInterface,
+    status: interfaceStatus(port.admin_state_up),
+  });
   batch.write(attachInterface(router, port));
   return announce(batch, "create", router, port, subnets);
 }

@@ -16,9 +16,4 @@ export const EXPECTED_FAILURES: Record<string, string> = Object.fromEntries([
       "test_update_agent_status",
     ],
   ),
-  ...failing(
-    "it waits for an ACTIVE port, and no OVN is attached",
-    [`${PLUGIN}.test_routers.RoutersTest`, `${PLUGIN}.test_routers.RoutersIpV6Test`],
-    ["test_router_interface_status", "test_router_interface_update_and_remove_gateway_ip"],
-  ),
 ]);

@@ -52,6 +52,8 @@ export const availabilityCollection = defineCollection({
   operations: ["list", "show"],
   revisions: false,
   notFound: networkCollection.notFound,
+  // Policy alone decides.
+  visible: () => undefined,
   filters: {
     ip_version: (_, session) =>
       sql`${availabilities.table.uuid} in (select network_id from ${table} where ${ofWantedVersion(session)})`,

@@ -78,7 +78,7 @@ export const portForwardingCollection = defineCollection({
   resource: portForwardings,
   member: "port_forwarding",
   plural: "port_forwardings",
-  parent: { collection: floatingIpCollection, field: "floatingip_id" },
+  parent: { collection: floatingIpCollection, field: "floatingip_id", judgedUnseen: true },
   notFound: (id) => fault(404, "PortForwardingNotFound", `Port Forwarding ${id} could not be found.`),
   revisions: false,
 

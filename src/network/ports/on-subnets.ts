@@ -4,10 +4,10 @@ import { guard } from "../../db/change.ts";
 import type { Query } from "../../db/database.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Batch, extend } from "../conventions/definition.ts";
-import { fault } from "../conventions/errors.ts";
+import { fault, invalidInput } from "../conventions/errors.ts";
 import { ledgerOf, reserve } from "../ipam/plan.ts";
 import { type Allocation, hold, ipAllocations, release, releaseWhere } from "../ipam/store.ts";
-import { automaticAddress, exhausted, notServed, serves, subnetsInReach } from "../ipam/wishes.ts";
+import { automaticAddress, exhausted, serves, subnetsInReach } from "../ipam/wishes.ts";
 import { isAutoAddressed } from "../subnets/layout.ts";
 import { subnetCollection } from "../subnets/rules.ts";
 import { type Subnet, subnetsOn } from "../subnets/store.ts";
@@ -45,7 +45,7 @@ async function serveMetadata(batch: Batch, rows: Subnet[], required: boolean): P
     const port = byNetwork.get(subnet.network_id);
     if (!port || port.fixed_ips.some((ip) => ip.subnet_id === subnet.uuid)) return [];
     if (serves(subnet, Owner.metadata)) return { port, subnet };
-    if (required) throw notServed(port);
+    if (required) throw invalidInput(`a subnet with DHCP must serve the metadata port, ${Owner.metadata}`);
     return [];
   });
   batch.unchanged(

@@ -40,7 +40,13 @@ const reading = (
   targeted: true,
   async handle(session) {
     const project = projectOf(session);
-    if (project !== session.caller.projectId) authorise(session, "get_quota", { project_id: project });
+    if (project !== session.caller.projectId) {
+      const target = { project_id: project };
+      if (tail === "/details" && !session.access.allows("get_quota", target)) {
+        throw fault(403, "AdminRequired", "Only an admin may read the usage of another project.");
+      }
+      authorise(session, "get_quota", target);
+    }
     return json({ quota: await read(session, project) });
   },
 });

@@ -18,6 +18,7 @@ export const routerCollection = defineCollection({
   notFound: (id) => fault(404, "RouterNotFound", `Router ${id} could not be found`),
   quota: "router",
   firstRevision: 1,
+  lenientMarker: true,
   lock({ uuid, external_gateway_info: gateway }, operation) {
     if (operation !== "create") return uuid;
     return isJsonObject(gateway) ? gateway.network_id : undefined;

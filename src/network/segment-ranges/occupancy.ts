@@ -14,7 +14,10 @@ export async function showOccupancy(
   session: Session,
   items: { row: SegmentRange; view: JsonObject }[],
 ): Promise<void> {
-  for (const { view } of items) delete view.tenant_id;
+  for (const { row, view } of items) {
+    delete view.tenant_id;
+    if (row.default) view.description = null;
+  }
   const wanted = session.method === "GET" ? wantedFields(session) : [];
   if (wanted.length > 0 && !wanted.includes("used") && !wanted.includes("available")) return;
 

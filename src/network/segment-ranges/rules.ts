@@ -3,7 +3,7 @@ import { and, type SQL, sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
 import { transact } from "../conventions/batch.ts";
 import { type Batch, defineCollection, type Session } from "../conventions/definition.ts";
-import { fault, invalidInput } from "../conventions/errors.ts";
+import { badRequest, fault, invalidInput } from "../conventions/errors.ts";
 import { projectFor } from "../conventions/input.ts";
 import { SEGMENTATION_LOCK } from "../networks/rules.ts";
 import { poolOf, segments } from "../segments/store.ts";
@@ -76,7 +76,7 @@ const mirrorSettings = (session: Session): Promise<void> =>
     await batch.remove({ ...rangeCollection, beforeDelete: () => undefined }, stale);
     await batch.create(
       rangeCollection,
-      missing.map((range) => ({ ...range, default: true })),
+      missing.map((range) => ({ ...range, physical_network: range.physical_network ?? "", default: true })),
     );
   });
 
@@ -96,7 +96,9 @@ export const rangeCollection = defineCollection({
     for (const range of ranges) {
       range.project_id = range.shared ? null : projectFor(batch.session, range.project_id || undefined);
       if (range.network_type !== "vlan") range.physical_network = "";
-      else if (!Object.hasOwn(batch.session.settings.network_vlan_ranges, range.physical_network ?? "")) {
+      else if (!range.physical_network) {
+        throw badRequest("network_segment_range", "a VLAN range needs a physical_network");
+      } else if (!Object.hasOwn(batch.session.settings.network_vlan_ranges, range.physical_network)) {
         throw invalidInput(
           "a VLAN range needs a physical_network that the setting network_vlan_ranges names",
         );

@@ -39,7 +39,7 @@ export const segmentCollection = defineCollection({
   member: "segment",
   plural: "segments",
   notFound: (id) => fault(404, "SegmentNotFound", `Segment ${id} could not be found.`),
-  related: { network: { collection: networkCollection, field: "network_id" } },
+  related: { network: { collection: networkCollection, field: "network_id", judgedUnseen: true } },
   lock: (_, operation) => operation === "create" && SEGMENTATION_LOCK,
 
   async beforeCreate(batch, items) {

@@ -57,7 +57,7 @@ export const subnetCollection: Collection<Subnet> = defineCollection({
   plural: "subnets",
   notFound: (id) => fault(404, "SubnetNotFound", `Subnet ${id} could not be found.`),
   quota: "subnet",
-  related: { network: { collection: networkCollection, field: "network_id" } },
+  related: { network: { collection: networkCollection, field: "network_id", judgedUnseen: true } },
   visible: ({ caller: { projectId } }) =>
     or(
       sql`${table.project_id} = ${projectId}`,

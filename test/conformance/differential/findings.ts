@@ -58,7 +58,7 @@ export class Findings {
       const title =
         where === "status"
           ? `${operation ? shapeOf(operation.line) : scenario}: upstream ${upstream}, Rackwire ${rackwire}`
-          : `${request.path.split(/[/?.]/, 3).join("/")}: ${where}`;
+          : `${request.path.split(/[/?]|\.json/, 3).join("/")}: ${where}`;
       this.#unexplained.set(title, [...(this.#unexplained.get(title) ?? []), difference]);
     }
     return unexplained.length === 0;

@@ -55,7 +55,7 @@ test("a project reads no other's quota, and changes none", async () => {
   const manager = await networkUser(rackwire, ["manager"]);
   expect(await manager.get("quotas")).toEqual([]);
   expect(await manager.get("quotas/project")).toEqual({ project_id: manager.project });
-  expect(await manager.refusal("GET", "quotas/other/details")).toEqual([403, "PolicyNotAuthorized"]);
+  expect(await manager.refusal("GET", "quotas/other/details")).toEqual([403, "AdminRequired"]);
   expect(await manager.refusal("PUT", `quotas/${manager.project}`, { quota: { port: -1 } })).toEqual([
     403,
     "PolicyNotAuthorized",

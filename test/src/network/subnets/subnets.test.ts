@@ -47,7 +47,7 @@ describe("a new subnet", () => {
 
   it.each([
     [{ ip_version: 4 }, 400, "BadRequest"],
-    [{ ...V4, service_types: ["compute:a"] }, 409, "IpAddressGenerationFailureNoMatchingSubnet"],
+    [{ ...V4, service_types: ["compute:a"] }, 400, "InvalidInput"],
     [{ ...V4, ip_version: 6 }, 400, "InvalidInput"],
     [{ ...V4, cidr: "10.0.0.0/31" }, 400, "InvalidInput"],
     [{ ...V4, gateway_ip: "10.0.0.255" }, 400, "InvalidInput"],

@@ -1,0 +1,64 @@
+/** The three callers, made in Rackwire's identity service, and how each server is told who is calling. */
+import { LabError } from "../../lab/lab-error.ts";
+import { at, type Request, Server, succeeded } from "../differential/server.ts";
+import type { Caller } from "./vocabulary.ts";
+
+type HeaderMap = Record<string, string>;
+
+export interface Identity {
+  project: string;
+  rackwire: HeaderMap;
+  /** What keystonemiddleware would make of the same token. */
+  upstream: HeaderMap;
+}
+
+export async function createCallers(url: string, password: string): Promise<Record<Caller, Identity>> {
+  const keystone = new Server(`${url}/identity/v3`, () => ({}));
+  async function send(method: string, path: string, body?: unknown, headers?: HeaderMap) {
+    const answer = await keystone.send({ method, path, version: null, body, headers });
+    if (!succeeded(answer)) throw new LabError(`${method} ${path} gave ${JSON.stringify(answer.body)}`);
+    return answer;
+  }
+
+  async function signIn(name: Caller): Promise<Identity> {
+    const named = { name, domain: { id: "default" } };
+    const identity = { methods: ["password"], password: { user: { ...named, password } } };
+    const auth = { identity, scope: { project: named } };
+    const { body, headers } = await send("POST", "/auth/tokens", { auth });
+    const project = String(at(body, "token.project.id"));
+    const roles = [at(body, "token.roles")].flat().map((role) => at(role, "name"));
+    return {
+      project,
+      rackwire: { "X-Auth-Token": headers.get("X-Subject-Token") ?? "" },
+      upstream: {
+        "X-User-Id": String(at(body, "token.user.id")),
+        "X-Project-Id": project,
+        "X-Roles": roles.join(),
+      },
+    };
+  }
+
+  const admin = await signIn("admin");
+  const idOf = async (where: string, method: string, path: string, body?: unknown) =>
+    at((await send(method, path, body, admin.rackwire)).body, `${where}.id`);
+  const role = await idOf("roles.0", "GET", "/roles?name=member");
+
+  async function newMember(name: Caller): Promise<Identity> {
+    const project = await idOf("project", "POST", "/projects", { project: { name } });
+    const user = await idOf("user", "POST", "/users", { user: { name, password } });
+    await send("PUT", `/projects/${project}/users/${user}/roles/${role}`, undefined, admin.rackwire);
+    return signIn(name);
+  }
+
+  return { admin, member: await newMember("member"), other: await newMember("other") };
+}
+
+export const projectsOf = ({ admin, member, other }: Record<Caller, Identity>) => ({
+  admin: admin.project,
+  member: member.project,
+  other: other.project,
+});
+
+export const headersFor =
+  (callers: Record<string, Identity>, server: "upstream" | "rackwire") => (caller: Request["version"]) =>
+    callers[String(caller)]?.[server] ?? {};

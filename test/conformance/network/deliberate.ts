@@ -1,0 +1,125 @@
+/** Where Rackwire means to answer differently. docs/network-compatibility.md explains each, under the same id. */
+import {
+  all,
+  any,
+  asking,
+  bothText,
+  type Matcher,
+  place,
+  rackwireHas,
+  statuses,
+  upstreamHas,
+} from "../differential/matchers.ts";
+import { type Answer, at } from "../differential/server.ts";
+
+const errorOf = ({ body }: Answer, part: string) => String(at(body, `NeutronError.${part}`));
+const says =
+  (server: "upstream" | "rackwire", message: RegExp): Matcher =>
+  ({ answers }) =>
+    message.test(errorOf(answers[server], "message"));
+
+/** As in `types("BadRequest", "InvalidInput")`: upstream's, then Rackwire's, under the same status. */
+const types =
+  (theirs: string, ours: string): Matcher =>
+  ({ where, upstream, rackwire }) =>
+    where === "error" && upstream === theirs && rackwire === ours;
+
+const onlyRackwireRefuses = (message: RegExp) => all(statuses("20.", "4.."), says("rackwire", message));
+const onlyUpstreamRefuses = (message: RegExp) => all(statuses("4..", "20."), says("upstream", message));
+const onlyUpstreamShows = (places: RegExp) => all(place(places), rackwireHas(undefined));
+const onlyRackwireShows = (places: RegExp) => all(place(places), upstreamHas(undefined));
+const upstreamCrashesOn = (request: RegExp) => all(statuses("500", "20."), asking(request));
+const notAdmin: Matcher = ({ request }) => request.version !== "admin";
+const bothNumbers: Matcher = ({ upstream, rackwire }) =>
+  typeof upstream === "number" && typeof rackwire === "number";
+
+export const deliberate: Record<string, Matcher> = {
+  "bad-input": statuses("50[01]", "4.."),
+  "no-crash": any(
+    upstreamCrashesOn(/^GET \S+\/qos\/alias-/),
+    upstreamCrashesOn(/^GET \S+\/flavors\/[^/]+\/service_profiles\//),
+    upstreamCrashesOn(/^POST \S+\/ports .*"device_owner":"network:router_interface"/),
+    upstreamCrashesOn(/^POST \S+\/security-groups-default-statefulness /),
+  ),
+  spellings: upstreamCrashesOn(
+    /^GET \S+\/(network-segment-ranges\/\S+\/tags|qos\/policies\/[^/]+\/(tags|\w*packet_rate\w+\/\S+))$/,
+  ),
+  "wrong-method": all(statuses("404", "405"), asking(/^(PUT|DELETE) \/v2\.0\/\w+$/)),
+  "error-types": any(
+    types("no NeutronError", "HTTPNotFound"),
+    types("AddrFormatError", "HTTPBadRequest"),
+    types("MalformedRequestBody", "HTTPBadRequest"),
+    all(types("BadRequest", "HTTPBadRequest"), says("upstream", /^Bad body request/)),
+    all(types("QosPolicyNotFound", "HTTPNotFound"), asking(/\/qos\/alias-/)),
+  ),
+  "policy-first": all(
+    any(statuses("200|400|404", "403")),
+    any(
+      asking(/^\w+ \S+\/ports\/[^/]+\/bindings/),
+      all(notAdmin, asking(/^GET \S+\/loggable-resources|^POST \S+\/(qos\/alias-|network-segment-ranges )/)),
+      all(notAdmin, asking(/^PUT \S+\/(qos\/policies|address-groups)\/\S+ .*"taken"/)),
+    ),
+  ),
+  "declared-policy": any(
+    all(onlyUpstreamRefuses(/get_network:tags/), asking(/^GET/)),
+    all(notAdmin, place(/^body\.subnets$/), asking(/^GET \S+\/subnets$/)),
+    all(notAdmin, place(/^body\.policies$/), asking(/shared=true/)),
+  ),
+  "internal-fields": any(
+    onlyUpstreamShows(/\.standard_attr_id$/),
+    all(
+      asking(/^PUT \S+\/(add|update|remove)_(extraroutes|external_gateways|addresses) /),
+      onlyUpstreamShows(
+        /^body\.(address_group\.shared|router\.(distributed|ha|ha_vr_id|gw_port_id|qos_\w+))$/,
+      ),
+    ),
+    all(
+      asking(/network-segment-ranges\?fields=/),
+      onlyUpstreamShows(/^body\.network_segment_ranges\.\*\.\w+$/),
+    ),
+  ),
+  "whole-answers": any(
+    all(asking(/^PUT/), onlyRackwireShows(/^body\.subnetpool\.(address_scope_id|default_quota)$/)),
+    onlyRackwireShows(/^body\.network_segment_ranges\.\*\.(name|project_id|updated_at)$/),
+    all(asking(/\/flavors\//), onlyRackwireShows(/^body\.service_profile\.id$/)),
+    all(
+      place(/^body\.security_groups\.\*\.security_group_rules\.\*\.belongs_to_default_sg$/),
+      upstreamHas(null),
+    ),
+  ),
+  "true-answers": any(
+    all(asking(/^(POST|PUT) \S+\/floatingips/), place(/^body\.floatingip\.status$/), bothText),
+    all(asking(/^PUT \S+\/trunks\//), place(/^body\.(trunk\.)?status$/), upstreamHas("DOWN")),
+    all(asking(/^POST .*"is_default":/), place(/^body\.network\.is_default$/), rackwireHas(false)),
+    all(
+      place(/\.total_ips_in_subnet$/),
+      asking(/^GET \S+\/network-ip-availabilities\//),
+      ({ upstream, rackwire }) => Number(rackwire) - Number(upstream) === 2,
+    ),
+  ),
+  revisions: all(
+    place(/^body\.((network|subnet|port|router|floatingip|trunk|segment)(s\.\*)?\.)?revision_number$/),
+    bothNumbers,
+  ),
+  "extension-texts": all(place(/^body\.extension(s\.\*)?\.(name|description|updated)$/), bothText),
+  "more-lenient": any(
+    onlyUpstreamRefuses(/^Attribute 'tags' not allowed in POST/),
+    onlyUpstreamRefuses(/^Bulk operation not supported/),
+    all(asking(/^GET \S+\/routers(\.json|\/)\?fields=name&name=(one|two)$/), place(/^body\.routers$/)),
+    all(asking(/changed_since=/), says("upstream", /invalid attribute for filtering/)),
+    all(asking(/^GET \S+\/networks\/\S+\?unknown=/), onlyUpstreamRefuses(/invalid attribute for filtering/)),
+    all(asking(/^PUT \S+ {"floatingip":{"description":""}}$/), onlyUpstreamRefuses(/multiple fixed IPv4/)),
+  ),
+  text: any(
+    all(asking(/\p{Extended_Pictographic}/u), onlyUpstreamRefuses(/not a valid string/)),
+    all(asking(/&name=A$/), place(/^body\.\w+$/)),
+  ),
+  "nothing-ignored": any(
+    all(asking(/^GET .*=x$/), onlyRackwireRefuses(/is not an integer/)),
+    all(asking(/add_external_gateways .*\[{}\]/), onlyRackwireRefuses(/'network_id' is missing/)),
+    all(asking(/remove_extraroutes /), onlyRackwireRefuses(/not a valid CIDR/)),
+    all(place(/^body\.floatingips?\.(\*\.)?dns_(name|domain)$/), upstreamHas("")),
+    all(asking(/"subnetpool_id":"prefix_delegation"/), says("rackwire", /prefix_delegation/)),
+  ),
+  "no-ovn": all(place(/^body\.ports?\.(\*\.)?status$/), upstreamHas("ACTIVE"), rackwireHas("DOWN")),
+};

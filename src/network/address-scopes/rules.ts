@@ -11,6 +11,7 @@ export const addressScopeCollection = defineCollection({
   resource: addressScopes,
   member: "address_scope",
   plural: "address_scopes",
+  lenientMarker: true,
   notFound: (id) => fault(404, "AddressScopeNotFound", `Address scope ${id} could not be found.`),
   rbacType: "address_scope",
   revisions: false,

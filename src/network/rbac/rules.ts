@@ -76,6 +76,7 @@ export const rbacCollection = defineCollection({
   resource: rbacPolicies,
   member: "rbac_policy",
   plural: "rbac_policies",
+  lenientMarker: true,
   notFound: (id) => fault(404, "RbacPolicyNotFound", `RBAC policy of type unknown with ID ${id} not found`),
   quota: "rbac_policy",
   revisions: false,

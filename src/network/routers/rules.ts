@@ -18,7 +18,6 @@ export const routerCollection = defineCollection({
   notFound: (id) => fault(404, "RouterNotFound", `Router ${id} could not be found`),
   quota: "router",
   firstRevision: 1,
-  lenientMarker: true,
   lock({ uuid, external_gateway_info: gateway }, operation) {
     if (operation !== "create") return uuid;
     return isJsonObject(gateway) ? gateway.network_id : undefined;
@@ -34,10 +33,10 @@ export const routerCollection = defineCollection({
       flavorCollection,
       rows.flatMap((row) => row.flavor_id ?? []),
     );
+    await nextProviders(batch.session, [...flavors.values()]);
     for (const flavor of flavors.values()) {
       if (!flavor.enabled) throw fault(409, "FlavorDisabled", "Flavor is not enabled.");
     }
-    await nextProviders(batch.session, [...flavors.values()]);
     await checkZonesExist(
       batch.session,
       rows.flatMap((row) => row.availability_zone_hints),

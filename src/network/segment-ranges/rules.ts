@@ -84,6 +84,7 @@ export const rangeCollection = defineCollection({
   resource: segmentRanges,
   member: "network_segment_range",
   plural: "network_segment_ranges",
+  lenientMarker: true,
   notFound: (id) =>
     fault(404, "NetworkSegmentRangeNotFound", `Network Segment Range ${id} could not be found.`),
   visible: ({ caller }) => sql`(${table.shared} or ${table.project_id} = ${caller.projectId})`,

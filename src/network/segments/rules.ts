@@ -38,6 +38,7 @@ export const segmentCollection = defineCollection({
   resource: segments,
   member: "segment",
   plural: "segments",
+  lenientMarker: true,
   notFound: (id) => fault(404, "SegmentNotFound", `Segment ${id} could not be found.`),
   related: { network: { collection: networkCollection, field: "network_id", judgedUnseen: true } },
   lock: (_, operation) => operation === "create" && SEGMENTATION_LOCK,

@@ -92,6 +92,7 @@ export const subnetPoolCollection = defineCollection({
   resource: subnetPools,
   member: "subnetpool",
   plural: "subnetpools",
+  lenientMarker: true,
   notFound: (id) => fault(404, "SubnetPoolNotFound", `Subnet pool ${id} could not be found.`),
   quota: "subnetpool",
   rbacType: "subnetpool",

@@ -30,7 +30,10 @@ async function show(session: Session, project: string): Promise<Response> {
   const answer = (id: string) =>
     json({ auto_allocated_topology: { id, project_id: project, tenant_id: project } });
   const fields = wantedFields(session);
-  if (fields.includes("dry-run")) return requirements(session).then(() => answer("dry-run=pass"));
+  if (fields.includes("dry-run")) {
+    await requirements(session);
+    return json({ auto_allocated_topology: { id: "dry-run=pass", project_id: project } });
+  }
   if (fields.length > 0) throw badRequest("auto_allocate", "Unrecognized field");
   const topology = await topologyOf(session, project);
   if (topology?.is_whole) return answer(topology.network_id);

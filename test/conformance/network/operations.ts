@@ -56,6 +56,7 @@ const NO_CHASSIS = "there is no chassis";
 const ROUTES = { router: { routes: [{ destination: "10.9.0.0/24", nexthop: "10.1.0.9" }] } };
 const GATEWAYS = { router: { external_gateways: [{ network_id: "$public" }] } };
 const BINDINGS = "ports/$instancePort/bindings";
+const STATEFULNESS = "security-groups-default-statefulness";
 const PROFILES = "flavors/$flavor/service_profiles";
 
 export const families: Record<string, Operation[]> = {
@@ -166,7 +167,7 @@ export const families: Record<string, Operation[]> = {
       RENAME,
       op("POST", PROFILES, { service_profile: { id: "$profile" } }),
       op("GET", `${PROFILES}/$profile`),
-      op("GET", "flavors/$flavor/next_providers/$profile"),
+      ...never("upstream answers it with 500", op("GET", "flavors/$flavor/next_providers/$profile")),
       op("DELETE", `${PROFILES}/$profile`),
     ),
   ],
@@ -174,7 +175,14 @@ export const families: Record<string, Operation[]> = {
     ...resource("group", RENAME, ...tags("security-groups/$group")),
     ...resource("rule", undefined),
     ...resource("defaultRule", undefined),
-    ...resource("statefulness", { stateful: true }),
+    op("GET", STATEFULNESS),
+    ...never(
+      "upstream answers the create with 500",
+      op("POST", STATEFULNESS, { security_groups_default_statefulness: { stateful: true } }),
+      op("GET", `${STATEFULNESS}/$missing`),
+      op("PUT", `${STATEFULNESS}/$missing`, { security_groups_default_statefulness: { stateful: true } }),
+      op("DELETE", `${STATEFULNESS}/$missing`),
+    ),
   ],
   "QoS policies": resource("policy", RENAME, ...tags("policies/$policy")),
   "bandwidth limits": qosRule("limit", { max_burst_kbps: 10 }),

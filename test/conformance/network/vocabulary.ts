@@ -72,12 +72,9 @@ export const kinds = {
     remote_ip_prefix: "$$cidr",
   }),
   defaultRule: byAdmin("default-security-group-rules", "default_security_group_rule", {
+    used_in_default_sg: false,
     direction: "ingress",
     remote_ip_prefix: "$$cidr",
-  }),
-  statefulness: byAdmin("security-groups-default-statefulness", "security_groups_default_statefulness", {
-    project_id: "$$project",
-    stateful: false,
   }),
   policy: byAdmin("qos/policies", "policy", { ...OWNED, name: "policy" }),
   limit: qosRule("bandwidth_limit_rule", { max_kbps: 5000 }),

@@ -59,6 +59,12 @@ it.each([
     "400 BadRequest",
     ["admin POST network-segment-ranges", { network_type: "vlan", minimum: 5, maximum: 6 }],
   ],
+  [
+    "a router of a disabled flavor with no provider",
+    "404 FlavorServiceProfileBindingNotFound",
+    ["admin PUT flavors/$flavor", { enabled: false }],
+    ["POST routers", { flavor_id: "$flavor" }],
+  ],
 ])("refuses %s with %s", async (_, refusal, ...steps) => {
   const { status, body } = await lastAnswer(steps);
   expect(`${status} ${body.NeutronError?.type}`).toBe(refusal);
@@ -71,11 +77,18 @@ it.each([
     `PUT ${TAGS}/blue`,
     [`POST ${TAGS}`, { tags: ["red"] }],
   ],
-  [
-    "a list of routers passes over an unknown marker",
-    { routers: [{ name: "" }] },
-    "GET routers?id=$router&limit=5&marker=$missing",
-  ],
+  ...Object.entries({
+    subnets: "$subnet",
+    subnetpools: "$pool",
+    address_scopes: "$scope",
+    segments: "$segment",
+    network_segment_ranges: "$range",
+    rbac_policies: "$rbac",
+  }).map(([plural, id]) => [
+    `a list of ${plural} passes over an unknown marker`,
+    { [plural]: [{}] },
+    `admin GET ${plural}?id=${id}&limit=5&marker=$missing`,
+  ]),
   [
     "a default range of tunnels has no description and an empty physical network",
     { network_segment_ranges: [{ description: null, physical_network: "" }] },

@@ -33,7 +33,6 @@ const MATCHES = [
   { ethertype: "arp" },
 ];
 const RULES = "qos/policies/$policy";
-const STATEFULNESS = "security-groups-default-statefulness";
 
 export const filteringScenarios = {
   "security group rules": script(
@@ -53,7 +52,11 @@ export const filteringScenarios = {
     "DELETE address-groups/$addressGroup",
   ),
   "default rules": script(
-    ...each("admin POST default-security-group-rules", { direction: "ingress" }, MATCHES),
+    ...each(
+      "admin POST default-security-group-rules",
+      { direction: "ingress", used_in_default_sg: true },
+      MATCHES,
+    ),
     ["POST security-groups", { name: "templated" }],
     "other GET security-groups",
   ),
@@ -74,13 +77,6 @@ export const filteringScenarios = {
     ["PUT security-groups/$defaultGroup", { name: "renamed" }],
     ["PUT security-groups/$defaultGroup", { description: "changed" }],
     "DELETE security-groups/$defaultGroup",
-    ...each(`admin POST ${STATEFULNESS}`, { stateful: false }, [
-      { project_id: "$member" },
-      { project_id: "$member" },
-      {},
-    ]),
-    ["POST security-groups", {}],
-    `GET ${STATEFULNESS}`,
   ),
   "address groups": script(
     ...each(

@@ -165,7 +165,6 @@ export const routingScenarios = {
       ranges("110:112", "400"),
       ranges("120:122", "500:501"),
       ranges("132:130", "600:602"),
-      { ...ports(85, 85), ...ranges("140:141", "700:701") },
     ]),
     ...each(`PUT ${FORWARDINGS}/@web`, {}, [
       { external_port: 101 },
@@ -175,6 +174,7 @@ export const routingScenarios = {
     `GET ${FORWARDINGS}?protocol=udp`,
     `GET ${FORWARDINGS}/$missing`,
     "GET floatingips/$floatingIp",
+    [`POST ${FORWARDINGS}`, { ...FORWARDING, ...ports(85, 85), ...ranges("140:141", "700:701") }],
     ["PUT floatingips/$floatingIp", { port_id: "$port" }],
     ["POST floatingips", { ...FLOATING, port_id: "$routedPort" }],
     ["PUT routers/$gateway/remove_router_interface", { subnet_id: "$lanSubnet" }],

@@ -3,7 +3,7 @@ import { and, or, type SQL, sql } from "drizzle-orm";
 import type { Query, RawRow } from "../../db/database.ts";
 import { isAmong } from "../../resources/page.ts";
 import { fromStored } from "../../resources/resource.ts";
-import { isGranted, SHARED } from "../rbac/store.ts";
+import { isAmongGranted, isGranted, SHARED } from "../rbac/store.ts";
 import type { Collection, Relation, Session, Stored } from "./definition.ts";
 
 export const column = ({ resource }: Collection, name: string): SQL =>
@@ -38,7 +38,7 @@ export function visibleTo(session: Session, of: Collection): SQL | undefined {
   const { projectId } = session.caller;
   return or(
     sql`${column(of, "project_id")} = ${projectId}`,
-    of.rbacType ? isGranted(column(of, "uuid"), projectId) : undefined,
+    of.rbacType ? isAmongGranted(column(of, "uuid"), projectId) : undefined,
   );
 }
 

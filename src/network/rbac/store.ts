@@ -28,6 +28,7 @@ export const rbacPolicies = new Resource({
       ),
       required: true,
       filterable: true,
+      index: true,
     }),
   },
   uniqueTogether: [["object_id", "action", "target_project"]],
@@ -43,3 +44,7 @@ export const isGranted = (
 ): SQL =>
   sql`exists (select 1 from ${rbacPolicies.table} as granted where granted.object_id = ${object}
     and granted.target_project in ('*', ${project}) ${sql.raw(action ? `and granted.action = '${action}'` : "")})`;
+
+/** The same for any way, in a form that lets a list start from the grants rather than from every row. */
+export const isAmongGranted = (object: SQLWrapper, project: string | null): SQL =>
+  sql`${object} in (select object_id from ${rbacPolicies.table} where target_project in ('*', ${project}))`;

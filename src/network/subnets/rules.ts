@@ -7,7 +7,7 @@ import { fault, invalidInput } from "../conventions/errors.ts";
 import { toBoolean } from "../conventions/scalars.ts";
 import { networkCollection } from "../networks/rules.ts";
 import { networks } from "../networks/store.ts";
-import { isGranted, SHARED } from "../rbac/store.ts";
+import { isAmongGranted, isGranted, SHARED } from "../rbac/store.ts";
 import { toNetwork } from "./input-schema.ts";
 import { checkDhcpCanServe, checkGateway, checkOptions, checkPools, checkVersion } from "./layout.ts";
 import { withPeerRoutes } from "./peers.ts";
@@ -62,7 +62,7 @@ export const subnetCollection: Collection<Subnet> = defineCollection({
     or(
       sql`${table.project_id} = ${projectId}`,
       sql`${table.network_id} in (select uuid from ${networks.table} where project_id = ${projectId})`,
-      isGranted(table.network_id, projectId),
+      isAmongGranted(table.network_id, projectId),
     ),
   lock: (subnet, operation) =>
     (operation === "create" &&

@@ -1,0 +1,1 @@
+CREATE INDEX `network_rbac_policies_target_project` ON `network_rbac_policies` (`target_project`);

@@ -7,6 +7,7 @@ import { refuseAny } from "../conventions/obstacles.ts";
 import { quoted } from "../conventions/scalars.ts";
 import { networks } from "../networks/store.ts";
 import { portNotFound, UNBOUND } from "../ports/binding.ts";
+import { ROUTER_INTERFACE_OWNERS } from "../ports/owners.ts";
 import { portCollection } from "../ports/rules.ts";
 import { type Port, ports } from "../ports/store.ts";
 import { type Segment, segments } from "../segments/store.ts";
@@ -139,10 +140,13 @@ export async function addSubports(batch: Batch, joinings: Joining[]): Promise<vo
 export function removeSubports(batch: Batch, subports: Subport[]): void {
   const ids = subports.map((subport) => subport.port_id);
   if (ids.length === 0) return;
+  const leaving = isAmong(ports.table.uuid, ids);
   batch.write(
     sql`delete from ${subportTable} where ${isAmong(subportTable.port_id, ids)}`,
-    sql`update ${ports.table} set device_owner = '', vif_type = ${UNBOUND}, status = 'DOWN',
-      profile = json_remove(profile, '$.parent_name', '$.tag') where ${isAmong(ports.table.uuid, ids)}`,
+    sql`update ${ports.table} set profile = json_remove(profile, '$.parent_name', '$.tag') where ${leaving}`,
+    // One that a router has taken meanwhile stays the router's.
+    sql`update ${ports.table} set device_owner = '', vif_type = ${UNBOUND}, status = 'DOWN'
+      where ${leaving} and device_owner not in ${ROUTER_INTERFACE_OWNERS}`,
   );
   batch.touch(portCollection, ids);
 }

@@ -141,3 +141,15 @@ test("a trunk takes hundreds of subports in one request, and gives them up in on
   expect(await editing(member, trunk)("remove", subports)).toEqual([200, undefined]);
   expect(await member.get("ports?device_owner=trunk:subport")).toEqual([]);
 });
+
+test("a subport that has become a router's interface stays one when it leaves the trunk", async () => {
+  const { member, ports } = await memberWithPorts(1);
+  const { network_id } = ports[0];
+  await member.create("subnets", { network_id, ip_version: 4, cidr: "10.0.0.0/24" });
+  const child = await member.create("ports", { network_id });
+  const trunk = await member.create("trunks", { port_id: ports[0].id, sub_ports: [vlan(child, 7)] });
+  const router = await member.create("routers");
+  await member.ok("PUT", `routers/${router.id}/add_router_interface`, { port_id: child.id });
+  await editing(member, trunk)("remove", [{ port_id: child.id }]);
+  expect(await member.refusal("DELETE", `ports/${child.id}`)).toEqual([409, "ServicePortInUse"]);
+});

@@ -3,13 +3,33 @@ import { guard } from "../../db/change.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Batch, defineCollection } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
-import { find } from "../conventions/reading.ts";
+import { find, findAll } from "../conventions/reading.ts";
 import { alreadyAssociated, ipv4Of, steadyPorts, steadyRouters } from "../floating-ips/association.ts";
 import { floatingIpCollection } from "../floating-ips/rules.ts";
 import { floatingIps } from "../floating-ips/store.ts";
+import { portCollection } from "../ports/rules.ts";
 import type { FixedIp, Port } from "../ports/store.ts";
 import { checkNoCollision, guardRanges, refusal, settleRanges } from "./ranges.ts";
 import { type PortForwarding, portForwardings } from "./store.ts";
+
+/** A floating IP shows all of its forwardings, in one value of the database. */
+const MOST_FORWARDINGS = 1000;
+
+/** The rows are of one floating IP. */
+function checkRoom(batch: Batch, rows: PortForwarding[]): void {
+  const held = sql`select count(*) from ${portForwardings.table} where floatingip_id = ${rows[0]?.floatingip_id}`;
+  batch.refuseIf(sql`(${held}) > ${MOST_FORWARDINGS - rows.length}`, () =>
+    fault(409, "OverQuota", `A floating IP can have at most ${MOST_FORWARDINGS} port forwardings.`),
+  );
+}
+
+/** It comes first, so that no other refusal tells of a port that the caller cannot see. */
+const checkPortsAreSeen = ({ session }: Batch, rows: PortForwarding[]) =>
+  findAll(
+    session,
+    portCollection,
+    rows.map((row) => row.internal_port_id),
+  );
 
 async function checkPortsHaveNoFloatingIp(batch: Batch, rows: PortForwarding[]): Promise<void> {
   const bound = isAmong(
@@ -85,6 +105,8 @@ export const portForwardingCollection = defineCollection({
   async beforeCreate(batch, items) {
     for (const item of items) settleRanges(item);
     const rows = items.map(({ row }) => row);
+    checkRoom(batch, rows);
+    await checkPortsAreSeen(batch, rows);
     await checkNoCollision(batch, rows);
     await checkPortsHaveNoFloatingIp(batch, rows);
     await route(batch, rows);
@@ -100,6 +122,7 @@ export const portForwardingCollection = defineCollection({
   async beforeUpdate(batch, item) {
     const { before, row } = item;
     settleRanges(item, before);
+    if (row.internal_port_id !== before.internal_port_id) await checkPortsAreSeen(batch, [row]);
     await checkNoCollision(batch, [row]);
     if (row.internal_port_id !== before.internal_port_id) await checkPortsHaveNoFloatingIp(batch, [row]);
     else if (row.internal_ip_address === before.internal_ip_address) return;

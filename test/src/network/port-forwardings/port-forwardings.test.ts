@@ -147,3 +147,15 @@ describe("in a race", () => {
     expect(await raceOf(member, requests)).toEqual(requests.map(() => 201));
   });
 });
+
+it("tells nothing of the floating IP or the forwardings of another project's port", async () => {
+  const { port, newPort } = await routedSubnet(member, outside);
+  const forwarded = await newPort();
+  await newFloating({ port_id: port.id });
+  await member.ok(...forward(await newFloating(), forwarded, 80, 80));
+  const outsider = await networkUser(rackwire);
+  const own = await outsider.create("floatingips", { floating_network_id: outside.network_id });
+  for (const target of [port, forwarded]) {
+    expect(await outsider.refusal(...forward(own, target, 80, 80))).toEqual([404, "PortNotFound"]);
+  }
+});

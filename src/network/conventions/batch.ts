@@ -140,7 +140,7 @@ class Draft implements Batch {
   }
 
   async finish<Result>(result: Result): Promise<Plan<Result>> {
-    await this.#checkRefusals();
+    await this.checkRefusals();
     for (const [of, ids] of this.#touched)
       await this.#bump(
         of,
@@ -156,7 +156,7 @@ class Draft implements Batch {
     };
   }
 
-  async #checkRefusals(): Promise<void> {
+  async checkRefusals(): Promise<void> {
     if (this.#refusals.length === 0) return;
     const found = await this.session.db.batch(
       this.#refusals.map(({ condition }) => sql`select 1 where ${condition}`),

@@ -72,6 +72,8 @@ export interface Batch {
   refuseIf(condition: SQL, error: () => ApiError): void;
   /** Refuses the change unless each project may have one more for each time that it is named. */
   withinQuota(name: QuotaName, projects: string[]): void;
+  /** Asks now about those two, which are otherwise asked once all is planned. */
+  checkRefusals(): Promise<void>;
   /** The answer when a unique index whose columns include this, as in `networks.name`, refuses the write. */
   onDuplicate(column: string, error: () => ApiError): void;
   write(...statements: SQL[]): void;

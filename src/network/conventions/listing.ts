@@ -14,10 +14,12 @@ import {
   reversed,
   type SortKey,
 } from "./ordering.ts";
-import { column, selection, visibleTo } from "./reading.ts";
+import { column, expressionsOf, selection, visibleTo } from "./reading.ts";
 import { viewsOf, wantedFields } from "./view.ts";
 
 const ROWS_AT_ONCE = 500;
+/** A part ends with the row that takes its lists and documents past this. */
+const BYTES_AT_ONCE = 2_000_000;
 
 function linksOf({ url }: Session, { limit, reverse }: Paging, count: number, first?: string, last?: string) {
   const link = (rel: "next" | "previous", marker: string | undefined) => {
@@ -56,6 +58,20 @@ async function pageOf(
   return sql`id in (select id from ${table} where ${rest ?? sql`true`} ${orderBy(walk)} limit ${paging.limit})`;
 }
 
+/** Selects the first rows as `part_id`, each with the bytes of those before it, and of those and itself. */
+function weighed(session: Session, of: Collection, where: SQL, keys: SortKey[], size: number): SQL {
+  const { fields } = session.registry.shapeOf(of);
+  const lengths = Object.entries(expressionsOf(session, of))
+    .filter(([name]) => fields.get(name)?.type === "json")
+    .map(([, value]) => sql` + ifnull(length(${value}), 0)`);
+  const named = keys.map((key, at) => ({ ...key, value: sql.raw(`key_${at}`) }));
+  const values = keys.map(({ value }, at) => sql`, ${value} as ${named[at]?.value}`);
+  return sql`select part_id, sum(bytes) over ahead - bytes as bytes_before, sum(bytes) over ahead as bytes_so_far
+    from (select id as part_id, 0${sql.join(lengths)} as bytes${sql.join(values)}
+      from ${of.resource.table} where ${where} ${orderBy(named)} limit ${size})
+    window ahead as (${orderBy(named)})`;
+}
+
 async function* bodyOf(
   session: Session,
   of: Collection,
@@ -73,7 +89,9 @@ async function* bodyOf(
     const size = Math.min(ROWS_AT_ONCE, paging.limit - count);
     const where = and(page, place === undefined ? undefined : after(keys, place)) ?? sql`true`;
     const [raws = []] = await session.db.batch([
-      sql`select ${columns}, ${placeOf(keys)} as list_place from ${of.resource.table} where ${where} ${orderBy(keys)} limit ${size}`,
+      sql`select ${columns}, ${placeOf(keys)} as list_place
+        from (${weighed(session, of, where, keys, size)}) cross join ${of.resource.table} on id = part_id
+        where bytes_before < ${BYTES_AT_ONCE} ${orderBy(keys)}`,
     ]);
     const rows = raws.map(decode);
     const views = await viewsOf(session, of, rows, wantedFields(session));
@@ -81,7 +99,8 @@ async function* bodyOf(
     count += rows.length;
     first ??= rows[0]?.uuid;
     last = rows.at(-1)?.uuid ?? last;
-    if (rows.length < size || count === paging.limit) break;
+    const isFull = rows.length === size || Number(raws.at(-1)?.bytes_so_far) >= BYTES_AT_ONCE;
+    if (!isFull || count === paging.limit) break;
     place = String(raws.at(-1)?.list_place);
     yield text;
     text = "";

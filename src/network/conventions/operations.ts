@@ -95,6 +95,8 @@ export async function createRows(session: Session, of: Collection): Promise<Resp
         of.quota,
         givens.map((given) => String(given.project_id)),
       );
+    // The quota is what bounds the cost of planning a bulk.
+    if (bulk) await batch.checkRefusals();
     return batch.create(
       of,
       givens.map((given) => ({ ...given })),

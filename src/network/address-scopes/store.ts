@@ -1,4 +1,4 @@
-import { Resource, type RowOf } from "../../resources/resource.ts";
+import { Resource } from "../../resources/resource.ts";
 import { identified, named, owned, shareable } from "../conventions/attributes-schema.ts";
 import { ipVersion } from "../subnets/input-schema.ts";
 
@@ -13,5 +13,3 @@ export const addressScopes = new Resource({
     ip_version: ipVersion,
   },
 });
-
-export type AddressScope = RowOf<typeof addressScopes>;

@@ -88,6 +88,3 @@ export const isMulticast = ({ version, value }: Ip): boolean =>
 
 export const isLoopback = ({ version, value }: Ip): boolean =>
   version === 4 ? value >> 24n === 127n : value === 1n;
-
-export const isLinkLocal = ({ version, value }: Ip): boolean =>
-  version === 4 ? value >> 16n === 0xa9fen : value >> 118n === 0x3fan;

@@ -52,10 +52,6 @@ export const networkCollection = defineCollection({
   beforeCreate(batch, items) {
     for (const { row } of items) {
       row.status = "ACTIVE";
-      // Zones are made of gateway chassis, and there are none without OVN.
-      const [zone] = row.availability_zone_hints;
-      if (zone !== undefined)
-        throw fault(404, "AvailabilityZoneNotFound", `AvailabilityZone ${zone} could not be found.`);
       row.is_default &&= row.external;
       if (row.vlan_transparent && row.qinq) {
         throw badRequest(

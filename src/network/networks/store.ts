@@ -1,6 +1,6 @@
-import * as v from "valibot";
 import { flag, integer, json, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
+import { zoneHints } from "../agents/store.ts";
 import { named, searchable, shareable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
 
@@ -25,10 +25,7 @@ export const networks = new Resource({
     vlan_transparent: flag(false, fixedFlag),
     qinq: flag(false, fixedFlag),
     availability_zone_hints: json<string[]>([], {
-      input: v.pipe(
-        is.uniqueList(is.string()),
-        v.maxLength(20, "Too many availability_zone_hints specified"),
-      ),
+      input: zoneHints,
       only: "create",
       sortable: true,
     }),

@@ -7,7 +7,7 @@ import { newRow } from "../conventions/batch.ts";
 import { defineCollection, extend } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { refuseAny } from "../conventions/obstacles.ts";
-import { addressGroupInUse, digestOf, referenceRemotes, ruleCollection } from "./group-rules.ts";
+import { digestOf, keepIfNamedIn, referenceRemotes, ruleCollection } from "./group-rules.ts";
 import { groupCollection } from "./groups.ts";
 import { settleMatch, signatureOf } from "./match.ts";
 import { type Match, matchFields } from "./match-schema.ts";
@@ -96,14 +96,5 @@ export const defaultRulesOfGroups = extend(groupCollection, {
 });
 
 export const defaultRulesOfAddressGroups = extend(addressGroupCollection, {
-  beforeDelete: (batch, groups) =>
-    refuseAny(
-      batch,
-      sql`select remote_address_group_id as id from ${table}
-        where ${isAmong(
-          table.remote_address_group_id,
-          groups.map((group) => group.uuid),
-        )}`,
-      ({ id }) => addressGroupInUse(id),
-    ),
+  beforeDelete: keepIfNamedIn(table),
 });

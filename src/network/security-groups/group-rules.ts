@@ -1,5 +1,5 @@
 /** Security group rules, and what they mean for the groups and address groups that they name. */
-import { or, sql } from "drizzle-orm";
+import { or, type SQLWrapper, sql } from "drizzle-orm";
 import { isAmong } from "../../resources/page.ts";
 import { addressGroupCollection } from "../address-groups/rules.ts";
 import { cidrOf, formatCidr } from "../addresses/cidr.ts";
@@ -120,19 +120,20 @@ export const rulesOfGroups = extend(groupCollection, {
   },
 });
 
-export const addressGroupInUse = (id: unknown) =>
-  fault(409, "AddressGroupInUse", `Address group ${id} is in use on one or more security group rules.`);
+/** Refuses to delete an address group that a rule of this table names. */
+export const keepIfNamedIn = (rules: SQLWrapper) => (batch: Batch, groups: { uuid: string }[]) =>
+  refuseAny(
+    batch,
+    sql`select remote_address_group_id as id from ${rules}
+      where ${isAmong(
+        sql`remote_address_group_id`,
+        groups.map((group) => group.uuid),
+      )}`,
+    ({ id }) =>
+      fault(409, "AddressGroupInUse", `Address group ${id} is in use on one or more security group rules.`),
+  );
 
 export const rulesOfAddressGroups = extend(addressGroupCollection, {
   usedBy: (id) => sql`select project_id from ${table} where remote_address_group_id = ${id}`,
-  beforeDelete: (batch, groups) =>
-    refuseAny(
-      batch,
-      sql`select remote_address_group_id as id from ${table}
-        where ${isAmong(
-          table.remote_address_group_id,
-          groups.map((group) => group.uuid),
-        )}`,
-      ({ id }) => addressGroupInUse(id),
-    ),
+  beforeDelete: keepIfNamedIn(table),
 });

@@ -38,7 +38,7 @@ const destination = is.textAs("CIDR", (text) => {
 export const hostRoute = v.strictObject({ destination, nexthop: is.ip });
 export const hostRoutes = is.orEmpty(
   v.pipe(
-    is.uniqueList(v.strictObject({ destination, nexthop: is.ip })),
+    is.uniqueList(hostRoute),
     v.transform((routes) => routes.sort((a, b) => (a.destination < b.destination ? -1 : 1))),
   ),
 );

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { apis } from "../../src/apis.ts";
 import { ADMIN, createProject, createUser, SYSTEM, signIn } from "../support/identity.ts";
 import { useRackwire } from "../support/rackwire.ts";
-import { RouteFixtures } from "../support/route-fixtures.ts";
+import { isSecondSpelling, RouteFixtures } from "../support/route-fixtures.ts";
 
 /** Opening a route to everyone is a decision, so it is made here too. */
 const PUBLIC = [
@@ -16,16 +16,32 @@ const PUBLIC = [
   "POST /v3/users/:id/password",
 ];
 /** These tell of no project's things, so any project may read them. */
-const COMMON_KNOWLEDGE = ["GET /v3/regions", "GET /v3/regions/:id", "GET /v3/auth/catalog"];
+const COMMON_KNOWLEDGE = [
+  "GET /v3/regions",
+  "GET /v3/regions/:id",
+  "GET /v3/auth/catalog",
+  "GET /v2.0/extensions/:alias",
+  "GET /v2.0/default-security-group-rules/:id",
+  "GET /v2.0/flavors/:id",
+  "GET /v2.0/flavors/:flavor/service-profiles/:id",
+];
+/** These only repeat the project of the caller's token, under no rule. */
+const OWN_PROJECT = ["GET /v2.0/quotas/project", "GET /v2.0/quotas/tenant"];
+/** A project's reader may not read these, and so is told that they do not exist. */
+const ABOVE_READERS =
+  /^\/v2\.0\/(segments|network-segment-ranges|network-ip-availabilities|log\/logs|service-profiles|agents)\/:id$/;
+/** What these make needs nothing that exists, so any member may make its own. */
+const STANDALONE = /^\/v2\.0\/(networks|address-scopes|address-groups|security-groups)$/;
 /** Lists of the caller's own things, which the path only filters. */
 const FILTERED_LISTS = /^\/v1\/chassis\/:chassis\/nodes/;
 
 const routes = apis.flatMap((api) =>
   api.routes.map((route) => ({ ...route, api, name: `${route.method} ${route.path}` })),
 );
-/** The network API hides a row before it applies a rule, so its routes have a walk of their own. */
-const guarded = routes.filter((route) => !route.open && route.api.service?.type !== "network");
-const reads = guarded.filter((route) => route.method === "GET");
+const everyGuarded = routes.filter((route) => !route.open);
+const guarded = everyGuarded.filter((...each) => !isSecondSpelling(...each));
+const ruled = guarded.filter(({ name }) => !OWN_PROJECT.includes(name));
+const reads = ruled.filter((route) => route.method === "GET");
 const writes = guarded.filter((route) => route.method !== "GET");
 const openTo = (who) => routes.filter((route) => route.open === who);
 
@@ -34,13 +50,13 @@ const fixtures = new RouteFixtures();
 const as = { nobody: {} };
 let before;
 
-const call = (route, auth) => fixtures.call(rackwire, route, auth);
+const call = (route, auth, edit = undefined) => fixtures.call(rackwire, route, auth, edit);
 
 /** Calls each route in turn, and returns a line for each answer that is not as it should be. */
-async function walk(some, auth, isRight) {
+async function walk(some, auth, isRight, edit = undefined) {
   const wrong = [];
   for (const route of some) {
-    const answer = await call(route, auth);
+    const answer = await call(route, auth, edit);
     if (!isRight(answer, route)) wrong.push(`${route.name}: ${answer.status} ${answer.error ?? answer.text}`);
   }
   return wrong;
@@ -49,6 +65,13 @@ const is =
   (...statuses) =>
   ({ status }) =>
     statuses.includes(status);
+const isRefusedToReader = ({ status }, { path }) => status === (ABOVE_READERS.test(path) ? 404 : 403);
+
+/** Whether a refusal names an object that its request did not. */
+function leaks({ text }, route) {
+  const asked = JSON.stringify(fixtures.requestFor(route));
+  return fixtures.secrets.some((id) => text.includes(id) && !asked.includes(id));
+}
 
 /** All that the admin can read, and the change log. */
 async function everything() {
@@ -73,8 +96,10 @@ beforeAll(async () => {
   as.bridge = {
     Authorization: `Bearer ${(await rackwire.ok("POST", "/rackwire/v1/bridges", { name: "caller" })).token}`,
   };
+  // As in Neutron, a project's first list of security groups makes its default one.
+  await rackwire.ok("GET", "/v2.0/security-groups", undefined, { auth: as.outsider });
   before = await everything();
-});
+}, 180_000);
 
 describe("the tables", () => {
   it("give each route a rule of its API, or a reason to be open", () => {
@@ -84,6 +109,14 @@ describe("the tables", () => {
     expect(lacking.map(({ name, policy }) => `${name}: ${policy}`)).toEqual([]);
   });
 
+  it("have real objects behind the network API's reads", () => {
+    const failed = reads.filter(
+      ({ name, path }) => path.startsWith("/v2.0/") && before.seen[name].status >= 300,
+    );
+    // OVN has no DHCP agents.
+    expect(failed.map(({ name }) => name)).toEqual(["GET /v2.0/agents/:agent/dhcp-networks"]);
+  });
+
   it("open to everyone only what is meant to be", () => {
     expect(new Set(openTo("public").map(({ name }) => name))).toEqual(new Set(PUBLIC));
   });
@@ -91,7 +124,7 @@ describe("the tables", () => {
 
 describe("with no credentials", () => {
   it("every guarded route and every bridge's route answers 401", async () => {
-    expect(await walk([...guarded, ...openTo("bridge")], as.nobody, is(401))).toEqual([]);
+    expect(await walk([...everyGuarded, ...openTo("bridge")], as.nobody, is(401))).toEqual([]);
   });
 
   it("the ramdisk's routes give nothing away", async () => {
@@ -110,14 +143,14 @@ describe("a reader", () => {
   });
 
   it("of the owning project is refused every write", async () => {
-    expect(await walk(writes, as.projectReader, is(403))).toEqual([]);
+    expect(await walk(writes, as.projectReader, isRefusedToReader)).toEqual([]);
   });
 
   it.each(["systemReader", "projectReader"])(
     "as %s gets the admin's status for each read, or 403",
     async (who) => {
       const isRight = ({ status }, route) =>
-        status < 500 && (status === 403 || status === before.seen[route.name].status);
+        status < 500 && (isRefusedToReader({ status }, route) || status === before.seen[route.name].status);
       expect(await walk(reads, as[who], isRight)).toEqual([]);
     },
   );
@@ -130,7 +163,20 @@ describe("a reader", () => {
 
 describe("another project's member", () => {
   it("is refused every write", async () => {
-    expect(await walk(writes, as.outsider, is(403, 404))).toEqual([]);
+    const isRight = (answer, route) =>
+      !leaks(answer, route) && (is(403, 404)(answer) || answer.error?.startsWith("Specifying 'project_id'"));
+    expect(await walk(writes, as.outsider, isRight)).toEqual([]);
+  });
+
+  it("can make nothing of its own on the network API's objects", async () => {
+    const some = writes.filter(
+      ({ method, path }) => method === "POST" && path.startsWith("/v2.0/") && !STANDALONE.test(path),
+    );
+    const asItsOwn = (body) =>
+      JSON.stringify(body, (key, value) => (key === "project_id" ? undefined : value));
+    const isRight = (answer, route) =>
+      !leaks(answer, route) && (is(403, 404)(answer) || answer.error?.includes("objects they do not own"));
+    expect(await walk(some, as.outsider, isRight, asItsOwn)).toEqual([]);
   });
 
   it("is told that a node does not exist", async () => {
@@ -139,10 +185,10 @@ describe("another project's member", () => {
   });
 
   it("reads no object, and finds none in a list", async () => {
-    const isRight = ({ status, text }, { path }) =>
-      [403, 404].includes(status) ||
+    const isRight = ({ status, text }, route) =>
+      ([403, 404].includes(status) && !leaks({ text }, route)) ||
       (status === 200 &&
-        (!path.includes(":") || FILTERED_LISTS.test(path)) &&
+        (!route.path.includes(":") || FILTERED_LISTS.test(route.path)) &&
         !fixtures.secrets.some((id) => text.includes(id)));
     const some = reads.filter(({ name }) => !COMMON_KNOWLEDGE.includes(name));
     expect(await walk(some, as.outsider, isRight)).toEqual([]);
@@ -155,19 +201,24 @@ describe("with a route's rule overridden to refuse everyone", () => {
 
   it("the admin is refused by that rule, so no handler forgets to apply it", async () => {
     const wrong = [];
-    for (const policy of new Set(guarded.map((route) => route.policy))) {
-      const some = guarded.filter((route) => route.policy === policy);
+    for (const policy of new Set(ruled.map((route) => route.policy))) {
+      const some = ruled.filter((route) => route.policy === policy);
       const { rules } = some[0].api;
       if (rules.get(policy).fixed) continue;
       // A handler may accept a variant instead, as `list_all` for `list`.
       const variants = [...rules.keys()].filter((name) => name.startsWith(policy));
       await override(Object.fromEntries(variants.map((name) => [name, "!"])));
-      const isRefusal = ({ status, error }, { name }) =>
-        status === 403 ? error.includes(policy) : status === 404 && before.seen[name]?.status === 200;
+      const isRefusal = ({ status, error, text }, { name, path }) => {
+        if (status === 403) return error.includes(path.endsWith("/details") ? "Only an admin" : policy);
+        // A network list is of the rows that pass the rule.
+        const isEmptied =
+          path.startsWith("/v2.0/") && /^{"\w+":\[]}$/.test(text) && text !== before.seen[name].text;
+        return isEmptied || (status === 404 && before.seen[name]?.status === 200);
+      };
       wrong.push(...(await walk(some, as.admin, isRefusal)));
     }
     expect(wrong).toEqual([]);
-  });
+  }, 180_000);
 });
 
 it("none of those calls has changed anything", async () => {

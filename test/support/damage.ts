@@ -46,6 +46,21 @@ const VALUES = [
   ],
   ...RAW.map((text) => `<raw>${text}</raw>`),
 ];
+/** Well formed, so that they pass the parsers and meet the rules. */
+const ADDRESSES = [
+  ...["0.0.0.0", "255.255.255.255", "10.1.0.1", "::", "::ffff:10.1.0.1", "2001:db8::1", "ff:ff:ff:ff:ff:fe"],
+  ...[
+    "0.0.0.0/0",
+    "255.255.255.255/32",
+    "10.1.0.0/31",
+    "::/0",
+    "2001:db8::/64",
+    "ffff::/16",
+    "slaac",
+    6,
+    128,
+  ],
+];
 const BODIES = [
   "",
   "{",
@@ -88,15 +103,18 @@ const inUrl = (random) =>
   random.between(0, 3) === 0 ? random.pick(ESCAPES) : encodeURIComponent(random.pick(TEXTS).toWellFormed());
 
 /** A copy in which one place, at any depth, is replaced, removed or added. */
-function spoil(value, random, words) {
-  if (typeof value !== "object" || value === null || random.between(0, 9) === 0) return random.pick(VALUES);
+function spoil(value, random, words, values = VALUES) {
+  if (typeof value !== "object" || value === null || random.between(0, 9) === 0) return random.pick(values);
   const keys = Object.keys(value);
   if (Array.isArray(value))
-    return keys.length > 0 ? value.with(0, spoil(value[0], random, words)) : [random.pick(VALUES)];
+    return keys.length > 0 ? value.with(0, spoil(value[0], random, words, values)) : [random.pick(values)];
   if (keys.length === 0 || random.between(0, 2) === 0)
-    return { ...value, [random.pick(words)]: random.pick(VALUES) };
+    return { ...value, [random.pick(words)]: random.pick(values) };
   const key = random.pick(keys);
-  return { ...value, [key]: random.between(0, 5) === 0 ? undefined : spoil(value[key], random, words) };
+  return {
+    ...value,
+    [key]: random.between(0, 5) === 0 ? undefined : spoil(value[key], random, words, values),
+  };
 }
 
 function spoilPatch(random, words) {
@@ -112,6 +130,12 @@ export const damage = {
         : spoil(request.body ?? {}, random, words),
     ),
   }),
+  /** Inside a body's one key. `ids` are those of real objects, mostly of the wrong kind. */
+  attribute({ body, ids }, random, words) {
+    const [[key, inner] = ["unknown"]] = Object.entries(body ?? {});
+    const spoilt = spoil(inner, random, words, random.pick([VALUES, VALUES, ADDRESSES, ids]));
+    return { body: toText({ ...body, [key]: spoilt }) };
+  },
   body: (_request, random) => ({ body: random.pick(BODIES) }),
   query({ path }, random, words) {
     const name = random.pick([random.pick(words), random.pick(["limit", "marker", "sort_key", "fields"])]);

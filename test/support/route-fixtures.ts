@@ -1,6 +1,7 @@
 /** Real objects for every path parameter of the route tables, and requests that the routes would accept. */
 import { randomUUID } from "node:crypto";
 import { createDomain, createProject, createUser } from "./identity.ts";
+import { NetworkFixtures } from "./network-fixtures.ts";
 
 const STEP = { interface: "deploy", step: "erase_devices_metadata", args: {} };
 const inKeystone = (name, fields) => ({ [name]: fields });
@@ -101,6 +102,10 @@ async function deployAndAllocate(made, rackwire) {
   return (await rackwire.ok("POST", "/v1/allocations", CREATIONS["/v1/allocations"]("", made))).uuid;
 }
 
+/** Whether the route only spells an earlier one's dashes as underscores, and so has its handler. */
+export const isSecondSpelling = ({ method, path }, at, routes) =>
+  routes.slice(0, at).some((other) => other.method === method && other.path.replaceAll("-", "_") === path);
+
 const newSeed = () => `fixture-${randomUUID()}`;
 
 export class RouteFixtures {
@@ -108,9 +113,11 @@ export class RouteFixtures {
   project;
   #made = {};
   #values = new Map();
+  #network = new NetworkFixtures();
 
   async create(rackwire) {
     this.project = await createProject(rackwire);
+    await this.#network.create(rackwire, this.project.id);
     const holder = await createUser(rackwire, { project: this.project });
     Object.assign(this.#made, { owner: this.project.id, holder });
     for (const [key, source] of Object.entries(PARAMETERS)) {
@@ -131,7 +138,7 @@ export class RouteFixtures {
 
   /** The ids that no outsider's answer may hold. */
   get secrets() {
-    return [...this.#values.values()].filter((value) => value.length >= 32);
+    return [...this.#values.values(), ...this.#network.secrets].filter((value) => value.length >= 32);
   }
 
   #fill(path) {
@@ -157,11 +164,12 @@ export class RouteFixtures {
 
   requestFor(route) {
     const headers = { "X-Subject-Token": this.#made.holder.auth["X-Auth-Token"] };
+    if (route.path.startsWith("/v2.0/")) return { ...this.#network.requestFor(route), headers };
     return { path: this.#fill(route.path), body: this.#body(route), headers };
   }
 
-  call(rackwire, route, auth) {
+  call(rackwire, route, auth, edit = (body) => body) {
     const { path, body, headers } = this.requestFor(route);
-    return rackwire.request(route.method, path, body, { auth, headers });
+    return rackwire.request(route.method, path, edit(body), { auth, headers });
   }
 }

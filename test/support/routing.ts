@@ -1,4 +1,7 @@
 /** Networks around a router, for tests of the network API. */
+import { join as joinPath } from "node:path";
+import { Miniflare } from "miniflare";
+
 let lastOutside = 0;
 
 export async function subnetOf(client, cidr, fields = {}, network = undefined) {
@@ -31,3 +34,24 @@ export const raceOf = async (client, requests) =>
   (await Promise.all(requests.map((request) => client.request(...request))))
     .map(({ status }) => status)
     .sort();
+
+/** The API cannot make an agent, so the rows are written while the server is down. */
+export async function addChassis(rackwire) {
+  await rackwire.kill("SIGTERM");
+  const defaultPersistRoot = joinPath(rackwire.state, "data");
+  const runtime = new Miniflare({
+    modules: true,
+    script: "export default {}",
+    d1Databases: ["DB"],
+    cf: false,
+    defaultPersistRoot,
+  });
+  const insert = `insert into network_agents (uuid, agent_type, zones, physical_networks, alive, heartbeat_timestamp) values
+      ('a', 'OVN Controller Gateway agent', '["east","west"]', '["public"]', 1, 1000),
+      ('b', 'OVN Controller Gateway agent', '["east"]', '["public"]', 1, 1000),
+      ('far', 'OVN Controller Gateway agent', '["east"]', '[]', 1, 1000),
+      ('compute', 'OVN Controller agent', '["north"]', '["public"]', 0, 1000)`;
+  await (await runtime.getD1Database("DB")).prepare(insert).run();
+  await runtime.dispose();
+  await rackwire.start();
+}

@@ -10,13 +10,15 @@ import { parseOrKeep } from "../../conformance/differential/server.ts";
 import { Random } from "../../conformance/random.ts";
 import { baremetalSession } from "../../support/baremetal-session.ts";
 import { damage, toText } from "../../support/damage.ts";
-import { ADMIN, SYSTEM, signIn } from "../../support/identity.ts";
+import { ADMIN, createUser, SYSTEM, signIn } from "../../support/identity.ts";
 import { useRackwire } from "../../support/rackwire.ts";
-import { RouteFixtures } from "../../support/route-fixtures.ts";
+import { isSecondSpelling, RouteFixtures } from "../../support/route-fixtures.ts";
 
 const { FUZZ_SEED = "1", FUZZ_ROUNDS = "1" } = process.env;
 const FOR_READS = ["query", "query", "query", "segment", "header"];
 const FOR_WRITES = ["query", "segment", "header", "body", ...Array(8).fill("field")];
+const FOR_NETWORK_WRITES = ["query", "segment", "header", "body", "field", ...Array(7).fill("attribute")];
+const NETWORK_WORDS = ["sort_dir", "page_reverse", "changed_since", "tags-any", "prefixlen", "segments"];
 
 /** Where the fixtures' own body is too bare to reach the handler's rules. */
 const BODIES = {
@@ -55,10 +57,11 @@ beforeAll(async () => {
   await fixtures.create(rackwire);
   await rackwire.ok("PATCH", "/rackwire/v1/settings", { open_ramdisk_routes: true });
   as.admin = await signIn(rackwire, ADMIN, SYSTEM);
+  as.member = (await createUser(rackwire, { project: fixtures.project, roles: ["member"] })).auth;
   as.bridge = {
     Authorization: `Bearer ${(await rackwire.ok("POST", "/rackwire/v1/bridges", { name: "caller" })).token}`,
   };
-});
+}, 180_000);
 
 const keysIn = (value) =>
   typeof value === "object" && value !== null
@@ -73,6 +76,8 @@ const formOf = (value) =>
   typeof value === "object" && value !== null
     ? Object.entries(value).map(([key, inner]) => [key, formOf(parseOrKeep(inner))])
     : "value";
+
+const isNetwork = ({ path }) => path.startsWith("/v2.0/");
 
 async function goodRequest(route, session) {
   const shape = shapeOf(`${route.method} ${route.path}`);
@@ -89,6 +94,10 @@ async function goodRequest(route, session) {
     return { path: line.split(" ")[1], body: BODIES[shape] ?? (await session.fill(operation.body)), headers };
   }
   const good = fixtures.requestFor(route);
+  if (isNetwork(route)) {
+    const caller = session.random.pick([as.admin, as.admin, as.member]);
+    return { ...good, ids: fixtures.secrets, headers: { ...headers, ...caller } };
+  }
   // Only its user can make an application credential.
   const own = route.path.endsWith("/application_credentials") && {
     "X-Auth-Token": good.headers["X-Subject-Token"],
@@ -106,6 +115,7 @@ async function wordsFor({ path, body }) {
   const shown = await rackwire.request("GET", path, undefined, { auth: as.admin });
   const known = [
     ...Object.keys({ ...resource?.fields, ...resource?.filters }),
+    ...(isNetwork({ path }) ? NETWORK_WORDS : []),
     ...keysIn(body),
     ...keysIn(shown.status === 200 && shown.body),
   ];
@@ -117,7 +127,8 @@ async function wrongAnswers(api, route) {
   const session = baremetalSession(rackwire, random);
   const errorForm = JSON.stringify(formOf(api.errorBody(new ApiError(400, "wrong"))));
   const words = await wordsFor(await goodRequest(route, session));
-  const kinds = route.method === "GET" || route.method === "DELETE" ? FOR_READS : FOR_WRITES;
+  const forWrites = isNetwork(route) ? FOR_NETWORK_WRITES : FOR_WRITES;
+  const kinds = route.method === "GET" || route.method === "DELETE" ? FOR_READS : forWrites;
   const wrong = [];
   for (const kind of Array(Number(FUZZ_ROUNDS)).fill(kinds).flat()) {
     const good = await goodRequest(route, session);
@@ -156,11 +167,13 @@ const inSafeOrder = (routes) => {
 
 describe.each(apis.map((api) => [api.roots[0], api]))("malformed requests to %s", (_root, api) => {
   // Only one API can have `/`; the others have theirs under a prefix.
-  const routes = api.routes.map((route) =>
-    route.path === "/" && api !== apis[0] ? { ...route, path: api.cataloguePrefix } : route,
-  );
+  const routes = api.routes
+    .filter((...each) => !isSecondSpelling(...each))
+    .map((route) =>
+      route.path === "/" && api !== apis[0] ? { ...route, path: api.cataloguePrefix } : route,
+    );
 
-  it("get no 5xx, and errors in that API's format", { timeout: 120_000 * Number(FUZZ_ROUNDS) }, async () => {
+  it("get no 5xx, and errors in that API's format", { timeout: 300_000 * Number(FUZZ_ROUNDS) }, async () => {
     const wrong = [];
     for (const route of inSafeOrder(routes)) wrong.push(...(await wrongAnswers(api, route)));
     expect(wrong).toEqual([]);

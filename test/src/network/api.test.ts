@@ -20,22 +20,12 @@ async function walk(auth, isRight) {
   return wrong;
 }
 
-test("every route has a rule", () => {
-  expect(guarded.filter(({ policy }) => !networkApi.rules.has(policy)).map(({ policy }) => policy)).toEqual(
-    [],
-  );
-});
-
 test("no override can change both this API and another", () => {
   const others = apis.filter((api) => api !== networkApi);
   const shared = [...networkApi.rules].filter(
     ([name, { fixed }]) => !fixed && others.some((api) => api.rules.has(name)),
   );
   expect(shared.map(([name]) => name)).toEqual([]);
-});
-
-test("every route needs credentials", async () => {
-  expect(await walk({}, (status) => status === 401)).toEqual([]);
 });
 
 test("a domain's admin can write nothing, and sees no network", async () => {

@@ -1,9 +1,7 @@
-import { join } from "node:path";
-import { Miniflare } from "miniflare";
 import { beforeAll, describe, expect, it } from "vitest";
 import { networkAdmin, networkUser } from "../../../support/network.ts";
 import { useRackwire } from "../../../support/rackwire.ts";
-import { outsideSubnet } from "../../../support/routing.ts";
+import { addChassis, outsideSubnet } from "../../../support/routing.ts";
 
 const rackwire = useRackwire();
 let admin;
@@ -25,26 +23,7 @@ it("has no agents or zones without a chassis, and makes none on request", async 
 });
 
 describe("with chassis in the record", () => {
-  // The API cannot make an agent, so the rows are written while the server is down.
-  beforeAll(async () => {
-    await rackwire.kill("SIGTERM");
-    const defaultPersistRoot = join(rackwire.state, "data");
-    const runtime = new Miniflare({
-      modules: true,
-      script: "export default {}",
-      d1Databases: ["DB"],
-      cf: false,
-      defaultPersistRoot,
-    });
-    const insert = `insert into network_agents (uuid, agent_type, zones, physical_networks, alive, heartbeat_timestamp) values
-      ('a', 'OVN Controller Gateway agent', '["east","west"]', '["public"]', 1, 1000),
-      ('b', 'OVN Controller Gateway agent', '["east"]', '["public"]', 1, 1000),
-      ('far', 'OVN Controller Gateway agent', '["east"]', '[]', 1, 1000),
-      ('compute', 'OVN Controller agent', '["north"]', '["public"]', 0, 1000)`;
-    await (await runtime.getD1Database("DB")).prepare(insert).run();
-    await runtime.dispose();
-    await rackwire.start();
-  });
+  beforeAll(() => addChassis(rackwire));
 
   it("shows them to an admin, who can describe but not disable one", async () => {
     expect(await member.get("agents")).toEqual([]);

@@ -98,6 +98,7 @@ export const portForwardingCollection = defineCollection({
   resource: portForwardings,
   member: "port_forwarding",
   plural: "port_forwardings",
+  lenientMarker: true,
   parent: { collection: floatingIpCollection, field: "floatingip_id", judgedUnseen: true },
   notFound: (id) => fault(404, "PortForwardingNotFound", `Port Forwarding ${id} could not be found.`),
   revisions: false,

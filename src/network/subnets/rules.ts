@@ -55,6 +55,7 @@ export const subnetCollection: Collection<Subnet> = defineCollection({
   resource: subnets,
   member: "subnet",
   plural: "subnets",
+  lenientMarker: true,
   notFound: (id) => fault(404, "SubnetNotFound", `Subnet ${id} could not be found.`),
   quota: "subnet",
   related: { network: { collection: networkCollection, field: "network_id", judgedUnseen: true } },

@@ -33,11 +33,16 @@ const notAdmin: Matcher = ({ request }) => request.version !== "admin";
 const bothNumbers: Matcher = ({ upstream, rackwire }) =>
   typeof upstream === "number" && typeof rackwire === "number";
 
+const listing = (collection: string, parameters: string) =>
+  asking(new RegExp(`^GET \\S*/(${collection})\\?(\\S*&)?(${parameters})(=|&|$)`));
+const NOT_A_FILTER = /invalid attribute for (filtering|sort.key)/;
+
 export const deliberate: Record<string, Matcher> = {
   "bad-input": statuses("50[01]", "4.."),
   "no-crash": any(
     upstreamCrashesOn(/^GET \S+\/qos\/alias-/),
     upstreamCrashesOn(/^GET \S+\/flavors\/[^/]+\/service_profiles\//),
+    upstreamCrashesOn(/^GET \S+\/address-groups\?\S*sort_key=description/),
     upstreamCrashesOn(/^POST \S+\/ports .*"device_owner":"network:router_interface"/),
     upstreamCrashesOn(/^POST \S+\/security-groups-default-statefulness /),
   ),
@@ -51,17 +56,36 @@ export const deliberate: Record<string, Matcher> = {
     types("MalformedRequestBody", "HTTPBadRequest"),
     all(types("BadRequest", "HTTPBadRequest"), says("upstream", /^Bad body request/)),
     all(types("QosPolicyNotFound", "HTTPNotFound"), asking(/\/qos\/alias-/)),
+    all(
+      types("InvalidInput", "HTTPBadRequest"),
+      says(
+        "rackwire",
+        /^Invalid input for (allocation_pools|dns_name|dns_domain|extra_dhcp_opts|target_tenant|protocol)\./,
+      ),
+    ),
+    all(types("HTTPBadRequest", "InvalidInput"), says("upstream", /^Invalid input for (ex|in)ternal_port\./)),
+    all(
+      types("SecurityGroupMultipleRemoteEntites", "HTTPBadRequest"),
+      says("rackwire", /^Invalid input for remote_/),
+    ),
+    all(types("BadRequest", "UnableToMatchGateways"), asking(/remove_external_gateways /)),
   ),
   "policy-first": all(
-    any(statuses("200|400|404", "403")),
+    statuses("200|400|404", "403"),
     any(
       asking(/^\w+ \S+\/ports\/[^/]+\/bindings/),
       all(notAdmin, asking(/^GET \S+\/loggable-resources|^POST \S+\/(qos\/alias-|network-segment-ranges )/)),
-      all(notAdmin, asking(/^PUT \S+\/(qos\/policies|address-groups)\/\S+ .*"taken"/)),
+      all(
+        notAdmin,
+        statuses("404", "403"),
+        asking(/^PUT \S+\/(qos\/policies|address-groups)\/\S+ .*"taken"/),
+      ),
+      all(notAdmin, statuses("400", "403"), asking(/"provider:physical_network":null/)),
     ),
   ),
   "declared-policy": any(
     all(onlyUpstreamRefuses(/get_network:tags/), asking(/^GET/)),
+    all(notAdmin, onlyRackwireRefuses(/update_subnet:segment_id/)),
     all(notAdmin, place(/^body\.subnets$/), asking(/^GET \S+\/subnets$/)),
     all(notAdmin, place(/^body\.policies$/), asking(/shared=true/)),
   ),
@@ -73,32 +97,41 @@ export const deliberate: Record<string, Matcher> = {
         /^body\.(address_group\.shared|router\.(distributed|ha|ha_vr_id|gw_port_id|qos_\w+))$/,
       ),
     ),
-    all(
-      asking(/network-segment-ranges\?fields=/),
-      onlyUpstreamShows(/^body\.network_segment_ranges\.\*\.\w+$/),
-    ),
+  ),
+  "only-fields": all(
+    asking(/\?fields=/),
+    onlyUpstreamShows(/^body\.((network_segment_ranges|segments)\.\*\.\w+|address_groups\.\*\.tenant_id)$/),
   ),
   "whole-answers": any(
     all(asking(/^PUT/), onlyRackwireShows(/^body\.subnetpool\.(address_scope_id|default_quota)$/)),
     onlyRackwireShows(/^body\.network_segment_ranges\.\*\.(name|project_id|updated_at)$/),
+    all(listing("network-segment-ranges", "name|description"), place(/^body\.network_segment_ranges$/)),
     all(asking(/\/flavors\//), onlyRackwireShows(/^body\.service_profile\.id$/)),
     all(
-      place(/^body\.security_groups\.\*\.security_group_rules\.\*\.belongs_to_default_sg$/),
+      place(
+        /^body\.(security_groups\.\*\.security_group_rules\.\*\.belongs_to_default_sg|routers\.\*\.description)$/,
+      ),
       upstreamHas(null),
     ),
   ),
   "true-answers": any(
     all(asking(/^(POST|PUT) \S+\/floatingips/), place(/^body\.floatingip\.status$/), bothText),
     all(asking(/^PUT \S+\/trunks\//), place(/^body\.(trunk\.)?status$/), upstreamHas("DOWN")),
+    all(
+      asking(/^PUT .*_port_range/),
+      place(/^body\.port_forwarding\.(ex|in)ternal_port$/),
+      rackwireHas(null),
+    ),
     all(asking(/^POST .*"is_default":/), place(/^body\.network\.is_default$/), rackwireHas(false)),
     all(
       place(/\.total_ips_in_subnet$/),
-      asking(/^GET \S+\/network-ip-availabilities\//),
       ({ upstream, rackwire }) => Number(rackwire) - Number(upstream) === 2,
     ),
   ),
   revisions: all(
-    place(/^body\.((network|subnet|port|router|floatingip|trunk|segment)(s\.\*)?\.)?revision_number$/),
+    place(
+      /^body\.((network|subnet|subnetpool|port|router|floatingip|trunk|segment|address_group|security_group|policy)(s\.\*)?\.)?revision_number$/,
+    ),
     bothNumbers,
   ),
   "extension-texts": all(place(/^body\.extension(s\.\*)?\.(name|description|updated)$/), bothText),
@@ -106,9 +139,24 @@ export const deliberate: Record<string, Matcher> = {
     onlyUpstreamRefuses(/^Attribute 'tags' not allowed in POST/),
     onlyUpstreamRefuses(/^Bulk operation not supported/),
     all(asking(/^GET \S+\/routers(\.json|\/)\?fields=name&name=(one|two)$/), place(/^body\.routers$/)),
-    all(asking(/changed_since=/), says("upstream", /invalid attribute for filtering/)),
-    all(asking(/^GET \S+\/networks\/\S+\?unknown=/), onlyUpstreamRefuses(/invalid attribute for filtering/)),
+    all(asking(/^GET \S+\/networks\/\S+\?unknown=/), onlyUpstreamRefuses(NOT_A_FILTER)),
     all(asking(/^PUT \S+ {"floatingip":{"description":""}}$/), onlyUpstreamRefuses(/multiple fixed IPv4/)),
+    all(asking(/update_external_gateways /), onlyUpstreamRefuses(/already allocated/)),
+    all(listing("security-group-rules", "protocol|port_range_m\\w+"), onlyUpstreamRefuses(/99999/)),
+  ),
+  "more-filters": all(
+    says("upstream", NOT_A_FILTER),
+    any(
+      asking(/changed_since=/),
+      listing("networks|ports|floatingips", "qos_policy_id"),
+      listing("routers", "status"),
+      listing("segments", "segmentation_id"),
+      listing("bandwidth_limit_rules", "(sort_key=)?direction"),
+      listing("subnetpools|address-scopes", "sort_key=shared"),
+      listing("rbac-policies", "sort_key=(id|project_id|tenant_id)"),
+      listing("port_forwardings", "sort_key=(external_port|external_port_range|internal_port_id)"),
+      listing("security-group-rules", "sort_key=normalized_cidr"),
+    ),
   ),
   text: any(
     all(asking(/\p{Extended_Pictographic}/u), onlyUpstreamRefuses(/not a valid string/)),
@@ -118,8 +166,21 @@ export const deliberate: Record<string, Matcher> = {
     all(asking(/^GET .*=x$/), onlyRackwireRefuses(/is not an integer/)),
     all(asking(/add_external_gateways .*\[{}\]/), onlyRackwireRefuses(/'network_id' is missing/)),
     all(asking(/remove_extraroutes /), onlyRackwireRefuses(/not a valid CIDR/)),
-    all(place(/^body\.floatingips?\.(\*\.)?dns_(name|domain)$/), upstreamHas("")),
+    onlyRackwireRefuses(
+      /^Invalid input for (service_types|binding:host_id|metainfo)\. .* is not a (list|valid string)/,
+    ),
+    onlyRackwireRefuses(/_port_range disagree/),
     all(asking(/"subnetpool_id":"prefix_delegation"/), says("rackwire", /prefix_delegation/)),
+    all(place(/^body\.floatingips?\.(\*\.)?dns_(name|domain)$/), upstreamHas("")),
+    all(asking(/^POST .*"tags":/), place(/^body\.port\.tags$/)),
+    all(listing("network-segment-ranges", "tags"), place(/^body\.network_segment_ranges$/)),
+    all(
+      listing("security-group-rules", "belongs_to_default_sg|normalized_cidr"),
+      place(/^body\.security_group_rules$/),
+    ),
   ),
-  "no-ovn": all(place(/^body\.ports?\.(\*\.)?status$/), upstreamHas("ACTIVE"), rackwireHas("DOWN")),
+  "unknown-marker": all(
+    listing("routers|floatingips|flavors|service_profiles", "marker"),
+    statuses("200", "404"),
+  ),
 };

@@ -41,6 +41,8 @@ export class CanonicalServer extends Server {
   override async send(request: Request): Promise<Answer> {
     const answer = await super.send(request);
     const body = this.#canonical(answer.body, "", /sort_key=/.test(request.path));
+    // Things that show only a few fields cannot be told apart, so their order says nothing of their age.
+    if (request.path.includes("fields=")) return { ...answer, body };
     for (const [id] of JSON.stringify(body).matchAll(UUID)) {
       if (!this.#ages.has(id)) this.#ages.set(id, String(this.#ages.size).padStart(8, "0"));
     }

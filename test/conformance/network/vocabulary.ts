@@ -73,6 +73,7 @@ export const kinds = {
   }),
   defaultRule: byAdmin("default-security-group-rules", "default_security_group_rule", {
     used_in_default_sg: false,
+    used_in_non_default_sg: true,
     direction: "ingress",
     remote_ip_prefix: "$$cidr",
   }),

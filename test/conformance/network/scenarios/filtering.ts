@@ -54,7 +54,7 @@ export const filteringScenarios = {
   "default rules": script(
     ...each(
       "admin POST default-security-group-rules",
-      { direction: "ingress", used_in_default_sg: true },
+      { direction: "ingress", used_in_default_sg: true, used_in_non_default_sg: true },
       MATCHES,
     ),
     ["POST security-groups", { name: "templated" }],

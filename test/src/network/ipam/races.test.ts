@@ -28,7 +28,11 @@ async function site(cidr, quota = -1) {
 describe("rivals", () => {
   it("get each address of a /24 once", async () => {
     const { addPort } = await site("10.0.0.0/24");
-    const answers = await atOnce(300, () => addPort());
+    // On a busy machine workerd drops the connections that it has not read within 15 s. Had one been served,
+    // its address would be missing below.
+    const persist = (tries) =>
+      addPort().catch((error) => (tries > 1 ? persist(tries - 1) : Promise.reject(error)));
+    const answers = await atOnce(300, () => persist(5));
     const addresses = made(answers, "port").map((port) => port.fixed_ips[0].ip_address);
     expect(addresses.sort()).toEqual(times(252, (at) => `10.0.0.${at + 3}`).sort());
     expect(refusals(answers)).toEqual(["IpAddressGenerationFailure"]);

@@ -9,6 +9,7 @@ const isOwnPort = ({ device_owner }: Item) => !/^network:(distributed|dhcp)$/.te
 
 /** In an order in which they can go, each with the test of what a new server lacks. */
 const COLLECTIONS: [path: string, isAdded?: (item: Item) => boolean][] = [
+  ["default-security-group-rules", (rule) => !String(rule.description).startsWith("Legacy default SG rule")],
   ["log/logs"],
   ["trunks"],
   ["floatingips"],
@@ -18,7 +19,6 @@ const COLLECTIONS: [path: string, isAdded?: (item: Item) => boolean][] = [
   ["subnetpools"],
   ["address-scopes"],
   ["security-groups"],
-  ["default-security-group-rules", (rule) => !String(rule.description).startsWith("Legacy default SG rule")],
   ["security-groups-default-statefulness"],
   ["address-groups"],
   ["qos/policies"],

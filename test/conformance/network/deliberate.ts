@@ -44,6 +44,7 @@ export const deliberate: Record<string, Matcher> = {
     upstreamCrashesOn(/^GET \S+\/flavors\/[^/]+\/service_profiles\//),
     upstreamCrashesOn(/^GET \S+\/address-groups\?\S*sort_key=description/),
     upstreamCrashesOn(/^POST \S+\/ports .*"device_owner":"network:router_interface"/),
+    upstreamCrashesOn(/^POST \S+\/default-security-group-rules .*"remote_address_group_id":""/),
     upstreamCrashesOn(/^POST \S+\/security-groups-default-statefulness /),
   ),
   spellings: upstreamCrashesOn(
@@ -52,6 +53,10 @@ export const deliberate: Record<string, Matcher> = {
   "wrong-method": all(statuses("404", "405"), asking(/^(PUT|DELETE) \/v2\.0\/\w+$/)),
   "error-types": any(
     types("no NeutronError", "HTTPNotFound"),
+    all(
+      types("SecurityGroupProtocolRequiredWithPorts", "SecurityGroupInvalidPortValue"),
+      asking(/"port_range_m..":true/),
+    ),
     types("AddrFormatError", "HTTPBadRequest"),
     types("MalformedRequestBody", "HTTPBadRequest"),
     all(types("BadRequest", "HTTPBadRequest"), says("upstream", /^Bad body request/)),
@@ -137,12 +142,16 @@ export const deliberate: Record<string, Matcher> = {
   "extension-texts": all(place(/^body\.extension(s\.\*)?\.(name|description|updated)$/), bothText),
   "more-lenient": any(
     onlyUpstreamRefuses(/^Attribute 'tags' not allowed in POST/),
+    onlyRackwireShows(/^body\.rbac_policies_links$/),
     onlyUpstreamRefuses(/^Bulk operation not supported/),
     all(asking(/^GET \S+\/routers(\.json|\/)\?fields=name&name=(one|two)$/), place(/^body\.routers$/)),
     all(asking(/^GET \S+\/networks\/\S+\?unknown=/), onlyUpstreamRefuses(NOT_A_FILTER)),
     all(asking(/^PUT \S+ {"floatingip":{"description":""}}$/), onlyUpstreamRefuses(/multiple fixed IPv4/)),
     all(asking(/update_external_gateways /), onlyUpstreamRefuses(/already allocated/)),
-    all(listing("security-group-rules", "protocol|port_range_m\\w+"), onlyUpstreamRefuses(/99999/)),
+    all(
+      listing("(default-)?security-group-rules", "protocol|port_range_m\\w+"),
+      onlyUpstreamRefuses(/99999/),
+    ),
   ),
   "more-filters": all(
     says("upstream", NOT_A_FILTER),

@@ -26,8 +26,8 @@ const MATCHES = [
   ],
   ...["icmp", "icmpv6", 58].map((protocol) => ({ ethertype: "ipv6", protocol })),
   ...values("remote_ip_prefix", "0.0.0.0/0", "10.0.0.5/24", "10.0.0.0/24", "10.0.1.5", "::/0", "x"),
-  ...values("remote_group_id", "$group", "$missing", "PARENT"),
-  ...values("remote_address_group_id", "$addressGroup", "$missing"),
+  ...values("remote_group_id", "$group", "PARENT"),
+  { remote_address_group_id: "$addressGroup" },
   { remote_group_id: "$group", remote_ip_prefix: "10.0.0.0/8" },
   { direction: "both" },
   { ethertype: "arp" },
@@ -37,7 +37,12 @@ const RULES = "qos/policies/$policy";
 export const filteringScenarios = {
   "security group rules": script(
     ...each("POST security-group-rules", { security_group_id: "$group", direction: "ingress" }, MATCHES),
-    ["POST security-group-rules", { security_group_id: "$missing", direction: "ingress" }],
+    // Not for default rules: upstream stores one with a missing remote, and can then make no group.
+    ...each("POST security-group-rules", { security_group_id: "$group", direction: "ingress" }, [
+      { security_group_id: "$missing" },
+      { remote_group_id: "$missing" },
+      { remote_address_group_id: "$missing" },
+    ]),
     ...[
       [50, 51],
       [52, 52],
@@ -54,7 +59,7 @@ export const filteringScenarios = {
   "default rules": script(
     ...each(
       "admin POST default-security-group-rules",
-      { direction: "ingress", used_in_default_sg: true, used_in_non_default_sg: true },
+      { direction: "ingress", used_in_default_sg: false, used_in_non_default_sg: true },
       MATCHES,
     ),
     ["POST security-groups", { name: "templated" }],

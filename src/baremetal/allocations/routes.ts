@@ -10,7 +10,7 @@ import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { applyPatch, parseCreate } from "../conventions/input.ts";
 import { patchSchema } from "../conventions/json-patch.ts";
 import { answerPage, filter, parseListing } from "../conventions/listing.ts";
-import { isLogicalName, object, toUuid } from "../conventions/scalars.ts";
+import { isLogicalName, logicalName, object, toUuid } from "../conventions/scalars.ts";
 import { fieldsArgument, select, show } from "../conventions/view.ts";
 import { findNode, nodeRoute, nodeTarget, visibleNode } from "../nodes/access.ts";
 import { type Node, nodes } from "../nodes/store.ts";
@@ -147,7 +147,7 @@ async function list(call: Call): Promise<Response> {
   if (query.has("detail")) throw invalid("Unexpected arguments: detail");
   const ident = query.get("node");
   const node = ident ? await namedNode(call, ident) : undefined;
-  const filters = { node: filter(v.string(), since, () => node && eq(table.node_uuid, node.uuid)) };
+  const filters = { node: filter(logicalName, since, () => node && eq(table.node_uuid, node.uuid)) };
   const listing = parseListing(allocations, call, { filters, detail: !query.has("fields") });
   const visible = and(
     all ? undefined : eq(table.owner, project),

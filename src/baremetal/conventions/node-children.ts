@@ -12,7 +12,7 @@ import { type Node, nodes } from "../nodes/store.ts";
 import type { State } from "../provision/state-machine.ts";
 import { type Custody, type Edit, identify, missing, type Names } from "./collection.ts";
 import { type Filter, filter } from "./listing.ts";
-import { commaList, string, toUuid } from "./scalars.ts";
+import { commaList, logicalName, toUuid } from "./scalars.ts";
 import { requireVersion } from "./versions.ts";
 
 const NODE_NAMES_SINCE = 5;
@@ -24,7 +24,7 @@ const onNodes = (where: SQL | undefined): SQL =>
   sql`node_uuid in (select uuid from ${nodes.table} where ${where})`;
 
 /** For an argument that names a parent, and so is applied before the rest. */
-export const parentArgument: Filter = filter(string(255), 1, () => undefined);
+export const parentArgument: Filter = filter(logicalName, 1, () => undefined);
 
 export const placementFilters = (shardSince: number): Record<string, Filter> => ({
   shard: filter(commaList, shardSince, (shards) => onNodes(isAmong(nodes.table.shard, shards))),

@@ -36,7 +36,7 @@ const accepted = (call: Call) =>
 function checkArguments(call: Call, target: string, given: Given<typeof provisionArguments>): void {
   const verb = verbFor(target);
   requireVersion(call, verb?.since);
-  if ((target === "rescue") !== Boolean(given.rescue_password?.trim())) {
+  if (target === "rescue" ? !given.rescue_password?.trim() : given.rescue_password !== undefined) {
     throw invalid(
       'A non-empty "rescue_password" is required, and only valid, when setting target provision state to rescue',
     );

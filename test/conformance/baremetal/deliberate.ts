@@ -77,7 +77,7 @@ const accidents: Record<string, Matcher> = {
     upstreamCrashes(/'auto_lessee'/),
     all(
       upstreamCrashes(
-        /^'(value|conductor_group|address)'$|cannot be None|attribute 'lower'|IntegrityError|list index/,
+        /^'(value|conductor_group|address)'$|cannot be None|attribute '(lower|get)'|IntegrityError|list index/,
       ),
       asking(/^(PATCH|POST)/),
     ),
@@ -144,7 +144,7 @@ const accidents: Record<string, Matcher> = {
       ),
       upstreamHas(null),
     ),
-    all(place(/^body\.(protected|retired)_reason$/), upstreamHas(""), rackwireHas(null)),
+    all(place(/^body\.(protected_reason|retired_reason|owner)$/), upstreamHas(""), rackwireHas(null)),
   ),
   "step-lists": all(
     asking(/^(PATCH|POST) \/v1\/(deploy_templates|runbooks)/),
@@ -163,6 +163,11 @@ const input: Record<string, Matcher> = {
     all(asking(/reset_interfaces=true/), place(/^body\.raid_interface$/), upstreamHas("fake")),
     outcomeOf(
       /"deploy_steps".*"step":"(unknown|apply_configuration)"|^\{"interface":"bios","step":"unknown"/,
+    ),
+    all(
+      asking(/^GET \/v1\/ports\?\w+=[^&]+&\w+=/),
+      place(/^body\.ports$/),
+      ({ upstream, rackwire }) => [rackwire].flat().length < [upstream].flat().length,
     ),
     onlyRackwireRefuses(/execute_on_child_nodes is not supported/),
     all(
@@ -190,7 +195,10 @@ const input: Record<string, Matcher> = {
     all(onlyRackwireRefuses(/must be a JSON object/), asking(/ \[\]$/)),
     all(onlyRackwireRefuses(/Missing mandatory parameter/), asking(/:null/)),
     all(onlyRackwireRefuses(/'node_uuid' is a required property/), asking(/"op":"remove"/)),
-    all(onlyRackwireRefuses(/^Invalid (uuid|name|0\.path):/), asking(/^\w+ \/v1\/allocations/)),
+    all(
+      onlyRackwireRefuses(/^Invalid (uuid|name|0\.path):/),
+      asking(/^\w+ \/v1\/(allocations|inspection_rules)/),
+    ),
     all(
       onlyRackwireRefuses(/invalid field for sorting/),
       asking(/sort_key=(version|health|secure_boot|scope)&/),
@@ -202,7 +210,7 @@ const input: Record<string, Matcher> = {
     all(onlyUpstreamRefuses(/does not match '\^\(\//), asking(/^PATCH/)),
     all(onlyUpstreamRefuses(/invalid name 'None'|network_data: None/), asking(/^PATCH/)),
     all(onlyUpstreamRefuses(/^Invalid project/), asking(/^GET \/v1\/runbooks/)),
-    onlyUpstreamRefuses(/^Field (created|updated)_at is not a valid field/),
+    onlyUpstreamRefuses(/^Field (created_at|updated_at|links) is not a valid field/),
     all(onlyUpstreamRefuses(/invalid field for sorting/), asking(/sort_key=\w+_uuid&/)),
     all(statuses("400|404", "200"), asking(/^GET \S+\/([\dA-F-]{36}|[\da-f]{32})$/)),
   ),
@@ -245,6 +253,7 @@ const workings: Record<string, Matcher> = {
     ),
     onlyUpstreamRefuses(/^Field "agent_\w+" not recognised|^Agent did not transmit a version/),
     onlyRackwireRefuses(/^Unexpected arguments: agent_status/),
+    all(onlyRackwireRefuses(/^Invalid callback_url/), asking(/"callback_url":""/)),
   ),
   interfaces: any(
     all(place(/\.enabled_\w+_interfaces/), noOtherInterface),

@@ -47,6 +47,13 @@ describe("statuses", () => {
     ],
     ["retired nodes can be left out at any version", 200, ["GET /v1/nodes?retired=false", undefined, 1]],
     ["the version document takes the .json suffix", 200, ["GET /v1.json", undefined, 90]],
+    ["a filter's node is not empty", 400, ["GET /v1/volume/connectors?node="]],
+    ["nor is an allocation filter's", 400, ["GET /v1/allocations?node="]],
+    [
+      "only rescue takes a password, even a blank one",
+      400,
+      [`PUT ${NODE}/states/provision`, { target: "manage", rescue_password: " " }],
+    ],
     ["null is not a chassis", 400, ["POST /v1/chassis", null]],
     ["a chassis needs no body", 201, ["POST /v1/chassis"]],
     ["an allocation is named by a name or a UUID", 400, ["GET /v1/allocations/two words"]],

@@ -18,7 +18,7 @@ export interface Env extends KeystoneVariables {
   RACKWIRE_ADMIN_RESET?: string;
   /** Set only by `rackwire serve`, anew at each start: the bearer token with which it sets itself up. */
   RACKWIRE_LOCAL_TOKEN?: string;
-  /** Set only by `rackwire serve`: answers 200 once its bridge and simulated rack are up. */
+  /** Set only by `rackwire serve`: see `local-start.ts`. */
   LOCAL_START?: Fetcher;
   /** Set only by `rackwire serve`: proves that a request came through its HTTPS port. */
   RACKWIRE_FORWARDING_TOKEN?: string;

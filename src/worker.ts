@@ -2,6 +2,7 @@ import { apis } from "./apis.ts";
 import { createContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import { createApp } from "./http/app.ts";
+import { untilMigrated } from "./local-start.ts";
 import { sweep } from "./sweep.ts";
 
 export { BridgeObject } from "../durable/bridge.ts";
@@ -11,7 +12,10 @@ export { SignInThrottle } from "../durable/sign-in-throttle.ts";
 const app = createApp(apis);
 
 export default {
-  fetch: (request, env, lifetime) => app.fetch(request, env, lifetime),
+  async fetch(request, env, lifetime) {
+    await untilMigrated(env);
+    return app.fetch(request, env, lifetime);
+  },
   async scheduled(_event, env, lifetime) {
     await sweep(createContext(env, lifetime));
   },

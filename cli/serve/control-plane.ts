@@ -1,4 +1,5 @@
 /** Runs the built Worker in workerd, with its database migrated. */
+import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readBindings } from "./bindings.ts";
@@ -25,11 +26,18 @@ export async function startControlPlane(options: ControlPlaneOptions) {
 
   const { database, options: bindings } = await readBindings(join(options.buildDirectory, "wrangler.toml"));
   const contents = await readFile(join(options.buildDirectory, "worker.js"), "utf8");
+  const progress = new EventEmitter();
+  const migrated = once(progress, "migrated");
   const runtime = new Miniflare({
     ...bindings,
     modules: [{ type: "ESModule", path: "worker.js", contents }],
     bindings: options.variables,
-    serviceBindings: { LOCAL_START: () => new Response(null, { status: options.isReady() ? 200 : 503 }) },
+    serviceBindings: {
+      async LOCAL_START({ url }: { url: string }) {
+        await migrated;
+        return new Response(null, { status: url.endsWith("/migrated") || options.isReady() ? 200 : 503 });
+      },
+    },
     defaultPersistRoot: options.dataDirectory,
     // The direct socket leaves out miniflare's development routes, and their cost.
     unsafeDirectSockets: [{ host: options.host, port: options.port }],
@@ -44,6 +52,7 @@ export async function startControlPlane(options: ControlPlaneOptions) {
       await runtime.getD1Database(database.binding),
       join(options.buildDirectory, database.migrations_dir),
     );
+    progress.emit("migrated");
     return {
       runtime,
       port: Number((await runtime.unsafeGetDirectURL()).port),

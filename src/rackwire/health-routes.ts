@@ -1,11 +1,12 @@
 import { unavailable } from "../errors.ts";
 import { json, type OpenCall, type Route } from "../http/route.ts";
+import { hasStarted } from "../local-start.ts";
 import { seal } from "../secrets/sealing.ts";
 import { settingsQuery } from "../settings/store.ts";
 
 /** Healthy means that the database is migrated and answers, and that secrets can be sealed. */
 async function health({ env, db }: OpenCall): Promise<Response> {
-  if (env.LOCAL_START && !(await env.LOCAL_START.fetch("http://local/ready")).ok) {
+  if (!(await hasStarted(env))) {
     throw unavailable("Rackwire is still starting.");
   }
   await db.get(settingsQuery()).catch(() => {

@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
 import { call } from "../agent-bridge/simulator/call.ts";
 import { BridgeProcess } from "../support/bridge-process.ts";
@@ -133,4 +133,16 @@ test.each(["--port", "--tls-port"])("a busy %s ends the start, and says what to 
 
 test("a port that is not a number is refused", async () => {
   expect(await refusedStart("--port", "http")).toContain("Expected a number from 0 to 65535");
+});
+
+test("a request that arrives before the first migration waits for it", async () => {
+  const free = await serveOnLoopback({ port: 0 }, async () => ({ status: 404 }));
+  await free.stop();
+  const rackwire = new Rackwire();
+  onTestFinished(() => rackwire.stop());
+  rackwire.url = `http://127.0.0.1:${free.port}`;
+  const starting = rackwire.start();
+  const attempt = () => rackwire.request("GET", "/v1/nodes").catch(() => undefined);
+  expect((await vi.waitUntil(attempt, { timeout: 50_000, interval: 1 })).status).toBe(200);
+  await starting;
 });

@@ -1,0 +1,13 @@
+/** What the Worker asks of `rackwire serve`. On Cloudflare there is none, and migrations come before a deploy. */
+import type { Env } from "./env.ts";
+
+let migrated = false;
+
+/** workerd listens from its first moment, so an early request waits here. */
+export async function untilMigrated({ LOCAL_START }: Env): Promise<void> {
+  if (migrated || !LOCAL_START) return;
+  migrated = (await LOCAL_START.fetch("http://local/migrated")).ok;
+}
+
+export const hasStarted = async ({ LOCAL_START }: Env): Promise<boolean> =>
+  !LOCAL_START || (await LOCAL_START.fetch("http://local/ready")).ok;

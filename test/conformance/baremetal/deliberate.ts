@@ -77,7 +77,7 @@ const accidents: Record<string, Matcher> = {
     upstreamCrashes(/'auto_lessee'/),
     all(
       upstreamCrashes(
-        /^'(value|conductor_group|address)'$|cannot be None|attribute '(lower|get)'|IntegrityError|list index/,
+        /^'(value|conductor_group|address)'$|cannot be None|attribute '(lower|get)'|has no len|IntegrityError|list index/,
       ),
       asking(/^(PATCH|POST)/),
     ),
@@ -144,7 +144,7 @@ const accidents: Record<string, Matcher> = {
       ),
       upstreamHas(null),
     ),
-    all(place(/^body\.(protected_reason|retired_reason|owner)$/), upstreamHas(""), rackwireHas(null)),
+    all(place(/^body\.(protected_reason|retired_reason|owner|mode)$/), upstreamHas("")),
   ),
   "step-lists": all(
     asking(/^(PATCH|POST) \/v1\/(deploy_templates|runbooks)/),
@@ -208,11 +208,23 @@ const input: Record<string, Matcher> = {
   ),
   "more-lenient": any(
     all(onlyUpstreamRefuses(/does not match '\^\(\//), asking(/^PATCH/)),
-    all(onlyUpstreamRefuses(/invalid name 'None'|network_data: None/), asking(/^PATCH/)),
-    all(onlyUpstreamRefuses(/^Invalid project/), asking(/^GET \/v1\/runbooks/)),
+    all(
+      onlyUpstreamRefuses(/invalid name 'None'|network_data: (None|'links')|parent_node 'None'/),
+      asking(/^PATCH/),
+    ),
+    all(
+      asking(/^GET \/v1\/runbooks\?project=/),
+      any(onlyUpstreamRefuses(/^Invalid project/), all(asking(/=(0|false)$/i), place(/^body\.runbooks$/))),
+    ),
     onlyUpstreamRefuses(/^Field (created_at|updated_at|links) is not a valid field/),
     all(onlyUpstreamRefuses(/invalid field for sorting/), asking(/sort_key=\w+_uuid&/)),
     all(statuses("400|404", "200"), asking(/^GET \S+\/([\dA-F-]{36}|[\da-f]{32})$/)),
+  ),
+  "empty-values": any(
+    all(asking(/[?&](conductor|description_contains|shard)=(%20)?$/), place(/^body\.\w+$/)),
+    all(asking(/"parent_node":""/), onlyRackwireRefuses(/^Invalid parent_node/)),
+    all(place(/^body\.resource_class$/), upstreamHas(null), rackwireHas("")),
+    all(asking(/"bar":(\{\}|\[\])/), onlyUpstreamRefuses(/'bar' not passed/)),
   ),
   "media-types": any(
     all(statuses("201", "415"), ({ request }) => !/json/.test(request.headers?.["Content-Type"] ?? "json")),

@@ -100,7 +100,7 @@ const nodes: Resource = {
   filters: {
     associated: [1, true, "False"],
     chassis_uuid: [1, "$chassis", "$$uuid"],
-    conductor: [49, "local", "nobody"],
+    conductor: [49, "local", "nobody", ""],
     conductor_group: [46, "", "SITE-A"],
     description_contains: [51, "node", "NODE", "%"],
     driver: [16, "fake-hardware", "ipmi"],

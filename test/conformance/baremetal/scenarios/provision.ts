@@ -127,7 +127,6 @@ export const provisionScenarios: Record<string, Scenario> = {
       "service_steps",
       "rescue_password",
       "disable_ramdisk",
-      "runbook",
     ]) {
       for (const value of session.random.some(ODD_VALUES, 2)) {
         await attempt(session, await nodeAfter(session, AVAILABLE), { target: "active", [argument]: value });

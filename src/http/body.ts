@@ -51,9 +51,11 @@ function checkShape(text: string): void {
 export async function readJson(request: Request, maxBytes = DEFAULT_MAX_BYTES): Promise<unknown> {
   const text = await readText(request, maxBytes);
   if (text.trim() === "") return undefined;
-  // A browser sends forms and plain text to any origin, with its remembered Basic credentials.
-  const type = request.headers.get("Content-Type");
-  if (type !== null && !/^[^;]*json\s*(;|$)/i.test(type)) {
+  // Any page can make a browser post a form, with its remembered Basic credentials; only JSON needs our consent.
+  if (
+    request.headers.has("Origin") &&
+    !/^application\/[^;]*json\s*(;|$)/i.test(request.headers.get("Content-Type") ?? "")
+  ) {
     throw new ApiError(415, "The request body must have the Content-Type application/json.");
   }
   checkShape(text);

@@ -226,10 +226,7 @@ const input: Record<string, Matcher> = {
     all(place(/^body\.resource_class$/), upstreamHas(null), rackwireHas("")),
     all(asking(/"bar":(\{\}|\[\])/), onlyUpstreamRefuses(/'bar' not passed/)),
   ),
-  "media-types": any(
-    all(statuses("201", "415"), ({ request }) => !/json/.test(request.headers?.["Content-Type"] ?? "json")),
-    all(statuses("406", "200"), ({ request }) => request.headers?.Accept !== undefined),
-  ),
+  "media-types": all(statuses("406", "200"), ({ request }) => request.headers?.Accept !== undefined),
 };
 
 const workings: Record<string, Matcher> = {

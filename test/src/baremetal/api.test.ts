@@ -81,11 +81,11 @@ describe("errors", () => {
     expect(answer.error).not.toContain("hunter2");
   });
 
-  test("a form, which any web page could make a browser send, is refused", async () => {
-    const headers = { "Content-Type": "text/plain" };
-    expect(
-      (await rackwire.request("POST", "/v1/nodes", { driver: "fake-hardware" }, { headers })).status,
-    ).toBe(415);
+  test("a body is JSON whatever its type, but a web page cannot make a browser send it as a form", async () => {
+    const post = async (headers) =>
+      (await rackwire.request("POST", "/v1/nodes", { driver: "fake-hardware" }, { headers })).status;
+    expect(await post({ "Content-Type": "text/plain" })).toBe(201);
+    expect(await post({ "Content-Type": "text/plain", Origin: "https://elsewhere.example" })).toBe(415);
   });
 });
 

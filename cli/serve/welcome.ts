@@ -94,6 +94,7 @@ export async function welcome(started: Started): Promise<string> {
   return `Rackwire is ready.
 
   Bare metal API  ${url}/baremetal
+  Network API     ${url}/networking (no OVN is attached, so it moves no packets)
   HTTPS           ${tlsUrl} (certificate: ${state.path("certificate.pem")})
   Sign in         ${access.advice}
 

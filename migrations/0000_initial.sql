@@ -25,6 +25,60 @@ CREATE TABLE `address_scopes` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `address_scopes_uuid` ON `address_scopes` (`uuid`);--> statement-breakpoint
 CREATE INDEX `address_scopes_project_id` ON `address_scopes` (`project_id`);--> statement-breakpoint
+CREATE TABLE `allocations` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`resource_class` text,
+	`traits` text DEFAULT '[]' NOT NULL,
+	`candidate_nodes` text DEFAULT '[]' NOT NULL,
+	`owner` text,
+	`state` text DEFAULT 'allocating' NOT NULL,
+	`node_uuid` text,
+	`last_error` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `allocations_uuid` ON `allocations` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `allocations_name` ON `allocations` (`name`) WHERE "name" is not null;--> statement-breakpoint
+CREATE INDEX `allocations_owner` ON `allocations` (`owner`) WHERE "owner" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX `allocations_node_uuid` ON `allocations` (`node_uuid`) WHERE "node_uuid" is not null;--> statement-breakpoint
+CREATE TABLE `application_credentials` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`description` text,
+	`user_id` text DEFAULT '' NOT NULL,
+	`project_id` text,
+	`roles` text DEFAULT '[]' NOT NULL,
+	`expires_at` integer,
+	`unrestricted` integer DEFAULT 0 NOT NULL,
+	`secret_hash` text DEFAULT '' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`user_id`) REFERENCES `users`(`uuid`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`project_id`) REFERENCES `projects`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `application_credentials_uuid` ON `application_credentials` (`uuid`);--> statement-breakpoint
+CREATE INDEX `application_credentials_project_id` ON `application_credentials` (`project_id`);--> statement-breakpoint
+CREATE UNIQUE INDEX `application_credentials_user_id_name` ON `application_credentials` (`user_id`,`name`);--> statement-breakpoint
+CREATE TABLE `role_assignments` (
+	`user_id` text NOT NULL,
+	`kind` text NOT NULL,
+	`scope_id` text NOT NULL,
+	`role_id` text NOT NULL,
+	PRIMARY KEY(`user_id`, `scope_id`, `role_id`),
+	FOREIGN KEY (`user_id`) REFERENCES `users`(`uuid`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`role_id`) REFERENCES `roles`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE INDEX `role_assignments_scope_id` ON `role_assignments` (`scope_id`);--> statement-breakpoint
 CREATE TABLE `network_qos_bandwidth_limit_rules` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`max_kbps` integer DEFAULT 0 NOT NULL,
@@ -40,6 +94,63 @@ CREATE TABLE `network_qos_bandwidth_limit_rules` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_qos_bandwidth_limit_rules_uuid` ON `network_qos_bandwidth_limit_rules` (`uuid`);--> statement-breakpoint
 CREATE INDEX `network_qos_bandwidth_limit_rules_qos_policy_id` ON `network_qos_bandwidth_limit_rules` (`qos_policy_id`);--> statement-breakpoint
+CREATE TABLE `bios_settings` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`value` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `bios_settings_node_uuid_name` ON `bios_settings` (`node_uuid`,`name`);--> statement-breakpoint
+CREATE TABLE `bridges` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`conductor_group` text DEFAULT '' NOT NULL,
+	`token_hash` text DEFAULT '' NOT NULL,
+	`software` text,
+	`hardware_types` text DEFAULT '[]' NOT NULL,
+	`netboot` text,
+	`connected` integer DEFAULT 0 NOT NULL,
+	`disconnected_at` integer,
+	`away_ms` integer DEFAULT 0 NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `bridges_uuid` ON `bridges` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `bridges_name` ON `bridges` (`name`);--> statement-breakpoint
+CREATE UNIQUE INDEX `bridges_token_hash` ON `bridges` (`token_hash`);--> statement-breakpoint
+CREATE TABLE `change_log` (
+	`sequence` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`change_id` text,
+	`type` text NOT NULL,
+	`resource_id` text NOT NULL,
+	`projects` text NOT NULL,
+	`payload` text NOT NULL,
+	`request_id` text NOT NULL,
+	`actor` text,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `change_log_change_id` ON `change_log` (`change_id`) WHERE change_id is not null;--> statement-breakpoint
+CREATE INDEX `change_log_type` ON `change_log` (`type`);--> statement-breakpoint
+CREATE TABLE `chassis` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`description` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `chassis_uuid` ON `chassis` (`uuid`);--> statement-breakpoint
 CREATE TABLE `network_default_security_group_rules` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`uuid` text DEFAULT '' NOT NULL,
@@ -77,6 +188,37 @@ CREATE TABLE `network_default_statefulness` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_default_statefulness_uuid` ON `network_default_statefulness` (`uuid`);--> statement-breakpoint
 CREATE UNIQUE INDEX `network_default_statefulness_scope` ON `network_default_statefulness` (`scope`);--> statement-breakpoint
+CREATE TABLE `deploy_templates` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`description` text,
+	`steps` text DEFAULT '[]' NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`secrets` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `deploy_templates_uuid` ON `deploy_templates` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `deploy_templates_name` ON `deploy_templates` (`name`);--> statement-breakpoint
+CREATE TABLE `domains` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`description` text,
+	`enabled` integer DEFAULT 1 NOT NULL,
+	`tags` text DEFAULT '[]' NOT NULL,
+	`options` text DEFAULT '{}' NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `domains_uuid` ON `domains` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `domains_name` ON `domains` (`name`);--> statement-breakpoint
 CREATE TABLE `network_qos_dscp_marking_rules` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`dscp_mark` integer DEFAULT 0 NOT NULL,
@@ -90,6 +232,24 @@ CREATE TABLE `network_qos_dscp_marking_rules` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_qos_dscp_marking_rules_uuid` ON `network_qos_dscp_marking_rules` (`uuid`);--> statement-breakpoint
 CREATE INDEX `network_qos_dscp_marking_rules_qos_policy_id` ON `network_qos_dscp_marking_rules` (`qos_policy_id`);--> statement-breakpoint
+CREATE TABLE `endpoints` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`service_id` text DEFAULT '' NOT NULL,
+	`interface` text DEFAULT '' NOT NULL,
+	`region_id` text,
+	`url` text DEFAULT '' NOT NULL,
+	`enabled` integer DEFAULT 1 NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`built_in` integer DEFAULT 0 NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`service_id`) REFERENCES `services`(`uuid`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`region_id`) REFERENCES `regions`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `endpoints_uuid` ON `endpoints` (`uuid`);--> statement-breakpoint
 CREATE TABLE `network_flavor_profiles` (
 	`flavor_id` text NOT NULL,
 	`profile_id` text NOT NULL,
@@ -151,6 +311,62 @@ CREATE TABLE `network_port_security_groups` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_port_security_groups_pair` ON `network_port_security_groups` (`port_id`,`security_group_id`);--> statement-breakpoint
 CREATE INDEX `network_port_security_groups_group` ON `network_port_security_groups` (`security_group_id`);--> statement-breakpoint
+CREATE TABLE `guard` (
+	`holds` integer NOT NULL,
+	CONSTRAINT "guard_holds" CHECK("guard"."holds" = 1)
+);
+--> statement-breakpoint
+CREATE TABLE `node_history` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`severity` text DEFAULT 'INFO' NOT NULL,
+	`event` text DEFAULT '' NOT NULL,
+	`event_type` text DEFAULT '' NOT NULL,
+	`conductor` text,
+	`user` text,
+	`project` text,
+	`state` text,
+	`target_provision_state` text,
+	`duration_seconds` integer,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `node_history_uuid` ON `node_history` (`uuid`);--> statement-breakpoint
+CREATE INDEX `node_history_node_uuid` ON `node_history` (`node_uuid`);--> statement-breakpoint
+CREATE TABLE `htpasswd_users` (
+	`name` text PRIMARY KEY NOT NULL,
+	`hash` text NOT NULL,
+	`role` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `implied_roles` (
+	`prior_id` text NOT NULL,
+	`implied_id` text NOT NULL,
+	PRIMARY KEY(`prior_id`, `implied_id`),
+	FOREIGN KEY (`prior_id`) REFERENCES `roles`(`uuid`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`implied_id`) REFERENCES `roles`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE TABLE `inspection_rules` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`description` text,
+	`priority` integer DEFAULT 0 NOT NULL,
+	`phase` text DEFAULT 'main' NOT NULL,
+	`sensitive` integer DEFAULT 0 NOT NULL,
+	`conditions` text DEFAULT '[]' NOT NULL,
+	`actions` text DEFAULT '[]' NOT NULL,
+	`secrets` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `inspection_rules_uuid` ON `inspection_rules` (`uuid`);--> statement-breakpoint
 CREATE TABLE `ip_allocations` (
 	`subnet_id` text NOT NULL,
 	`port_id` text NOT NULL,
@@ -298,6 +514,89 @@ CREATE TABLE `networks` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `networks_uuid` ON `networks` (`uuid`);--> statement-breakpoint
 CREATE INDEX `networks_project_id` ON `networks` (`project_id`);--> statement-breakpoint
+CREATE TABLE `nodes` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text,
+	`description` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`properties` text DEFAULT '{}' NOT NULL,
+	`resource_class` text,
+	`owner` text,
+	`lessee` text,
+	`shard` text,
+	`network_data` text DEFAULT '{}' NOT NULL,
+	`driver` text DEFAULT '' NOT NULL,
+	`driver_info` text DEFAULT '{}' NOT NULL,
+	`driver_internal_info` text DEFAULT '{}' NOT NULL,
+	`bios_interface` text,
+	`boot_interface` text,
+	`console_interface` text,
+	`deploy_interface` text,
+	`firmware_interface` text,
+	`inspect_interface` text,
+	`management_interface` text,
+	`network_interface` text,
+	`power_interface` text,
+	`raid_interface` text,
+	`rescue_interface` text,
+	`storage_interface` text,
+	`vendor_interface` text,
+	`conductor_group` text DEFAULT '' NOT NULL,
+	`reservation` text,
+	`instance_uuid` text,
+	`instance_name` text,
+	`instance_info` text DEFAULT '{}' NOT NULL,
+	`provision_state` text DEFAULT 'enroll' NOT NULL,
+	`target_provision_state` text,
+	`provision_updated_at` integer,
+	`last_error` text,
+	`clean_step` text DEFAULT '{}' NOT NULL,
+	`deploy_step` text DEFAULT '{}' NOT NULL,
+	`automated_clean` integer,
+	`inspection_started_at` integer,
+	`inspection_finished_at` integer,
+	`power_state` text,
+	`target_power_state` text,
+	`boot_mode` text,
+	`maintenance` integer DEFAULT 0 NOT NULL,
+	`maintenance_reason` text,
+	`fault` text,
+	`protected` integer DEFAULT 0 NOT NULL,
+	`protected_reason` text,
+	`retired` integer DEFAULT 0 NOT NULL,
+	`retired_reason` text,
+	`allocation_uuid` text,
+	`chassis_uuid` text,
+	`parent_node` text,
+	`traits` text DEFAULT '[]' NOT NULL,
+	`console_enabled` integer DEFAULT 0 NOT NULL,
+	`disable_power_off` integer DEFAULT 0 NOT NULL,
+	`target_raid_config` text DEFAULT '{}' NOT NULL,
+	`service_step` text DEFAULT '{}' NOT NULL,
+	`driver_secrets` text,
+	`instance_secrets` text,
+	`config_drive` text,
+	`placement` integer DEFAULT 0 NOT NULL,
+	`work` text,
+	`work_bridge` text,
+	`agent` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`chassis_uuid`) REFERENCES `chassis`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `nodes_uuid` ON `nodes` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `nodes_name` ON `nodes` (`name`) WHERE "name" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_owner` ON `nodes` (`owner`) WHERE "owner" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_lessee` ON `nodes` (`lessee`) WHERE "lessee" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_shard` ON `nodes` (`shard`) WHERE "shard" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX `nodes_instance_uuid` ON `nodes` (`instance_uuid`) WHERE "instance_uuid" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_provision_state` ON `nodes` (`provision_state`);--> statement-breakpoint
+CREATE INDEX `nodes_chassis_uuid` ON `nodes` (`chassis_uuid`) WHERE "chassis_uuid" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_parent_node` ON `nodes` (`parent_node`) WHERE "parent_node" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_work_bridge` ON `nodes` (`work_bridge`) WHERE "work_bridge" is not null;--> statement-breakpoint
 CREATE TABLE `network_segment_openings` (
 	`pool` text NOT NULL,
 	`first` integer NOT NULL,
@@ -319,6 +618,11 @@ CREATE TABLE `network_qos_packet_rate_limit_rules` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_qos_packet_rate_limit_rules_uuid` ON `network_qos_packet_rate_limit_rules` (`uuid`);--> statement-breakpoint
 CREATE INDEX `network_qos_packet_rate_limit_rules_qos_policy_id` ON `network_qos_packet_rate_limit_rules` (`qos_policy_id`);--> statement-breakpoint
+CREATE TABLE `policy_overrides` (
+	`name` text PRIMARY KEY NOT NULL,
+	`rule` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `port_forwardings` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`uuid` text DEFAULT '' NOT NULL,
@@ -341,6 +645,79 @@ CREATE TABLE `port_forwardings` (
 CREATE UNIQUE INDEX `port_forwardings_uuid` ON `port_forwardings` (`uuid`);--> statement-breakpoint
 CREATE INDEX `port_forwardings_floatingip_id` ON `port_forwardings` (`floatingip_id`);--> statement-breakpoint
 CREATE INDEX `port_forwardings_internal_port_id` ON `port_forwardings` (`internal_port_id`);--> statement-breakpoint
+CREATE TABLE `ports` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`address` text DEFAULT '' NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`name` text,
+	`description` text,
+	`vendor` text,
+	`category` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`internal_info` text DEFAULT '{}' NOT NULL,
+	`pxe_enabled` integer DEFAULT 1 NOT NULL,
+	`local_link_connection` text DEFAULT '{}' NOT NULL,
+	`physical_network` text,
+	`is_smartnic` integer DEFAULT 0 NOT NULL,
+	`available_for_dynamic_portgroup` integer DEFAULT 1 NOT NULL,
+	`portgroup_uuid` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`portgroup_uuid`) REFERENCES `portgroups`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `ports_uuid` ON `ports` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `ports_address` ON `ports` (`address`);--> statement-breakpoint
+CREATE INDEX `ports_node_uuid` ON `ports` (`node_uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `ports_name` ON `ports` (`name`) WHERE "name" is not null;--> statement-breakpoint
+CREATE INDEX `ports_portgroup_uuid` ON `ports` (`portgroup_uuid`) WHERE "portgroup_uuid" is not null;--> statement-breakpoint
+CREATE TABLE `portgroups` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text,
+	`address` text,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`internal_info` text DEFAULT '{}' NOT NULL,
+	`standalone_ports_supported` integer DEFAULT 1 NOT NULL,
+	`mode` text DEFAULT 'active-backup' NOT NULL,
+	`properties` text DEFAULT '{}' NOT NULL,
+	`physical_network` text,
+	`category` text,
+	`dynamic_portgroup` integer DEFAULT 0 NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `portgroups_uuid` ON `portgroups` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `portgroups_name` ON `portgroups` (`name`) WHERE "name" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX `portgroups_address` ON `portgroups` (`address`) WHERE "address" is not null;--> statement-breakpoint
+CREATE INDEX `portgroups_node_uuid` ON `portgroups` (`node_uuid`);--> statement-breakpoint
+CREATE TABLE `projects` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`domain_id` text DEFAULT '' NOT NULL,
+	`description` text,
+	`enabled` integer DEFAULT 1 NOT NULL,
+	`tags` text DEFAULT '[]' NOT NULL,
+	`options` text DEFAULT '{}' NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`is_admin` integer DEFAULT 0 NOT NULL,
+	`creator_project_id` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`domain_id`) REFERENCES `domains`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `projects_uuid` ON `projects` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `projects_domain_id_name` ON `projects` (`domain_id`,`name`);--> statement-breakpoint
 CREATE TABLE `network_qos_bindings` (
 	`object_id` text PRIMARY KEY NOT NULL,
 	`object_type` text NOT NULL,
@@ -387,7 +764,39 @@ CREATE TABLE `network_rbac_policies` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_rbac_policies_uuid` ON `network_rbac_policies` (`uuid`);--> statement-breakpoint
 CREATE INDEX `network_rbac_policies_project_id` ON `network_rbac_policies` (`project_id`);--> statement-breakpoint
+CREATE INDEX `network_rbac_policies_target_project` ON `network_rbac_policies` (`target_project`);--> statement-breakpoint
 CREATE UNIQUE INDEX `network_rbac_policies_object_id_action_target_project` ON `network_rbac_policies` (`object_id`,`action`,`target_project`);--> statement-breakpoint
+CREATE TABLE `regions` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`description` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `regions_uuid` ON `regions` (`uuid`);--> statement-breakpoint
+CREATE TABLE `revocations` (
+	`subject` text PRIMARY KEY NOT NULL,
+	`user_id` text,
+	`mark` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `revocations_mark` ON `revocations` (`mark`);--> statement-breakpoint
+CREATE TABLE `roles` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`description` text,
+	`options` text DEFAULT '{}' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `roles_uuid` ON `roles` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `roles_name` ON `roles` (`name`);--> statement-breakpoint
 CREATE TABLE `router_chassis` (
 	`router_id` text NOT NULL,
 	`agent_id` text NOT NULL,
@@ -434,6 +843,26 @@ CREATE TABLE `routers` (
 CREATE UNIQUE INDEX `routers_uuid` ON `routers` (`uuid`);--> statement-breakpoint
 CREATE INDEX `routers_project_id` ON `routers` (`project_id`);--> statement-breakpoint
 CREATE INDEX `routers_flavor_id` ON `routers` (`flavor_id`) WHERE "flavor_id" is not null;--> statement-breakpoint
+CREATE TABLE `runbooks` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`description` text,
+	`steps` text DEFAULT '[]' NOT NULL,
+	`traits` text DEFAULT '[]' NOT NULL,
+	`disable_ramdisk` integer DEFAULT 0 NOT NULL,
+	`public` integer DEFAULT 0 NOT NULL,
+	`owner` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`secrets` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `runbooks_uuid` ON `runbooks` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `runbooks_name` ON `runbooks` (`name`);--> statement-breakpoint
+CREATE INDEX `runbooks_owner` ON `runbooks` (`owner`) WHERE "owner" is not null;--> statement-breakpoint
 CREATE TABLE `network_security_group_rules` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`uuid` text DEFAULT '' NOT NULL,
@@ -480,6 +909,10 @@ CREATE TABLE `network_security_groups` (
 CREATE UNIQUE INDEX `network_security_groups_uuid` ON `network_security_groups` (`uuid`);--> statement-breakpoint
 CREATE INDEX `network_security_groups_project_id` ON `network_security_groups` (`project_id`);--> statement-breakpoint
 CREATE UNIQUE INDEX `network_security_groups_default_for` ON `network_security_groups` (`default_for`);--> statement-breakpoint
+CREATE TABLE `identity_seeds` (
+	`label` text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `network_segment_ranges` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`uuid` text DEFAULT '' NOT NULL,
@@ -531,6 +964,26 @@ CREATE TABLE `service_profiles` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `service_profiles_uuid` ON `service_profiles` (`uuid`);--> statement-breakpoint
+CREATE TABLE `services` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`type` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`description` text,
+	`enabled` integer DEFAULT 1 NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`built_in` integer DEFAULT 0 NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `services_uuid` ON `services` (`uuid`);--> statement-breakpoint
+CREATE TABLE `settings` (
+	`name` text PRIMARY KEY NOT NULL,
+	`value` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `network_stock_rules` (
 	`made` integer PRIMARY KEY NOT NULL
 );
@@ -638,4 +1091,56 @@ CREATE TABLE `network_trunks` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `network_trunks_uuid` ON `network_trunks` (`uuid`);--> statement-breakpoint
 CREATE INDEX `network_trunks_project_id` ON `network_trunks` (`project_id`);--> statement-breakpoint
-CREATE UNIQUE INDEX `network_trunks_port_id` ON `network_trunks` (`port_id`);
+CREATE UNIQUE INDEX `network_trunks_port_id` ON `network_trunks` (`port_id`);--> statement-breakpoint
+CREATE TABLE `users` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`domain_id` text DEFAULT '' NOT NULL,
+	`enabled` integer DEFAULT 1 NOT NULL,
+	`default_project_id` text,
+	`password_hash` text,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`domain_id`) REFERENCES `domains`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `users_uuid` ON `users` (`uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `users_domain_id_name` ON `users` (`domain_id`,`name`);--> statement-breakpoint
+CREATE TABLE `volume_connectors` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`type` text DEFAULT '' NOT NULL,
+	`connector_id` text DEFAULT '' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `volume_connectors_uuid` ON `volume_connectors` (`uuid`);--> statement-breakpoint
+CREATE INDEX `volume_connectors_node_uuid` ON `volume_connectors` (`node_uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `volume_connectors_type_connector_id` ON `volume_connectors` (`type`,`connector_id`);--> statement-breakpoint
+CREATE TABLE `volume_targets` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`extra` text DEFAULT '{}' NOT NULL,
+	`volume_type` text DEFAULT '' NOT NULL,
+	`volume_id` text DEFAULT '' NOT NULL,
+	`boot_index` integer DEFAULT 0 NOT NULL,
+	`properties` text DEFAULT '{}' NOT NULL,
+	`secrets` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `volume_targets_uuid` ON `volume_targets` (`uuid`);--> statement-breakpoint
+CREATE INDEX `volume_targets_node_uuid` ON `volume_targets` (`node_uuid`);--> statement-breakpoint
+CREATE UNIQUE INDEX `volume_targets_node_uuid_boot_index` ON `volume_targets` (`node_uuid`,`boot_index`);

@@ -1,1 +1,0 @@
-ALTER TABLE `projects` ADD `creator_project_id` text;

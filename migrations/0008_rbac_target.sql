@@ -1,1 +1,0 @@
-CREATE INDEX `network_rbac_policies_target_project` ON `network_rbac_policies` (`target_project`);

@@ -30,6 +30,12 @@ const onlyUpstreamShows = (places: RegExp) => all(place(places), rackwireHas(und
 const onlyRackwireShows = (places: RegExp) => all(place(places), upstreamHas(undefined));
 const upstreamCrashesOn = (request: RegExp) => all(statuses("500", "20."), asking(request));
 const notAdmin: Matcher = ({ request }) => request.version !== "admin";
+const onlyInterfacesAreActive: Matcher = ({ answers: { rackwire } }) =>
+  [at(rackwire.body, "ports") ?? at(rackwire.body, "port")]
+    .flat()
+    .every(
+      (port) => at(port, "status") !== "ACTIVE" || at(port, "device_owner") === "network:router_interface",
+    );
 const bothNumbers: Matcher = ({ upstream, rackwire }) =>
   typeof upstream === "number" && typeof rackwire === "number";
 
@@ -120,6 +126,12 @@ export const deliberate: Record<string, Matcher> = {
     ),
   ),
   "true-answers": any(
+    all(
+      place(/^body\.port(s\.\*)?\.status$/),
+      upstreamHas("DOWN"),
+      rackwireHas("ACTIVE"),
+      onlyInterfacesAreActive,
+    ),
     all(asking(/^(POST|PUT) \S+\/floatingips/), place(/^body\.floatingip\.status$/), bothText),
     all(asking(/^PUT \S+\/trunks\//), place(/^body\.(trunk\.)?status$/), upstreamHas("DOWN")),
     all(

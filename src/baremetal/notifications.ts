@@ -5,32 +5,24 @@ import type { Resource } from "../resources/resource.ts";
 import type { Node } from "./nodes/store.ts";
 import { type Port, ports } from "./ports/store.ts";
 
+/** No document is among them, since any may hold a secret. */
+const NODE_PAYLOAD = [
+  "uuid",
+  "name",
+  "driver",
+  "provision_state",
+  "target_provision_state",
+  "power_state",
+  "maintenance",
+  "last_error",
+] as const;
+
 export function nodeEntry(type: string, node: Node, more: JsonObject = {}): Entry {
-  const {
-    uuid,
-    name,
-    driver,
-    provision_state,
-    target_provision_state,
-    power_state,
-    maintenance,
-    last_error,
-  } = node;
   return {
     type,
-    resourceId: uuid,
+    resourceId: node.uuid,
     projects: [node.owner, node.lessee],
-    payload: {
-      uuid,
-      name,
-      driver,
-      provision_state,
-      target_provision_state,
-      power_state,
-      maintenance,
-      last_error,
-      ...more,
-    },
+    payload: { ...Object.fromEntries(NODE_PAYLOAD.map((name) => [name, node[name]])), ...more },
   };
 }
 

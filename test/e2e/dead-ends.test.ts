@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
 import { BridgeProcess } from "../support/bridge-process.ts";
-import { BRIDGE_NAME, until, useSite } from "../support/site.ts";
+import { BRIDGE_NAME, useSite } from "../support/site.ts";
 
 const site = useSite({ size: 8, settings: { automated_clean: false } });
 const { rackwire } = site;
@@ -12,15 +12,6 @@ async function serve(answer) {
   const server = await serveOnLoopback({}, async (call) => answer(call));
   onTestFinished(server.stop);
   return server.url;
-}
-
-/** Deploys, and returns once the machine waits for an agent that will not come. */
-async function waitingMachine() {
-  const machine = await site.prepare();
-  machine.fault = "no-boot";
-  await site.begin(machine, "active");
-  await until(async () => (await site.node(machine)).provision_state === "wait call-back");
-  return machine;
 }
 
 test("a BMC that reports an enormous manufacturer fails verification", async () => {
@@ -73,7 +64,7 @@ test("the image that was verified is written, even if its checksum file has sinc
 });
 
 test("an undeploy that cannot power the machine off still stops it booting the agent", async () => {
-  const machine = await waitingMachine();
+  const machine = await site.waitingMachine();
   const { bmc_networks } = site.bridge.config.allow;
   await site.allow({ bmc_networks: [] });
   onTestFinished(() => site.allow({ bmc_networks }));
@@ -84,7 +75,7 @@ test("an undeploy that cannot power the machine off still stops it booting the a
 test("an agent whose heartbeats are refused is not said never to have called", async () => {
   await site.configure({ ramdisk_callback_timeout_seconds: 4 });
   onTestFinished(() => site.configure({ ramdisk_callback_timeout_seconds: null }));
-  const machine = await waitingMachine();
+  const machine = await site.waitingMachine();
   const call = (method, path, body = undefined) =>
     rackwire.request(method, site.bootUrl + path, body, { auth: {}, version: "1.68" });
   const { agent_token } = (await call("GET", `/v1/lookup?addresses=${machine.mac}`)).body.config;

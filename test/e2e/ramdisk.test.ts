@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createCertificate } from "../../agent-bridge/simulator/certificate.ts";
 import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
-import { until, useSite } from "../support/site.ts";
+import { useSite } from "../support/site.ts";
 
 const site = useSite({ size: 8, settings: { automated_clean: false } });
 const { rackwire } = site;
@@ -17,14 +17,6 @@ beforeAll(async () => {
   otherToken = (await rackwire.ok("POST", "/rackwire/v1/bridges", { name: "site-b" })).token;
 });
 afterAll(() => agent.stop());
-
-async function waitingMachine() {
-  const machine = await site.prepare();
-  machine.fault = "no-boot";
-  await site.begin(machine, "active");
-  await until(async () => (await site.node(machine)).provision_state === "wait call-back");
-  return machine;
-}
 
 function caller(origin, auth) {
   return {
@@ -51,7 +43,7 @@ const strangers = [
 const tokenIn = (answer) => answer.body.config.agent_token;
 
 test.for(strangers)("$who gets the unknown-node answer, even with the right token", async (stranger) => {
-  const machine = await waitingMachine();
+  const machine = await site.waitingMachine();
   const { status, text } = await relayed.lookup({ mac: "02:00:00:00:00:99" });
   expect(status).toBe(404);
   expect(await stranger.lookup(machine)).toMatchObject({ status, text });
@@ -65,7 +57,7 @@ test("a node that expects no agent is unknown, even to its own bridge", async ()
 });
 
 test("the token is handed out until a heartbeat shows that it arrived, and never again", async () => {
-  const machine = await waitingMachine();
+  const machine = await site.waitingMachine();
   const token = tokenIn(await relayed.lookup(machine));
   expect(token).toMatch(/^.{32,}$/);
   expect(tokenIn(await relayed.lookup(machine))).toBe(token);
@@ -74,13 +66,13 @@ test("the token is handed out until a heartbeat shows that it arrived, and never
 });
 
 test("an agent that guessed an old version, because its first call met an outage, still gets its token", async () => {
-  const machine = await waitingMachine();
+  const machine = await site.waitingMachine();
   const token = tokenIn(await relayed.lookup(machine, "1.31"));
   expect((await relayed.heartbeat(machine, token)).status).toBe(202);
 });
 
 test("a heartbeat with a wrong token, no token or a changed callback URL is refused", async () => {
-  const machine = await waitingMachine();
+  const machine = await site.waitingMachine();
   const token = tokenIn(await relayed.lookup(machine));
   const refusal = (message) => ({ status: 400, error: expect.stringContaining(message) });
   expect(await relayed.heartbeat(machine, "x".repeat(token.length))).toMatchObject(
@@ -100,7 +92,7 @@ describe("with open_ramdisk_routes", () => {
   beforeAll(() => site.configure({ open_ramdisk_routes: true }));
 
   test.for(strangers)("$who is handed the token once, and may heartbeat", async (stranger) => {
-    const machine = await waitingMachine();
+    const machine = await site.waitingMachine();
     const answer = await stranger.lookup(machine);
     expect(answer.status).toBe(200);
     expect(tokenIn(await stranger.lookup(machine))).toBe(MASK);

@@ -93,6 +93,15 @@ export class Site {
     return Object.assign(machine, { uuid });
   }
 
+  /** Deploys, and returns once the machine waits for an agent that will not come. */
+  async waitingMachine() {
+    const machine = await this.prepare();
+    machine.fault = "no-boot";
+    await this.begin(machine, "active");
+    await until(async () => (await this.node(machine)).provision_state === "wait call-back");
+    return machine;
+  }
+
   /** Takes a machine to `manageable`, and then through these verbs, none of which may fail. */
   async prepare(verbs = ["provide"], fields = {}, machine = this.takeMachine()) {
     await this.enrol(machine, fields);

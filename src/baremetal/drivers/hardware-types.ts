@@ -64,9 +64,6 @@ export const hardwareTypes = new Map<string, Implementations>([
   ["redfish", realHardware("redfish")],
 ]);
 
-export const defaultImplementation = (driver: string, name: Interface) =>
-  hardwareTypes.get(driver)?.[name][0];
-
 export const unsupportedInterface = (driver: string, name: string) =>
   invalid(`Driver ${driver} does not support ${name} (disabled or not implemented).`);
 

@@ -34,3 +34,13 @@ export const networks = new Resource({
 });
 
 export type Network = RowOf<typeof networks>;
+
+/** The `network_id` of whatever is made on a network and stays there. */
+export const parentNetwork = text({
+  input: is.uuid,
+  only: "create",
+  required: true,
+  index: true,
+  references: () => networks.table.uuid,
+  ...searchable,
+});

@@ -3,7 +3,7 @@ import { choice, document, flag, json, optionalText, text } from "../../resource
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { named, searchable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
-import { networks } from "../networks/store.ts";
+import { parentNetwork } from "../networks/store.ts";
 import * as input from "./input-schema.ts";
 
 export type { AskedIp, FixedIp } from "./input-schema.ts";
@@ -15,14 +15,7 @@ export const ports = new Resource({
   fields: {
     ...standardFields,
     ...named,
-    network_id: text({
-      input: is.uuid,
-      only: "create",
-      required: true,
-      index: true,
-      references: () => networks.table.uuid,
-      ...searchable,
-    }),
+    network_id: parentNetwork,
     admin_state_up: flag(true, { input: is.boolean, ...searchable }),
     status: choice<"DOWN" | "ACTIVE" | "N/A">("DOWN", searchable),
     /** A user's null asks for a new one. */

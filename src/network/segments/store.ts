@@ -11,7 +11,7 @@ import { optionalInteger, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { identified, searchable } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
-import { networks } from "../networks/store.ts";
+import { parentNetwork } from "../networks/store.ts";
 
 const fixed = { only: "create", ...searchable } as const;
 
@@ -20,13 +20,7 @@ export const segments = new Resource({
   key: "uuid",
   fields: {
     ...identified,
-    network_id: text({
-      input: is.uuid,
-      required: true,
-      index: true,
-      references: () => networks.table.uuid,
-      ...fixed,
-    }),
+    network_id: parentNetwork,
     name: optionalText({ input: v.nullable(is.name), ...searchable }),
     description: optionalText({ input: is.string(), filterable: true }),
     network_type: text({ input: is.string(32), required: true, ...fixed }),

@@ -6,7 +6,7 @@ import { isAmong } from "../../resources/page.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { named, searchable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
-import { networks } from "../networks/store.ts";
+import { parentNetwork } from "../networks/store.ts";
 import { segments } from "../segments/store.ts";
 import { subnetPools } from "../subnetpools/store.ts";
 import {
@@ -29,13 +29,7 @@ export const subnets = new Resource({
   fields: {
     ...standardFields,
     ...named,
-    network_id: text({
-      input: is.uuid,
-      required: true,
-      index: true,
-      references: () => networks.table.uuid,
-      ...fixed,
-    }),
+    network_id: parentNetwork,
     ip_version: ipVersion,
     cidr: text({
       input: subnetCidr,

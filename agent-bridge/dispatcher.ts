@@ -11,7 +11,10 @@ const CANCEL = "commands.cancel";
 const MAX_WAIT_MS = 3_600_000;
 /** Devices choose much of an outcome's text, and it must fit the journal, a frame and the node's row. */
 const MAX_RESULT_BYTES = 32 * 1024;
+const MAX_QUERY_RESULT_BYTES = 900 * 1024;
 const MAX_MESSAGE_LENGTH = 4096;
+/** What turns a family of commands on, where it is not `[netboot]`. */
+const CONFIG_TABLES: Record<string, string> = { ovn: "ovn" };
 const CANCELLED = new CommandFailure("failed", "The command was cancelled.");
 const STOPPING = new Error("The bridge is stopping.");
 
@@ -65,7 +68,10 @@ export class Dispatcher {
   #prepare({ name, args }: Command): Action | string {
     if (!isCommandName(name)) return `This bridge does not know the command ${name}. Upgrade the bridge.`;
     const handler = this.#handlers[name];
-    if (!handler) return `This bridge is not set up for ${name}. Check the [netboot] table in its config.`;
+    if (!handler) {
+      const table = CONFIG_TABLES[name.slice(0, name.indexOf("."))] ?? "netboot";
+      return `This bridge is not set up for ${name}. Check the [${table}] table in its config.`;
+    }
     const parsed = v.safeParse(commands[name].args, args);
     if (!parsed.success) {
       const fields = new Set(parsed.issues.map((issue) => v.getDotPath(issue) ?? "args"));
@@ -98,7 +104,7 @@ export class Dispatcher {
       await checkpoint(resumed);
       signal.throwIfAborted();
       outcome = success(subject, await action({ node: subject.node, signal, resumed, checkpoint }));
-      log.info("Command done", subject);
+      if (!isQuery(subject)) log.info("Command done", subject);
     } catch (error) {
       if (signal.reason === STOPPING) return undefined;
       const { kind, message } = signal.aborted ? CANCELLED : this.#explain(subject, error);
@@ -111,6 +117,7 @@ export class Dispatcher {
   }
 
   async #record(entry: Omit<JournalEntry, "at">): Promise<void> {
+    if (isQuery(entry)) return;
     await this.#options.journal.record(entry).catch((error) => {
       const message = `The bridge cannot write its journal (${errorCode(error)}). Check the disk that holds its state_dir.`;
       throw new CommandFailure("failed", message);
@@ -145,9 +152,12 @@ function isCommandName(name: string): name is CommandName {
   return Object.hasOwn(commands, name);
 }
 
+const isQuery = ({ name }: Pick<Subject, "name">) => isCommandName(name) && "query" in commands[name];
+
 function success({ name }: Subject, value: unknown): Outcome {
-  if (Buffer.byteLength(JSON.stringify({ value })) <= MAX_RESULT_BYTES) return { status: "done", value };
-  const message = `The answer to ${name} is larger than ${MAX_RESULT_BYTES} bytes. Check the device's address and firmware.`;
+  const limit = isQuery({ name }) ? MAX_QUERY_RESULT_BYTES : MAX_RESULT_BYTES;
+  if (Buffer.byteLength(JSON.stringify({ value })) <= limit) return { status: "done", value };
+  const message = `The answer to ${name} is larger than ${limit} bytes. Check the device's address and firmware.`;
   throw new CommandFailure("failed", message);
 }
 

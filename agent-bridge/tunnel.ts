@@ -48,6 +48,7 @@ export interface TunnelOptions {
   hello: Hello;
   log: Log;
   onWelcome(): void;
+  onChanged?(): void;
   /** Never rejects. Undefined leaves the command unanswered, for the control plane to repeat. */
   onCommand(command: Command): Promise<Outcome | undefined>;
   timing?: Partial<typeof TIMING>;
@@ -147,6 +148,8 @@ export class Tunnel {
       if (v.is(anyCommand, document)) answer(document.id, UNREADABLE_COMMAND);
     } else if (message.type === "command") {
       void onCommand(message).then((outcome) => answer(message.id, outcome));
+    } else if (message.type === "changed") {
+      this.#options.onChanged?.();
     } else {
       this.#failures = 0;
       welcomed();

@@ -74,6 +74,17 @@ export class Uplink {
     return documentOf(await this.#call(path, { signal }), configDrive);
   }
 
+  /** Posts a document, and reads the one that comes back. */
+  async exchange<Answer>(
+    path: string,
+    sent: unknown,
+    answer: v.GenericSchema<unknown, Answer>,
+    signal?: AbortSignal,
+  ): Promise<Answer> {
+    const call = { headers: { "content-type": "application/json" }, body: JSON.stringify(sent), signal };
+    return documentOf(await this.#call(path, { method: "POST", ...call }), answer);
+  }
+
   /** Passes a ramdisk's call on, and returns any answer. The caller decides which paths deserve the token. */
   relay({ path, peer, headers = {}, ...call }: RelayedRequest): Promise<HttpResponse> {
     const relayed = Object.entries(headers).filter(([name]) =>

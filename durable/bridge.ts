@@ -93,6 +93,11 @@ export class BridgeObject extends DurableObject<Env> {
     return JSON.stringify(delivery);
   }
 
+  /** Tells the bridge, if it is there, that the change log has grown. */
+  announceChange(): void {
+    this.#current()?.send(JSON.stringify({ type: "changed" }));
+  }
+
   /** Drops sockets that are silent or no longer entitled, and brings the record in line. True if connected. */
   review(uuid: string): Promise<boolean> {
     return this.#presence.run(async () => {

@@ -1,4 +1,5 @@
 import type { BridgeObject } from "../durable/bridge.ts";
+import type { FeedObject } from "../durable/feed.ts";
 import type { NetworkObject } from "../durable/network.ts";
 import type { NodeObject } from "../durable/node.ts";
 import type { KeystoneVariables } from "./identity/interface.ts";
@@ -10,6 +11,7 @@ export interface Env extends KeystoneVariables {
   NODES: DurableObjectNamespace<NodeObject>;
   NETWORKS: DurableObjectNamespace<NetworkObject>;
   BRIDGES: DurableObjectNamespace<BridgeObject>;
+  FEED: DurableObjectNamespace<FeedObject>;
   SIGN_IN_THROTTLES: DurableObjectNamespace;
 
   /** Base64 keys of 32 bytes, separated by commas. The first seals; all of them open. */

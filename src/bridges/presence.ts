@@ -35,6 +35,7 @@ export function recordArrival(
       software: hello.software,
       hardware_types: hello.hardwareTypes,
       netboot: hello.netboot ?? null,
+      features: hello.features ?? [],
       connected: true,
       disconnected_at: null,
       away_ms: bridge.away_ms + Math.max(0, now - awaySince),

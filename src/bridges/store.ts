@@ -16,6 +16,7 @@ export const bridges = new Resource({
     software: optionalText(),
     hardware_types: json<string[]>([]),
     netboot: json<Hello["netboot"] | null>(null),
+    features: json<string[]>([]),
     connected: flag(false),
     disconnected_at: time(),
     /** The total length of its past absences. */

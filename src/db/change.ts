@@ -4,6 +4,7 @@
  */
 import { type SQL, sql } from "drizzle-orm";
 import { check, integer, sqliteTable } from "drizzle-orm/sqlite-core";
+import { nudgeFeed } from "../changelog/feed.ts";
 import { appendEntries, type Entry, isRepeatedChange } from "../changelog/store.ts";
 import type { Context } from "../context.ts";
 import { type ApiError, unavailable } from "../errors.ts";
@@ -23,6 +24,8 @@ export interface Plan<Result> {
   /** At least one, if there is anything to write. */
   entries: Entry[];
   result: Result;
+  /** The log's readers should hear of it at once, rather than when they next poll. */
+  nudges?: boolean;
   /** The answer when a unique index refuses the write; `columns` reads like `nodes.name`. */
   onDuplicate?(columns: string): ApiError | undefined;
 }
@@ -42,7 +45,10 @@ export async function change<Result>(context: Context, plan: () => Promise<Plan<
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const planned = await plan();
     if (planned.writes.length === 0 && planned.entries.length === 0) return planned.result;
-    if (await commit(context, planned)) return planned.result;
+    if (await commit(context, planned)) {
+      if (planned.nudges) nudgeFeed(context);
+      return planned.result;
+    }
     await pause(Math.min(2 ** attempt, 200));
   }
   throw unavailable("Other changes kept overtaking this one. Try again.");

@@ -1,31 +1,11 @@
 /** Every setting, with its default. Only those that an operator has set are stored. */
 import * as v from "valibot";
-import { BOOT_MODES } from "../bridges/protocol/commands.ts";
+import { baremetalSettings } from "../baremetal/settings-schema.ts";
 import { networkSettings } from "../network/settings-schema.ts";
-
-const whole = (least: number, most: number) =>
-  v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
-const seconds = (initial: number) => v.optional(whole(1, 30 * 86_400), initial);
+import { whole } from "./number-schema.ts";
 
 export const settingsSchema = v.object({
-  automated_clean: v.optional(v.boolean(), true),
-  /** By `interface.step`. They replace the agent's own; 0 turns a step off. */
-  clean_step_priorities: v.optional(
-    v.record(
-      v.pipe(v.string(), v.regex(/^\w+\.\w+$/, "expected a name like deploy.erase_devices")),
-      whole(0, 1000),
-    ),
-    {},
-  ),
-  default_boot_mode: v.optional(v.picklist(BOOT_MODES), "uefi"),
-  power_timeout_seconds: seconds(60),
-  soft_power_timeout_seconds: seconds(600),
-  download_timeout_seconds: seconds(3600),
-  ramdisk_callback_timeout_seconds: seconds(1800),
-  deploy_step_timeout_seconds: seconds(3600),
-  clean_step_timeout_seconds: seconds(2 * 86_400),
-  /** Lets callers other than a node's own bridge use lookup and heartbeat. */
-  open_ramdisk_routes: v.optional(v.boolean(), false),
+  ...baremetalSettings,
   change_log_retention_days: v.optional(whole(1, 3650), 30),
   ...networkSettings,
 });

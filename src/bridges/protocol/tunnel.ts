@@ -25,6 +25,8 @@ export const hello = v.object({
   hardwareTypes: v.pipe(v.array(v.pipe(v.string(), v.maxLength(64))), v.maxLength(64)),
   /** Present if the bridge can boot machines from the network. */
   netboot: v.optional(v.object({ defaultRamdisk: v.boolean() })),
+  /** What else it can do, by its release and its config. The first release sent none. */
+  features: v.optional(v.pipe(v.array(v.pipe(v.string(), v.maxLength(64))), v.maxLength(64))),
 });
 
 export const welcome = v.object({
@@ -66,8 +68,11 @@ export const outcome = v.variant("status", [
 
 export const result = v.object({ type: v.literal("result"), id: v.string(), outcome });
 
+/** The change log has grown. Only a hint to read it now: a bridge that follows it also polls. */
+export const changed = v.object({ type: v.literal("changed") });
+
 export const fromBridge = v.variant("type", [hello, result]);
-export const toBridge = v.variant("type", [welcome, command]);
+export const toBridge = v.variant("type", [welcome, command, changed]);
 
 export type Hello = v.InferOutput<typeof hello>;
 export type Welcome = v.InferOutput<typeof welcome>;

@@ -152,6 +152,7 @@ class Draft implements Batch {
       writes: [...this.#guards, ...refusals, ...this.#writes],
       entries: this.#entries,
       result,
+      nudges: true,
       onDuplicate: (columns) => [...this.#duplicates].find(([indexed]) => columns.includes(indexed))?.[1](),
     };
   }

@@ -1,0 +1,1 @@
+ALTER TABLE `bridges` ADD `features` text DEFAULT '[]' NOT NULL;

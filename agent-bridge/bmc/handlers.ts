@@ -2,12 +2,13 @@
  * The commands that go to a BMC. A BMC gets one operation at a time, and a machine one change at a time,
  * so a slow shutdown holds up neither reads nor the other machines behind the same BMC.
  */
-import type { Bmc } from "../../src/bridges/protocol/commands.ts";
+import type { Bmc, IpmiBmc } from "../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../allow-list.ts";
 import type { BridgeConfig } from "../config.ts";
 import { CommandFailure, type Handlers, type Run } from "../handler.ts";
 import type { BmcDriver, PowerAction } from "./driver.ts";
 import { IpmiDriver } from "./ipmi/driver.ts";
+import type { Invocation } from "./ipmi/invocation.ts";
 import { Ipmitool } from "./ipmi/ipmitool.ts";
 import { setPower } from "./power.ts";
 import { RedfishClients } from "./redfish/clients.ts";
@@ -22,10 +23,20 @@ export interface BmcControlOptions {
   ipmitool?: string;
   /** The pauses before each new try after a transient error. */
   retryDelaysMs?: number[];
+  /** Gives the account for a `credential`, before each use of a BMC. */
+  resolve?<Given extends Bmc>(bmc: Given): Promise<Given>;
 }
 
 export interface BmcControl {
   handlers: Handlers<"system.get" | "power.set" | `boot-device.${"get" | "set" | "supported"}`>;
+  /** Runs one operation on a BMC's driver, when it is that BMC's turn. */
+  ask<Result>(
+    bmc: Bmc,
+    run: Pick<Run, "signal">,
+    operation: (driver: BmcDriver) => Promise<Result>,
+  ): Promise<Result>;
+  /** Ends any stale serial-over-LAN session, and tells how to start ipmitool for a new one. */
+  serialConsole(bmc: IpmiBmc, run: Pick<Run, "signal">): Promise<Invocation>;
   /** Logs out of the BMCs. */
   stop(): Promise<void>;
 }
@@ -38,16 +49,28 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
   const bmcTurns = new Turns();
   const machineTurns = new Turns();
 
-  function ask<Result>(bmc: Bmc, { signal }: Run, operation: (driver: BmcDriver) => Promise<Result>) {
+  function inTurn<Given extends Bmc, Result>(
+    bmc: Given,
+    signal: AbortSignal,
+    operation: (resolved: Given) => Promise<Result>,
+  ) {
     return bmcTurns.take(bmcKey(bmc), signal, async () => {
       if (!config.hardware_types.includes(bmc.protocol)) {
         const message = `This bridge does not drive ${bmc.protocol}. Add it to hardware_types in the bridge's config.`;
         throw new CommandFailure("refused", message);
       }
+      if (options.resolve) return operation(await options.resolve(bmc));
+      if (bmc.credential === undefined) return operation(bmc);
+      const message = `This bridge holds no credential named ${bmc.credential}. Check the bridge's config.`;
+      throw new CommandFailure("refused", message);
+    });
+  }
+
+  const ask: BmcControl["ask"] = (given, { signal }, operation) =>
+    inTurn(given, signal, async (bmc) => {
       if (bmc.protocol === "ipmi") return operation(new IpmiDriver(ipmitool, bmc, signal));
       return operation(new RedfishDriver(await redfish.clientFor(bmc), bmc.systemId, signal));
     });
-  }
 
   async function requestPower(bmc: Bmc, run: Run, action: PowerAction): Promise<void> {
     const device = action === "on" && (await standing.get(standingKey(bmc, run)));
@@ -90,7 +113,12 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
         return {};
       }),
   };
-  return { handlers, stop: () => redfish.logOutAll() };
+  return {
+    handlers,
+    ask,
+    serialConsole: (given, { signal }) => inTurn(given, signal, (bmc) => ipmitool.serialConsole(bmc, signal)),
+    stop: () => redfish.logOutAll(),
+  };
 }
 
 function bmcKey(bmc: Bmc): string {

@@ -48,6 +48,18 @@ export class Ipmitool {
     }
   }
 
+  /** How to start `sol activate`. A stale session would block it, so that is ended first. */
+  async serialConsole(bmc: IpmiBmc, signal: AbortSignal): Promise<Invocation> {
+    await this.run(bmc, ["sol", "deactivate"], signal).catch((error) => {
+      // With no session to end, it fails.
+      if (!(error instanceof CommandFailure && error.kind === "failed")) throw error;
+    });
+    await this.run(bmc, ["chassis", "power", "status"], signal);
+    const address = await firstAnswering(await this.#allow.bmcAddresses(bmc.address), bmc, signal);
+    const cipherSuite = bmc.cipherSuite ?? this.#workingSuites.get(`${address} ${bmc.port}`);
+    return invocation(this.#program, bmc, { address, cipherSuite }, ["sol", "activate"]);
+  }
+
   async #tryCipherSuites(
     bmc: IpmiBmc,
     address: string,

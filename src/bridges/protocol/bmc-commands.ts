@@ -9,14 +9,20 @@ export const bootMode = v.picklist(BOOT_MODES);
 export const power = v.picklist(["on", "off"]);
 const nothing = v.object({});
 
+const account = {
+  username: v.optional(v.string()),
+  password: v.optional(v.string()),
+  /** The name of a credential that the bridge holds, in place of the two above. */
+  credential: v.optional(v.string()),
+};
+
 const redfishBmc = v.object({
   protocol: v.literal("redfish"),
   /** Scheme, host and port, as in `https://192.0.2.7:8443`. */
   address: v.string(),
   /** The system's path. Without it, the BMC must have exactly one system. */
   systemId: v.optional(v.string()),
-  username: v.optional(v.string()),
-  password: v.optional(v.string()),
+  ...account,
   /** `auto` tries a session, then HTTP Basic. */
   authType: v.picklist(["auto", "session", "basic"]),
   /** The system's trust store, no verification, a CA in PEM form, or a CA file on the bridge. */
@@ -27,8 +33,7 @@ const ipmiBmc = v.object({
   protocol: v.literal("ipmi"),
   address: v.string(),
   port: v.number(),
-  username: v.optional(v.string()),
-  password: v.optional(v.string()),
+  ...account,
   privilege: v.picklist(["ADMINISTRATOR", "CALLBACK", "OPERATOR", "USER"]),
   version: v.picklist(["1.5", "2.0"]),
   cipherSuite: v.optional(v.number()),

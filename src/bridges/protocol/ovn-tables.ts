@@ -1,5 +1,5 @@
 /** The northbound tables that Rackwire writes: what names a row, and which rows are its own. */
-import type { Cell } from "./ovn.ts";
+import type { Cell, RowKey } from "./ovn.ts";
 
 /** A row's columns, references aside. An optional column is its atom, or absent or `[]` when it has none. */
 export type Columns = Record<string, Cell | undefined>;
@@ -8,8 +8,11 @@ export interface OvnTable {
   key(columns: Columns): string;
   /** A child whose key is unique in the whole table, so that other rows can refer to it. */
   global?: true;
-  /** Whether a row that nothing wants may be deleted. It goes by Neutron's marks, so Neutron's rows are adopted. */
-  isOurs(columns: Columns): boolean;
+  /**
+   * Whether a row that nothing wants may be deleted. It goes by Neutron's marks, so Neutron's rows are adopted.
+   * Neutron leaves some children unmarked. Those count only with `parent`: the own row that holds them.
+   */
+  isOurs(columns: Columns, parent?: RowKey): boolean;
   /** Columns that OVN itself writes. Every other column of an own row is held to what is wanted. */
   leftAlone?: string[];
 }
@@ -19,16 +22,104 @@ export function externalId({ external_ids }: Columns, key: string): string | und
   return Object.hasOwn(external_ids, key) ? String(external_ids[key]) : undefined;
 }
 
-const byName = ({ name }: Columns) => String(name);
-const marked = (key: string) => (columns: Columns) => externalId(columns, key) !== undefined;
+export const DROP_GROUP = "neutron_pg_drop";
 
+type Test = OvnTable["isOurs"];
+
+const UUID = "[0-9a-f]{8}([-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}";
+
+const text = (cell: Cell | undefined) => String(cell ?? "");
+const by =
+  (...names: string[]) =>
+  (columns: Columns) =>
+    names.map((name) => text(columns[name])).join(" ");
+const byName = by("name");
+
+const marked =
+  (...keys: string[]): Test =>
+  (columns) =>
+    keys.some((key) => externalId(columns, key) !== undefined);
+const unmarked = ({ external_ids }: Columns) => Object.keys(external_ids ?? {}).length === 0;
+const either =
+  (...tests: Test[]): Test =>
+  (columns, parent) =>
+    tests.some((test) => test(columns, parent));
+const heldByOurs: Test = (_columns, parent) => parent !== undefined;
+
+function shaped(column: string, pattern: string): Test {
+  const shape = new RegExp(`^${pattern}$`);
+  return (columns) => shape.test(text(columns[column]));
+}
+
+const dropsAll = shaped("match", `(in|out)port == @(${DROP_GROUP}|pg_${UUID}) && ip`);
+const isDropAcl: Test = (columns, parent) =>
+  parent?.table === "Port_Group" &&
+  unmarked(columns) &&
+  (dropsAll(columns) ||
+    (parent.key === DROP_GROUP && columns.action === "drop" && columns.priority === 1000));
+
+/** A row comes after all those that it can refer to or be held by. */
 export const ovnTables: Record<string, OvnTable> = {
+  DHCP_Options: {
+    key: (columns) => [externalId(columns, "subnet_id"), externalId(columns, "port_id")].join(" ").trim(),
+    isOurs: marked("subnet_id"),
+  },
+  DNS: {
+    key: (columns) => externalId(columns, "ls_name") ?? "",
+    isOurs: (columns) => externalId(columns, "ls_name")?.startsWith("neutron-") ?? false,
+  },
+  Load_Balancer: {
+    key: byName,
+    isOurs: (columns) => externalId(columns, "neutron:device_owner") === "port_forwarding_plugin",
+  },
+  HA_Chassis_Group: { key: byName, isOurs: shaped("name", `neutron-(extport-)?${UUID}`) },
+  HA_Chassis: { key: by("chassis_name"), isOurs: heldByOurs },
+  Meter: {
+    key: byName,
+    isOurs: (columns) => externalId(columns, "neutron:device_owner") === "logging-plugin",
+  },
+  Meter_Band: { key: by("action"), isOurs: heldByOurs },
+  Address_Set: { key: byName, isOurs: marked("neutron:address_group_id") },
+  BFD: {
+    key: by("logical_port", "dst_ip"),
+    isOurs: shaped("logical_port", `lrp-${UUID}`),
+    leftAlone: ["status"],
+  },
   Logical_Switch: { key: byName, isOurs: marked("neutron:network_name") },
   Logical_Switch_Port: {
     key: byName,
     global: true,
-    isOurs: marked("neutron:network_name"),
-    leftAlone: ["up", "dynamic_addresses"],
+    isOurs: either(marked("neutron:network_name"), shaped("name", `provnet-${UUID}`)),
+    leftAlone: ["up", "dynamic_addresses", "tag"],
   },
-  Port_Group: { key: byName, isOurs: marked("neutron:security_group_id") },
+  QoS: {
+    key: by("direction", "priority", "match"),
+    isOurs: marked("neutron:port_id", "neutron:fip_id", "neutron:router_id"),
+  },
+  Port_Group: {
+    key: byName,
+    isOurs: either(marked("neutron:security_group_id"), shaped("name", DROP_GROUP)),
+  },
+  ACL: {
+    key: by("direction", "priority", "match"),
+    isOurs: either(marked("neutron:security_group_rule_id"), isDropAcl),
+  },
+  Logical_Router: { key: byName, isOurs: marked("neutron:router_name") },
+  Logical_Router_Port: {
+    key: byName,
+    global: true,
+    isOurs: marked("neutron:router_name"),
+    leftAlone: ["status", "ipv6_prefix"],
+  },
+  Logical_Router_Static_Route: {
+    key: by("ip_prefix", "nexthop", "output_port"),
+    isOurs: marked("neutron:is_static_route", "neutron:is_ext_gw"),
+  },
+  NAT: {
+    key: by("type", "external_ip", "logical_ip"),
+    isOurs: either(
+      marked("neutron:fip_id"),
+      (columns, parent) => parent !== undefined && columns.type === "snat" && unmarked(columns),
+    ),
+  },
 };

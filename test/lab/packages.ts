@@ -1,22 +1,32 @@
 /** What each part of the lab needs from the host, and the check that installs it. */
 import { spawnSync } from "node:child_process";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { LabError } from "./lab-error.ts";
+
+const DEPLOY = {
+  quick: ["dnsmasq-base", "ipmitool", "iproute2", "ipxe", "openipmi"],
+  qemu: [
+    ...["ipxe-qemu", "ovmf", "qemu-system-x86", "qemu-utils"],
+    ...["cpio", "debian-archive-keyring", "mmdebstrap", "xz-utils", "zstd"],
+    ...["dosfstools", "gdisk", "genisoimage", "mtools", "syslinux", "syslinux-common", "systemd-boot-efi"],
+    ...["python3-ironicclient", "python3-openstackclient"],
+  ],
+};
+/** Each brings a service of its own name, which the lab does not use. */
+const OVN_SERVICES = ["openvswitch-switch", "ovn-central", "ovn-host"];
+const OVN = [...OVN_SERVICES, "busybox-static", "ethtool", "iproute2"];
+const SERVICE_POLICY = "/usr/sbin/policy-rc.d";
 
 /** A part is a folder of tests. `qemu` lists what only its `*.qemu.test.ts` files need. */
 export const PARTS = {
-  deploy: {
-    quick: ["dnsmasq-base", "ipmitool", "iproute2", "ipxe", "openipmi"],
-    qemu: [
-      ...["ipxe-qemu", "ovmf", "qemu-system-x86", "qemu-utils"],
-      ...["cpio", "debian-archive-keyring", "mmdebstrap", "xz-utils", "zstd"],
-      ...["dosfstools", "gdisk", "genisoimage", "mtools", "syslinux", "syslinux-common", "systemd-boot-efi"],
-      ...["python3-ironicclient", "python3-openstackclient"],
-    ],
-  },
+  deploy: DEPLOY,
+  ovn: { quick: OVN, qemu: [] },
+  ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },
+  "provider-network": { quick: OVN, qemu: [...DEPLOY.quick, ...DEPLOY.qemu] },
 };
 
 export function prepareHost(packages: string[]): void {
-  const missing = missingPackages(packages);
+  const missing = missingPackages([...new Set(packages)]);
   const list = missing.join(" ");
   if (process.getuid?.() !== 0) {
     const also = missing.length > 0 ? ` It will install these Debian packages: ${list}` : "";
@@ -28,10 +38,25 @@ export function prepareHost(packages: string[]): void {
   const apt = (...args: string[]) =>
     spawnSync("env", ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args], { stdio: "inherit" });
   apt("update");
-  apt("-o", "DPkg::Lock::Timeout=300", "install", "--no-install-recommends", "--no-remove", ...missing);
+  withoutStartingServices(() =>
+    apt("-o", "DPkg::Lock::Timeout=300", "install", "--no-install-recommends", "--no-remove", ...missing),
+  );
+  for (const service of OVN_SERVICES.filter((name) => missing.includes(name)))
+    spawnSync("systemctl", ["disable", "--now", service]);
   const left = missingPackages(missing).join(" ");
   if (left)
     throw new LabError(`The lab needs these Debian packages, and apt could not install them: ${left}`);
+}
+
+/** Debian starts a package's service unless this script forbids it. A host's own script is left alone. */
+function withoutStartingServices(install: () => void): void {
+  const isOurs = !existsSync(SERVICE_POLICY);
+  if (isOurs) writeFileSync(SERVICE_POLICY, "#!/bin/sh\nexit 101\n", { mode: 0o755 });
+  try {
+    install();
+  } finally {
+    if (isOurs) rmSync(SERVICE_POLICY);
+  }
 }
 
 export function missingPackages(packages: string[], root = "/"): string[] {

@@ -21,6 +21,8 @@ import { flavors, serviceProfiles } from "./network/flavors/store.ts";
 import { floatingIps } from "./network/floating-ips/store.ts";
 import { logs } from "./network/logs/store.ts";
 import { networks } from "./network/networks/store.ts";
+import { attachments } from "./network/ovn/store.ts";
+import { inactiveBindings } from "./network/port-bindings/store.ts";
 import { portForwardings } from "./network/port-forwardings/store.ts";
 import { ports as networkPorts } from "./network/ports/store.ts";
 import { qosPolicies } from "./network/qos/store.ts";
@@ -47,6 +49,7 @@ export { seeds } from "./identity/seed-store.ts";
 export { revocations } from "./identity/tokens/store.ts";
 export { flavorProfiles } from "./network/flavors/store.ts";
 export { ipAllocations } from "./network/ipam/store.ts";
+export { externalChassis, prunedHours } from "./network/ovn/store.ts";
 export {
   bandwidthLimitTable,
   dscpMarkingTable,
@@ -108,3 +111,5 @@ export const routerTable = routers.table;
 export const floatingIpTable = floatingIps.table;
 export const portForwardingTable = portForwardings.table;
 export const topologyTable = topologies.table;
+export const ovnAttachmentTable = attachments.table;
+export const inactiveBindingTable = inactiveBindings.table;

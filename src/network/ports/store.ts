@@ -35,7 +35,12 @@ export const ports = new Resource({
     dns_name: text({ input: input.dnsName }),
     dns_domain: text({ input: is.dnsDomain }),
     dns_assignment: json<unknown[]>([], { virtual: true }),
-    host_id: text({ as: "binding:host_id", input: input.orBlank(is.string()), filterable: true }),
+    host_id: text({
+      as: "binding:host_id",
+      input: input.orBlank(is.string()),
+      filterable: true,
+      index: true,
+    }),
     vnic_type: choice<string>("normal", { as: "binding:vnic_type", input: input.vnicType }),
     profile: document({ as: "binding:profile", input: input.profile }),
     vif_type: choice<string>("unbound", { as: "binding:vif_type" }),

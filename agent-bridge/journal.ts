@@ -108,7 +108,8 @@ export class Journal {
     const { keepMs, maxEntries, compactAfterLines } = this.#limits;
     const oldest = Date.now() - keepMs;
     for (const { id, at, outcome } of this.#entries.values()) {
-      if (at < oldest || (outcome && this.#entries.size > maxEntries)) this.#entries.delete(id);
+      // An unfinished command may be repeated after an outage of any length. A cancel is what ends it.
+      if (outcome && (at < oldest || this.#entries.size > maxEntries)) this.#entries.delete(id);
     }
     await this.#closeFile();
     await replaceFile(this.#path, linesOf([...this.#entries.values()]));

@@ -10,6 +10,7 @@ import { startBootServer } from "./netboot/boot-server.ts";
 import { BootTargets } from "./netboot/boot-targets.ts";
 import { startDhcp } from "./netboot/dhcp.ts";
 import { netbootHandlers } from "./netboot/handlers.ts";
+import { BootPeers } from "./netboot/peers.ts";
 import { type AgentCommandName, agentHandlers } from "./ramdisk/handlers.ts";
 import type { Uplink } from "./uplink.ts";
 
@@ -24,6 +25,7 @@ export interface Provisioning {
   handlers: Handlers<"image.cache" | "netboot.set" | "netboot.clear" | AgentCommandName>;
   /** The boot server, as machines see it. */
   url: string;
+  peers: BootPeers;
   stop(): Promise<void>;
 }
 
@@ -35,7 +37,8 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
   const store = await FileStore.open(join(state, "images"), config.cache_size_gib * 2 ** 30, log);
   const cache = new ImageCache(store, allow, log);
   const targets = await BootTargets.open(join(state, "boot-targets.json"), store, log);
-  const server = await startBootServer({ config, allow, store, targets, uplink, log });
+  const peers = new BootPeers(allow, log);
+  const server = await startBootServer({ config, allow, store, targets, peers, uplink, log });
   const dhcp = await startDhcp({
     config,
     directory: join(state, "dnsmasq"),
@@ -61,6 +64,7 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
       ...agentHandlers({ allow, cache, store, fileUrl: server.fileUrl, uplink, log }),
     },
     url: server.url,
+    peers,
     async stop() {
       await Promise.all([dhcp?.stop(), server.stop()]);
     },

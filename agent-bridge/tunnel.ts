@@ -1,6 +1,7 @@
 /** The WebSocket that the bridge dials, and keeps dialling, to receive commands. */
 import * as v from "valibot";
 import { WebSocket } from "ws";
+import type { StreamFrameFromBridge } from "../src/bridges/protocol/streams.ts";
 import {
   CloseCode,
   type Command,
@@ -16,6 +17,7 @@ import { delayAfter, pause, RECONNECT } from "./back-off.ts";
 import { readTextFile } from "./config-file.ts";
 import { errorCode, HttpFailure } from "./http-failure.ts";
 import type { Log } from "./log.ts";
+import { type StreamSources, Streams } from "./streams/streams.ts";
 import { CA_SETTING, type ControlPlane, TOKEN_REJECTED } from "./uplink.ts";
 
 const TIMING = {
@@ -51,6 +53,7 @@ export interface TunnelOptions {
   onChanged?(): void;
   /** Never rejects. Undefined leaves the command unanswered, for the control plane to repeat. */
   onCommand(command: Command): Promise<Outcome | undefined>;
+  streams?: Partial<StreamSources>;
   timing?: Partial<typeof TIMING>;
 }
 
@@ -105,6 +108,8 @@ export class Tunnel {
       ca: this.#ca,
     });
     this.#socket = socket;
+    const send = (frame: StreamFrameFromBridge) => socket.send(JSON.stringify(frame));
+    const streams = new Streams(this.#options.streams ?? {}, send);
     let ending: Ending | undefined;
     let pings: NodeJS.Timeout | undefined;
     const end = (why: Ending) => {
@@ -124,12 +129,13 @@ export class Tunnel {
     socket.on("error", (error) => fail(errorCode(error)));
     socket.on("message", (data) => {
       deadline.refresh();
-      this.#receive(socket, String(data), welcomed);
+      this.#receive(socket, String(data), welcomed, streams);
     });
     return new Promise((resolve) => {
       socket.on("close", (code) => {
         clearTimeout(deadline);
         clearInterval(pings);
+        streams.closeAll();
         const rejection = REJECTIONS[code];
         if (rejection) resolve({ cause: rejection, rejected: true });
         else resolve(ending ?? { cause: `The connection to the control plane closed (code ${code}).` });
@@ -137,7 +143,7 @@ export class Tunnel {
     });
   }
 
-  #receive(socket: WebSocket, text: string, welcomed: () => void): void {
+  #receive(socket: WebSocket, text: string, welcomed: () => void, streams: Streams): void {
     const { log, onWelcome, onCommand } = this.#options;
     // A result that finds its socket closed is not lost: the control plane repeats the command.
     const answer = (id: string, outcome: Outcome | undefined) =>
@@ -150,6 +156,8 @@ export class Tunnel {
       void onCommand(message).then((outcome) => answer(message.id, outcome));
     } else if (message.type === "changed") {
       this.#options.onChanged?.();
+    } else if (message.type !== "welcome") {
+      streams.receive(message);
     } else {
       this.#failures = 0;
       welcomed();

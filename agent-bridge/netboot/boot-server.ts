@@ -11,6 +11,7 @@ import type { Uplink } from "../uplink.ts";
 import type { BootTargets } from "./boot-targets.ts";
 import { type NetbootConfig, splitListen } from "./config.ts";
 import { normalizeMac } from "./mac.ts";
+import type { BootPeers, Claim } from "./peers.ts";
 import { isRamdiskCall, relay } from "./relay.ts";
 import { agentScript, diskScript, entryScript } from "./scripts.ts";
 import { sendFile } from "./send-file.ts";
@@ -24,6 +25,7 @@ interface Parts {
   allow: AllowList;
   store: FileStore;
   targets: BootTargets;
+  peers: BootPeers;
   uplink: Pick<Uplink, "relay">;
   log: Log;
 }
@@ -42,7 +44,7 @@ function sendText(response: ServerResponse, status: number, text: string): void 
 }
 
 export async function startBootServer(parts: Parts): Promise<BootServer> {
-  const { config, allow, store, targets, log } = parts;
+  const { config, allow, store, targets, peers, log } = parts;
   const { host, port } = splitListen(config.listen);
   const server = createServer().setTimeout(IDLE_TIMEOUT_MS);
   await once(server.listen(port, host), "listening").catch((error) => {
@@ -55,12 +57,22 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
   const url = new URL(config.url ?? `http://${isIPv6(host) ? `[${host}]` : host}:${bound}`).origin;
   const fileUrl = (name: string) => `${url}/files/${name}`;
 
-  function machineScript(mac: string): string {
+  function ownScript(mac: string): string {
     const target = targets.find(mac);
-    log.info("a machine asked what to boot", { mac, boots: target ? "agent" : "disk" });
     if (!target) return diskScript();
     const [kernelUrl, ramdiskUrl] = [fileUrl(target.kernel.name), fileUrl(target.ramdisk.name)];
     return agentScript({ apiUrl: url, kernelUrl, ramdiskUrl, kernelArguments: target.kernelArguments });
+  }
+
+  function ownClaim(mac: string | undefined): Claim | null {
+    const toldAt = mac === undefined ? undefined : targets.toldAt(mac);
+    return mac && toldAt !== undefined ? { ageMs: Date.now() - toldAt, script: ownScript(mac) } : null;
+  }
+
+  async function machineScript(mac: string): Promise<string> {
+    const script = (await peers.newestScript(mac, ownClaim(mac))) ?? diskScript();
+    log.info("a machine asked what to boot", { mac, boots: script === diskScript() ? "disk" : "agent" });
+    return script;
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -77,8 +89,9 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
       // iPXE asks for every NIC, so one that is not Ethernet gets a script too.
       if (folder === "boot") {
         const mac = normalizeMac(percentDecode(name));
-        return sendText(response, 200, mac ? machineScript(mac) : diskScript());
+        return sendText(response, 200, mac ? await machineScript(mac) : diskScript());
       }
+      if (folder === "claims") return sendText(response, 200, JSON.stringify(ownClaim(normalizeMac(name))));
       const file = folder === "files" ? store.named(name) : undefined;
       if (file) return sendFile(file, request, response);
     }

@@ -10,12 +10,15 @@ const bootTarget = v.object({
   kernel: cachedFile,
   ramdisk: cachedFile,
   kernelArguments: v.string(),
+  /** The first release did not keep it. */
+  setAt: v.optional(v.number()),
 });
 
 export type BootTarget = v.InferOutput<typeof bootTarget>;
 
 export class BootTargets {
   readonly #byNode = new Map<string, { target: BootTarget; holds: (() => void)[] }>();
+  readonly #clearedAt = new Map<string, number>();
   readonly #store: FileStore;
   readonly #file: StateFile;
 
@@ -41,17 +44,26 @@ export class BootTargets {
     return [...this.#byNode.values()].find(({ target }) => target.macs.includes(mac))?.target;
   }
 
+  /** When this bridge was last told how the address boots, if it remembers that it was. */
+  toldAt(mac: string): number | undefined {
+    const target = this.find(mac);
+    return target ? (target.setAt ?? 0) : this.#clearedAt.get(mac);
+  }
+
   set(node: string, target: BootTarget): Promise<void> {
     // A deleted node's leftover target must not boot the machine that was enrolled again in its place.
     for (const [other, { target: old }] of this.#byNode) {
       old.macs = old.macs.filter((mac) => !target.macs.includes(mac));
       if (other === node || old.macs.length === 0) this.#drop(other);
     }
-    this.#put(node, target);
+    this.#put(node, { ...target, setAt: Date.now() });
     return this.#file.save();
   }
 
   clear(node: string): Promise<void> {
+    // Dated as the target was, so that it outranks an older one elsewhere, and never one that took its place.
+    const { macs = [], setAt = 0 } = this.#byNode.get(node)?.target ?? {};
+    for (const mac of macs) this.#clearedAt.set(mac, setAt);
     this.#drop(node);
     return this.#file.save();
   }

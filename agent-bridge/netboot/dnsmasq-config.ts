@@ -60,7 +60,7 @@ export function dnsmasqConfig(settings: DnsmasqSettings): string {
     "dhcp-lease-max=65536",
     `dhcp-hostsfile=${quoted(paths.hosts)}`,
     "dhcp-ignore=tag:!known",
-    "dhcp-authoritative",
+    // No `dhcp-authoritative`: with it, dnsmasq refuses a machine that has taken another bridge's offer.
     // The range is ours alone, and each ping would hold up every other machine for 3 s.
     "no-ping",
     // Some boot ROMs do not find a file name that was moved into an option.

@@ -5,6 +5,7 @@
  * message types and fields that they do not know, so that either can be the newer one.
  */
 import * as v from "valibot";
+import { streamAck, streamClose, streamData, streamOpen, streamReady } from "./streams.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -24,7 +25,13 @@ export const hello = v.object({
   software: v.pipe(v.string(), v.maxLength(64)),
   hardwareTypes: v.pipe(v.array(v.pipe(v.string(), v.maxLength(64))), v.maxLength(64)),
   /** Present if the bridge can boot machines from the network. */
-  netboot: v.optional(v.object({ defaultRamdisk: v.boolean() })),
+  netboot: v.optional(
+    v.object({
+      defaultRamdisk: v.boolean(),
+      /** Its boot server, which the other bridges of its group ask what a machine boots. */
+      url: v.optional(v.pipe(v.string(), v.maxLength(512))),
+    }),
+  ),
   /** What else it can do, by its release and its config. The first release sent none. */
   features: v.optional(v.pipe(v.array(v.pipe(v.string(), v.maxLength(64))), v.maxLength(64))),
 });
@@ -71,8 +78,10 @@ export const result = v.object({ type: v.literal("result"), id: v.string(), outc
 /** The change log has grown. Only a hint to read it now: a bridge that follows it also polls. */
 export const changed = v.object({ type: v.literal("changed") });
 
-export const fromBridge = v.variant("type", [hello, result]);
-export const toBridge = v.variant("type", [welcome, command, changed]);
+const eitherWay = [streamData, streamAck, streamClose] as const;
+
+export const fromBridge = v.variant("type", [hello, result, streamReady, ...eitherWay]);
+export const toBridge = v.variant("type", [welcome, command, changed, streamOpen, ...eitherWay]);
 
 export type Hello = v.InferOutput<typeof hello>;
 export type Welcome = v.InferOutput<typeof welcome>;

@@ -1,76 +1,13 @@
 /** Whether a node has what each of its interfaces needs. These checks read the record, never the hardware. */
-import type { Bmc, CommandArgs } from "../../bridges/protocol/commands.ts";
 import type { Env } from "../../env.ts";
-import { invalid } from "../../errors.ts";
-import { bridgeOf } from "../conductors/placement.ts";
-import { reveal } from "../nodes/secrets.ts";
-import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
-import { checkStoredConfigDrive } from "../provision/config-drive.ts";
-import { readBmc, readBootKeys } from "./driver-info.ts";
 import { type Interface, unsupportedInterface } from "./hardware-types.ts";
-import { checkRootDeviceHints, instanceTraits, readImage, requestedBootMode } from "./instance-info.ts";
-
-export const hasBmc = (node: Node): boolean => node.power_interface !== "fake";
-export const managesBoot = (node: Node): boolean => hasBmc(node) && node.management_interface !== "noop";
-export const usesNetboot = (node: Node): boolean => node.boot_interface === "ipxe";
-export const usesAgent = (node: Node): boolean => node.deploy_interface === "direct";
-
-export const bmcOf = async (env: Env, node: Node): Promise<Bmc> =>
-  readBmc(node.driver, await reveal(env, node, "driver_info"));
-
-export async function netbootOf(
-  env: Env,
-  { node, ports, bridges }: World,
-): Promise<CommandArgs<"netboot.set">> {
-  const macs = ports.filter((port) => port.pxe_enabled).map((port) => port.address);
-  if (macs.length === 0) {
-    throw invalid(
-      `Node ${node.uuid} does not have any port associated with it that has pxe_enabled. Create one with its MAC address.`,
-    );
-  }
-  const keys = readBootKeys(await reveal(env, node, "driver_info"));
-  const architecture = node.properties.cpu_arch;
-  const forThis = (urls: Record<string, string> = {}) =>
-    Object.entries(urls).find(([name]) => name === architecture)?.[1];
-  const kernel = keys.deploy_kernel ?? forThis(keys.deploy_kernel_by_arch);
-  const ramdisk = keys.deploy_ramdisk ?? forThis(keys.deploy_ramdisk_by_arch);
-
-  const bridge = bridgeOf(node, bridges);
-  if (bridge && !bridge.netboot) {
-    throw invalid(
-      `Bridge ${bridge.name} cannot boot machines from the network. Add [netboot] to its config.`,
-    );
-  }
-  if ((kernel === undefined) !== (ramdisk === undefined) || (!kernel && !bridge?.netboot?.defaultRamdisk)) {
-    throw invalid(
-      "driver_info needs both deploy_kernel and deploy_ramdisk, unless the bridge's config gives defaults and neither is set.",
-    );
-  }
-  const own = node.instance_info.kernel_append_params;
-  return {
-    macs,
-    kernel,
-    ramdisk,
-    kernelArguments: typeof own === "string" && own ? own : keys.kernel_append_params,
-  };
-}
+import { implementationOf } from "./implementations.ts";
+import { instanceTraits } from "./instance-info.ts";
 
 export async function validateInterface(env: Env, world: World, name: Interface): Promise<void> {
   const { node } = world;
   if (node[`${name}_interface`]?.startsWith("no-")) throw unsupportedInterface(node.driver, name);
-  if ((name === "power" && hasBmc(node)) || (name === "management" && managesBoot(node)))
-    await bmcOf(env, node);
-  if (name === "boot" && usesNetboot(node)) {
-    await netbootOf(env, world);
-    requestedBootMode(node);
-  }
   if (name === "deploy") instanceTraits(node);
-  if (name === "deploy" && usesAgent(node)) {
-    await validateInterface(env, world, "boot");
-    const instance = await reveal(env, node, "instance_info");
-    readImage(instance);
-    checkStoredConfigDrive(instance);
-    checkRootDeviceHints(node);
-  }
+  await implementationOf(node, name).validate?.(env, world);
 }

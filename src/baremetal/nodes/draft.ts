@@ -37,6 +37,8 @@ export class Draft implements World {
   readonly afterwards: (() => Promise<unknown>)[] = [];
   removed = false;
   recorded = false;
+  /** The log's readers, such as OVN's, should hear of this change at once. */
+  nudges = false;
 
   constructor(context: Context, world: World) {
     this.context = context;
@@ -51,6 +53,16 @@ export class Draft implements World {
 
   set(changes: Partial<Node>): void {
     this.node = { ...this.node, ...changes };
+  }
+
+  /** Returns a function that takes back all that is drafted from now on. */
+  mark(): () => void {
+    const { node } = this;
+    const lists = [this.entries, this.writes, this.afterwards].map((list) => ({ list, length: list.length }));
+    return () => {
+      this.node = node;
+      for (const { list, length } of lists) list.length = length;
+    };
   }
 
   /** Undefined removes a key. */
@@ -159,6 +171,7 @@ export async function changeNode<Result>(
       return {
         writes: draft.writes,
         entries: draft.entries,
+        nudges: draft.nudges,
         result: { draft, result },
         onDuplicate: (columns) => duplicateNode(draft.node, columns),
       };

@@ -5,14 +5,15 @@ import type { Context } from "../../context.ts";
 import { change, guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
+import { usesAgent } from "../boot/deploy-implementations.ts";
 import { chassis } from "../chassis/store.ts";
 import { randomPlacement, requireKnownPlace } from "../conductors/placement.ts";
 import { applyPatch } from "../conventions/input.ts";
 import type { Operation } from "../conventions/json-patch.ts";
 import { isLogicalName, toUuid } from "../conventions/scalars.ts";
 import { requireVersion } from "../conventions/versions.ts";
+import { hasBmc } from "../drivers/bmc-access.ts";
 import { defaultInterfaces, INTERFACE_NAMES, unsupportedInterface } from "../drivers/hardware-types.ts";
-import { hasBmc, usesAgent } from "../drivers/validation.ts";
 import { NODE_MOVED, nodeEntry } from "../notifications.ts";
 
 import type { State } from "../provision/state-machine.ts";

@@ -2,13 +2,14 @@
 import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
-import { type JsonObject, plainValue } from "../../json.ts";
-import { integer, string } from "../conventions/scalars.ts";
-import { usesAgent } from "../drivers/validation.ts";
+import type { JsonObject } from "../../json.ts";
+import { usesAgent } from "../boot/deploy-implementations.ts";
+import { integer } from "../conventions/scalars.ts";
+import { INTERFACE_NAMES } from "../drivers/hardware-types.ts";
+import { implementationOf } from "../drivers/implementations.ts";
 import type { Node } from "../nodes/store.ts";
-import type { NodeStep } from "./stored-work.ts";
-
-export type StepKind = "clean" | "deploy" | "service";
+import type { World } from "../nodes/world.ts";
+import type { NodeStep, StepKind } from "./stored-work.ts";
 
 export interface ChosenStep {
   interface: string;
@@ -21,27 +22,11 @@ export interface ChosenStep {
 
 const MOST_STEPS = 200;
 
-const noArguments = v.strictObject({});
-const settingValue = v.pipe(
-  v.unknown(),
-  v.transform((value) => (value === null ? null : String(plainValue(value)))),
-);
-const biosSettings = v.strictObject({
-  settings: v.array(v.object({ name: string(255), value: settingValue })),
-});
-
 /** The step to run, from the arguments that the user gave. Throws if they are wrong. */
 type Planner = (chosen: ChosenStep) => NodeStep;
 
 const argumentsOf = <Output>(schema: v.GenericSchema<unknown, Output>, { args = {} }: ChosenStep) =>
   parseInput(schema, args, "args");
-
-const pretend =
-  (schema: v.GenericSchema = noArguments): Planner =>
-  (chosen) => {
-    argumentsOf(schema, chosen);
-    return { name: "pretend", interface: chosen.interface, step: chosen.step };
-  };
 
 const power =
   (state: "power on" | "power off"): Planner =>
@@ -61,31 +46,7 @@ const RESERVED: Record<string, Planner> = {
 
 const CORE_STEP = "deploy.deploy";
 
-const FAKE_CLEANING: Record<string, Planner> = {
-  "bios.apply_configuration": (chosen) => ({ name: "pretend-bios", ...argumentsOf(biosSettings, chosen) }),
-  "bios.factory_reset": (chosen) => ({
-    name: "pretend-bios",
-    settings: [],
-    ...argumentsOf(noArguments, chosen),
-  }),
-  "bios.cache_bios_settings": pretend(),
-  "firmware.update": pretend(v.strictObject({ settings: v.unknown() })),
-  "vendor.log_passthrough": pretend(),
-};
-
-/** What upstream's `fake` interfaces offer. */
-const FAKE: Record<StepKind, Record<string, Planner>> = {
-  clean: FAKE_CLEANING,
-  deploy: {
-    // It is among the chosen steps only if it was turned off, and no other is left.
-    [CORE_STEP]: () => {
-      throw invalid(`no deploy step is left with ${CORE_STEP} turned off`);
-    },
-  },
-  service: { ...FAKE_CLEANING, "vendor.trigger_servicewait": () => ({ name: "stall" }) },
-};
-
-const own = (table: Record<string, Planner>, name: string) =>
+const own = <Entry>(table: Record<string, Entry>, name: string) =>
   Object.hasOwn(table, name) ? table[name] : undefined;
 
 export const titleOfChosen = (chosen: ChosenStep): string => `${chosen.interface}.${chosen.step}`;
@@ -102,13 +63,18 @@ export function requireChoosable(node: Node, chosen: ChosenStep[]): void {
 }
 
 /** Throws, naming the step, if the node does not have one of them. */
-export function planChosen(node: Node, kind: StepKind, chosen: ChosenStep[]): NodeStep[] {
-  const interfaces: JsonObject = node;
-  return chosen.map((step) => {
-    const isFake = interfaces[`${step.interface}_interface`] === "fake";
-    const planner = own(RESERVED, step.step) ?? (isFake ? own(FAKE[kind], titleOfChosen(step)) : undefined);
-    if (!planner) throw invalid(`node does not support this ${kind} step: ${titleOfChosen(step)}`);
-    return planner(step);
+export function planChosen(world: World, kind: StepKind, chosen: ChosenStep[]): NodeStep[] {
+  return chosen.flatMap((step) => {
+    const reserved = own(RESERVED, step.step);
+    if (reserved) return reserved(step);
+    // It is among the chosen steps only if it was turned off, and no other is left.
+    if (titleOfChosen(step) === CORE_STEP && kind === "deploy")
+      throw invalid(`no deploy step is left with ${CORE_STEP} turned off`);
+    const name = INTERFACE_NAMES.find((each) => each === step.interface);
+    const offered = name && own(implementationOf(world.node, name).offers ?? {}, step.step);
+    if (offered?.priorities[kind] === undefined)
+      throw invalid(`node does not support this ${kind} step: ${titleOfChosen(step)}`);
+    return offered.plan(step.args ?? {}, world, kind);
   });
 }
 

@@ -1,6 +1,7 @@
 import type { CommandArgs } from "../../bridges/protocol/commands.ts";
 import { conflict, invalid } from "../../errors.ts";
-import { hasBmc, validateInterface } from "../drivers/validation.ts";
+import { hasBmc } from "../drivers/bmc-access.ts";
+import { validateInterface } from "../drivers/validation.ts";
 import { type Draft, nodeLocked } from "../nodes/draft.ts";
 import { startWork } from "./progress.ts";
 import { when } from "./sequences.ts";

@@ -4,7 +4,7 @@ import { bridgeClock } from "../../bridges/presence.ts";
 import { ApiError } from "../../errors.ts";
 import { afterFailure, afterSuccess, currentStep, planWork } from "../../work/plan.ts";
 import { bridgeOf, requireBridgeOf } from "../conductors/placement.ts";
-import type { Draft } from "../nodes/draft.ts";
+import { type Draft, nodeLocked } from "../nodes/draft.ts";
 import { forgetAgent } from "../ramdisk/session.ts";
 import { labelOf, stepFor, titleOf } from "./steps/catalogue.ts";
 import type { StepResult } from "./steps/step.ts";
@@ -71,7 +71,12 @@ function enter(draft: Draft, reached: NodeWork): void {
 }
 
 /** Replaces any running work. Work with no steps, as on fake hardware, ends within the same change. */
-export function startWork(draft: Draft, kind: WorkKind, steps = workflows[kind].steps(draft)): void {
+export function startWork(
+  draft: Draft,
+  kind: WorkKind,
+  steps = workflows[kind].steps(draft),
+  more: Partial<NodeWork> = {},
+): void {
   if (draft.node.work_bridge === null)
     draft.set({ work_bridge: requireBridgeOf(draft.node, draft.bridges).uuid });
   forgetAgent(draft);
@@ -82,7 +87,16 @@ export function startWork(draft: Draft, kind: WorkKind, steps = workflows[kind].
       `${noun} started, with the steps: ${steps.map(titleOf).join(", ") || "none"}.`,
     );
   draft.set({ last_error: null });
-  enter(draft, { ...planWork(kind, draft.context, steps), deadline: 0 });
+  enter(draft, { ...planWork(kind, draft.context, steps), ...more, deadline: 0 });
+}
+
+/**
+ * For what is accepted with 202 and run later, in any state that has no work. A failure is told in
+ * `last_error`, as "Failed to `operation`: ...".
+ */
+export function startOperation(draft: Draft, operation: string, steps: NodeStep[]): void {
+  if (draft.node.work) throw nodeLocked(draft);
+  startWork(draft, "operation", steps, { operation });
 }
 
 /** For work whose steps a user chose. As upstream does, it accepts wrong ones, and fails the work over them. */
@@ -108,18 +122,17 @@ export function releaseWork(draft: Draft, work: NodeWork): void {
 }
 
 function failWork(draft: Draft, work: NodeWork, message: string): void {
-  enter(draft, afterFailure(work, message, workflows[work.kind].cleanup?.(draft.node, work) ?? []));
+  enter(draft, afterFailure(work, message, workflows[work.kind].cleanup?.(draft, work) ?? []));
 }
 
 export function stepFailed(draft: Draft, work: NodeWork, step: NodeStep, cause: string): void {
   draft.note("rackwire.node.step.error", { work: work.id, step: titleOf(step), cause });
   // The state machine has no way from a hold to a failure.
   if (draft.can("unhold")) draft.fire("unhold");
-  failWork(
-    draft,
-    work,
-    work.failure ? cause : `${workflows[work.kind].noun} failed at ${titleOf(step)}: ${cause}`,
-  );
+  const what = work.operation
+    ? `Failed to ${work.operation}`
+    : `${workflows[work.kind].noun} failed at ${titleOf(step)}`;
+  failWork(draft, work, work.failure ? cause : `${what}: ${cause}`);
 }
 
 export function stepSucceeded(draft: Draft, work: NodeWork, step: NodeStep, result: StepResult): void {

@@ -1,6 +1,19 @@
 /** What a node's row holds of its running work. A stored format: add to it, but change nothing in it. */
 import type { BootDevice, CommandArgs, Image } from "../../bridges/protocol/commands.ts";
 import type { Work } from "../../work/plan.ts";
+import type { BiosStep } from "../bios/steps.ts";
+import type { BootStep } from "../boot/steps.ts";
+import type { FirmwareStep } from "../firmware/steps.ts";
+import type { InspectStep } from "../inspection/steps.ts";
+import type { ManagementStep } from "../management/steps.ts";
+import type { NetworkStep } from "../networking/steps.ts";
+import type { RaidStep } from "../raid/steps.ts";
+import type { VendorStep } from "../vendor/steps.ts";
+
+export type StepKind = "clean" | "deploy" | "service";
+
+/** Why the agent is booted. Each has a network of its own. */
+export type Purpose = "provisioning" | "cleaning" | "rescuing" | "servicing" | "inspection";
 
 export type AgentStepKind = "clean" | "deploy";
 
@@ -9,9 +22,7 @@ export type NodeStep =
   | { name: "verify" }
   | { name: "power"; target: CommandArgs<"power.set">["target"]; timeoutSeconds?: number | undefined }
   | { name: "boot-device"; device: BootDevice; persistent: boolean }
-  | { name: "cache-image" }
-  | { name: "netboot-set" }
-  | { name: "netboot-clear" }
+  | { name: "restart" }
   | { name: "await-agent" }
   | { name: "discover"; kind: AgentStepKind }
   | {
@@ -27,13 +38,28 @@ export type NodeStep =
   | { name: "sync" }
   | { name: "hold" }
   | { name: "wait"; seconds: number }
-  | { name: "stall" }
   | { name: "pretend"; interface: string; step: string }
   | { name: "pretend-power"; state: "power on" | "power off" }
-  | { name: "pretend-bios"; settings: { name: string; value: string | null }[] };
+  | BiosStep
+  | BootStep
+  | FirmwareStep
+  | InspectStep
+  | ManagementStep
+  | NetworkStep
+  | RaidStep
+  | VendorStep;
 
 export type WorkKind =
-  "verify" | "adopt" | "clean" | "manual-clean" | "deploy" | "service" | "teardown" | "power";
+  | "verify"
+  | "adopt"
+  | "clean"
+  | "manual-clean"
+  | "deploy"
+  | "service"
+  | "teardown"
+  | "power"
+  | "inspect"
+  | "operation";
 
 export interface NodeWork extends Work<WorkKind, NodeStep> {
   /** When the current step times out, on its bridge's clock. */
@@ -42,6 +68,8 @@ export interface NodeWork extends Work<WorkKind, NodeStep> {
   abortAfterStep?: true;
   /** The node is in its failed state already, and only the clean-up is left. */
   aborted?: true;
+  /** For work of the kind `operation`: what it does, as in "change the boot mode". */
+  operation?: string;
   /** What the image was verified against. A checksum file may change or expire before the write. */
   imageChecksum?: Image["checksum"];
 }

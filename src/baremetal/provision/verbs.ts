@@ -103,7 +103,7 @@ const deploying = (event: "deploy" | "rebuild"): Verb => ({
     draft.fire(event);
     startChosenWork(draft, "deploy", () => [
       ...workflows.deploy.steps(draft),
-      ...planChosen(draft.node, "deploy", chosen),
+      ...planChosen(draft, "deploy", chosen),
     ]);
   },
 });
@@ -118,7 +118,7 @@ const withSteps = (event: "clean" | "service", since: number, kind: WorkKind, ta
     requireChoosable(draft.node, steps);
     const ordered = steps.toSorted((one, other) => (one.order ?? 0) - (other.order ?? 0));
     draft.fire(event, target);
-    startChosenWork(draft, kind, () => planChosen(draft.node, event, ordered));
+    startChosenWork(draft, kind, () => planChosen(draft, event, ordered));
   },
 });
 
@@ -195,9 +195,17 @@ const verbs: Record<string, Verb> = {
       draft.fire("abort");
     },
   },
-  inspect: pretending("inspect", "inspect", 6, (draft) =>
-    draft.set({ inspection_started_at: null, inspection_finished_at: Date.now() }),
-  ),
+  inspect: {
+    event: "inspect",
+    since: 6,
+    async start(draft) {
+      await validateInterface(draft.context.env, draft, "inspect");
+      await requireValid(draft, "power");
+      draft.fire("inspect");
+      draft.set({ inspection_started_at: Date.now(), inspection_finished_at: null });
+      startWork(draft, "inspect");
+    },
+  },
   rescue: pretending("rescue", "rescue", 38),
   unrescue: pretending("unrescue", "rescue", 38),
   clean: withSteps("clean", 15, "manual-clean", "manageable"),

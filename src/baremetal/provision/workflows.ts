@@ -1,42 +1,17 @@
 /** What each kind of work consists of, and what its end does to the node. */
 import { dropAllocation } from "../allocations/allocating.ts";
+import { deployOf, usesAgent } from "../boot/deploy-implementations.ts";
+import { bootOf } from "../boot/implementations.ts";
 import { switchConsole } from "../console/editing.ts";
-import { hasBmc, usesAgent } from "../drivers/validation.ts";
+import { hasBmc } from "../drivers/bmc-access.ts";
+import { refreshRecord } from "../drivers/implementations.ts";
+import { inspection } from "../inspection/workflow.ts";
+import { networkOf } from "../networking/implementations.ts";
 import type { Draft } from "../nodes/draft.ts";
-import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
-import type { StepKind } from "./chosen-steps.ts";
-import { bootAgent, bootDisk, clearNetboot, powerOff, prepareNetboot, when } from "./sequences.ts";
-import type { NodeStep, NodeWork, WorkKind } from "./stored-work.ts";
-
-export interface Workflow {
-  /** Begins the message of a failure, as in "Deployment failed". */
-  noun: string;
-  /** Where the node shows its current step. */
-  progress?: StepKind;
-  /** The type of its events in the node's history. */
-  history: string;
-  steps(world: World): NodeStep[];
-  /** Run after the current step has failed. */
-  cleanup?(node: Node, work: NodeWork): NodeStep[];
-  /** May name the work that follows. */
-  succeed(draft: Draft): WorkKind | undefined;
-  /** There is no failed step if the work could not even be planned. */
-  fail(draft: Draft, failedStep?: NodeStep): void;
-  /** Follows the `abort` event. */
-  aborted?(draft: Draft): void;
-}
-
-const plainly = {
-  succeed: (draft: Draft) => void draft.fire("done"),
-  fail: (draft: Draft) => draft.fire("fail"),
-};
-
-/** A machine that the work never touched keeps running: a rebuild with a wrong checksum must not stop it. */
-function shutDown(node: Node, work: NodeWork): NodeStep[] {
-  const touched = work.steps.slice(0, work.at).some((step) => step.name === "power");
-  return [{ name: "cancel" }, ...when(touched, ...powerOff(node)), ...clearNetboot(node)];
-}
+import { bootAgent, bootInstance, leaveRamdisk, powerOff, shutDown, when } from "./sequences.ts";
+import type { WorkKind } from "./stored-work.ts";
+import { plainly, type Workflow } from "./workflow.ts";
 
 export function dropConfigDrive(draft: Draft): void {
   const key = draft.node.config_drive;
@@ -69,7 +44,14 @@ function putInMaintenance(draft: Draft, fault: string): void {
   });
 }
 
-const verify = ({ node }: World) => when(hasBmc(node), { name: "verify" });
+const verify = (world: World) => [...when(hasBmc(world.node), { name: "verify" }), ...refreshRecord(world)];
+
+const dismantle = (world: World) => [
+  ...leaveRamdisk(world, "provisioning"),
+  ...bootOf(world.node).cleanUpInstance(world),
+  ...networkOf(world.node).unbindTenant(world),
+  ...networkOf(world.node).releaseTenant(world),
+];
 
 export const workflows: Record<WorkKind, Workflow> = {
   verify: { ...plainly, noun: "Verification", history: "verify", steps: verify },
@@ -80,39 +62,37 @@ export const workflows: Record<WorkKind, Workflow> = {
     noun: "Deployment",
     history: "deployment",
     progress: "deploy",
-    // The image comes first, so that a wrong URL or checksum fails in seconds, not after a boot.
-    steps: ({ node }) =>
+    steps: (world) =>
       when(
-        usesAgent(node),
-        { name: "cache-image" },
-        ...prepareNetboot(node),
-        ...bootAgent(node),
+        usesAgent(world.node),
+        ...(deployOf(world.node).prepare?.(world) ?? []),
+        ...bootAgent(world, "provisioning"),
         { name: "discover", kind: "deploy" },
         { name: "sync" },
-        ...bootDisk(node),
+        ...bootInstance(world, "provisioning"),
       ),
-    cleanup: shutDown,
+    cleanup: (world, work) => shutDown(world, work, "provisioning"),
   },
 
   clean: {
     noun: "Cleaning",
     history: "automated_cleaning",
     progress: "clean",
-    steps: ({ node, settings }) =>
+    steps: (world) =>
       when(
-        usesAgent(node) && (node.automated_clean ?? settings.automated_clean),
-        ...prepareNetboot(node),
-        ...bootAgent(node),
+        usesAgent(world.node) && (world.node.automated_clean ?? world.settings.automated_clean),
+        ...bootAgent(world, "cleaning"),
         { name: "discover", kind: "clean" },
         { name: "sync" },
-        ...powerOff(node),
-        ...clearNetboot(node),
+        ...refreshRecord(world),
+        ...powerOff(world.node),
+        ...leaveRamdisk(world, "cleaning"),
       ),
     // Cutting the power during a firmware update or a secure erase can ruin the hardware.
-    cleanup: (node, work) =>
+    cleanup: (world, work) =>
       work.steps[work.at]?.name === "agent-step"
-        ? [{ name: "cancel" }, ...clearNetboot(node)]
-        : shutDown(node, work),
+        ? [{ name: "cancel" }, ...leaveRamdisk(world, "cleaning")]
+        : shutDown(world, work, "cleaning"),
     succeed: (draft) => void draft.fire(draft.node.retired ? "manage" : "done"),
     fail(draft, failedStep) {
       if (failedStep?.name === "agent-step") putInMaintenance(draft, "clean failure");
@@ -146,12 +126,12 @@ export const workflows: Record<WorkKind, Workflow> = {
   teardown: {
     noun: "Tear-down",
     history: "unprovision",
-    steps: ({ node }) => [
-      ...when(node.work !== null, { name: "cancel" }),
-      ...powerOff(node),
-      ...clearNetboot(node),
+    steps: (world) => [
+      ...when(world.node.work !== null, { name: "cancel" }),
+      ...powerOff(world.node),
+      ...dismantle(world),
     ],
-    cleanup: (node) => [{ name: "cancel" }, ...clearNetboot(node)],
+    cleanup: (world) => [{ name: "cancel" }, ...dismantle(world)],
     succeed(draft) {
       forgetInstance(draft);
       draft.fire("clean");
@@ -161,6 +141,18 @@ export const workflows: Record<WorkKind, Workflow> = {
       forgetInstance(draft);
       draft.fire("fail");
     },
+  },
+
+  inspect: inspection,
+
+  operation: {
+    noun: "The operation",
+    history: "management",
+    /** Its steps depend on the request. */
+    steps: () => [],
+    cleanup: () => [{ name: "cancel" }],
+    succeed: (draft) => void draft.note("rackwire.node.operation.end"),
+    fail: (draft) => draft.note("rackwire.node.operation.error"),
   },
 
   power: {

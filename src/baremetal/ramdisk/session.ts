@@ -15,7 +15,7 @@ import type { AgentSession } from "../provision/stored-work.ts";
 export const unknownNode = () => notFound("Resource could not be found.");
 
 export const expectsAgent = ({ work, provision_state }: Node): boolean =>
-  work?.kind === "deploy" || work?.kind === "clean" || provision_state === "service wait";
+  work?.steps.some((step) => step.name === "await-agent") || provision_state === "service wait";
 
 const tokenOwner = (node: Node) => `${node.uuid}/agent`;
 const tokenOf = (env: Env, node: Node, agent: AgentSession) => open(env, tokenOwner(node), agent.token);

@@ -2,12 +2,13 @@
 import type { CommandResult } from "../../../bridges/protocol/commands.ts";
 import { invalid } from "../../../errors.ts";
 import type { Settings } from "../../../settings/definition.ts";
+import { bootOf } from "../../boot/implementations.ts";
+import { hasBmc } from "../../drivers/bmc-access.ts";
 import { readImage } from "../../drivers/instance-info.ts";
-import { hasBmc } from "../../drivers/validation.ts";
 import { reveal } from "../../nodes/secrets.ts";
 import { agentAccess, nodeForAgent } from "../../ramdisk/session.ts";
 import { hasConfigDrive } from "../config-drive.ts";
-import { bootAgent, when } from "../sequences.ts";
+import { rebootAgent, when } from "../sequences.ts";
 import type { AgentStepKind, NodeStep } from "../stored-work.ts";
 import { bootModeOf } from "./bmc.ts";
 import { BRIEF_STEP_SECONDS, NotYet, type StepContext, type Steps } from "./step.ts";
@@ -21,10 +22,6 @@ const onAgent = {
   timeoutAdvice: "Check the agent's output on the machine's console.",
 } as const;
 
-const NO_CALL =
-  "The ramdisk never called back. Check that the machine boots from the network in the node's boot mode, " +
-  "that a port has that NIC's MAC address, that DHCP reaches it, and that the ramdisk can reach the bridge; " +
-  "the machine's console and the bridge's log show how far it got.";
 const NO_HEARTBEAT =
   "The agent looked its node up, but sent no heartbeat that could be accepted. Check that it has automatic TLS on, " +
   "and that the machine did not restart; the machine's console shows why a heartbeat was refused.";
@@ -67,7 +64,16 @@ function order(context: StepContext, kind: AgentStepKind, offered: Offered) {
       kind === "clean" ? settings.clean_step_priorities[`${step.interface}.${step.step}`] : undefined;
     const priority = kind === "deploy" && step.step === "write_image" ? 0 : (override ?? step.priority);
     const steps: NodeStep[] = [{ name: "agent-step", kind, ...step, priority }];
-    return { priority, steps: [...steps, ...when(rebootRequested && hasBmc(node), ...bootAgent(node))] };
+    return {
+      priority,
+      steps: [
+        ...steps,
+        ...when(
+          rebootRequested && hasBmc(node),
+          ...rebootAgent(context, kind === "clean" ? "cleaning" : "provisioning"),
+        ),
+      ],
+    };
   });
   if (kind === "deploy") {
     runs.push({ priority: WRITE_IMAGE_PRIORITY, steps: [{ name: "write-image" }] });
@@ -89,7 +95,7 @@ export const agentSteps: Steps<
     enters: "wait",
     label: () => ({ interface: "deploy", step: "wait_for_agent" }),
     timeoutSeconds: (settings) => settings.ramdisk_callback_timeout_seconds,
-    timeoutAdvice: ({ node }) => (node.agent ? NO_HEARTBEAT : NO_CALL),
+    timeoutAdvice: (world) => (world.node.agent ? NO_HEARTBEAT : bootOf(world.node).adviceWhenSilent(world)),
     async run({ node }) {
       if (!node.agent?.callback) throw new NotYet();
       return {};

@@ -1,11 +1,12 @@
 import type { Power } from "../../../bridges/protocol/commands.ts";
 import type { Settings } from "../../../settings/definition.ts";
+import { bmcOf } from "../../drivers/bmc-access.ts";
 import { readBootKeys } from "../../drivers/driver-info.ts";
 import { requestedBootMode } from "../../drivers/instance-info.ts";
-import { bmcOf } from "../../drivers/validation.ts";
 import type { PowerState } from "../../nodes/store.ts";
 import type { World } from "../../nodes/world.ts";
 import { forgetAgent } from "../../ramdisk/session.ts";
+import { powerCycle } from "../sequences.ts";
 import type { NodeStep } from "../stored-work.ts";
 import { BRIEF_STEP_SECONDS, type Steps } from "./step.ts";
 
@@ -24,7 +25,7 @@ function powerTimeout(settings: Settings, step: Extract<NodeStep, { name: "power
 export const bootModeOf = ({ node, settings }: World) =>
   requestedBootMode(node) ?? node.boot_mode ?? settings.default_boot_mode;
 
-export const bmcSteps: Steps<"verify" | "power" | "boot-device"> = {
+export const bmcSteps: Steps<"verify" | "restart" | "power" | "boot-device"> = {
   verify: {
     label: () => ({ interface: "power", step: "get_power_state" }),
     timeoutSeconds: () => BRIEF_STEP_SECONDS,
@@ -38,6 +39,13 @@ export const bmcSteps: Steps<"verify" | "power" | "boot-device"> = {
         },
       };
     },
+  },
+
+  restart: {
+    label: () => ({ interface: "power", step: "reboot" }),
+    timeoutSeconds: () => BRIEF_STEP_SECONDS,
+    timeoutAdvice,
+    run: async ({ node }) => ({ discovered: powerCycle(node, []) }),
   },
 
   power: {

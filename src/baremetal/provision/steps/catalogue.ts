@@ -1,11 +1,30 @@
+import { biosSteps } from "../../bios/steps.ts";
+import { bootSteps } from "../../boot/steps.ts";
+import { firmwareSteps } from "../../firmware/steps.ts";
+import { inspectSteps } from "../../inspection/steps.ts";
+import { managementSteps } from "../../management/steps.ts";
+import { networkSteps } from "../../networking/steps.ts";
+import { raidSteps } from "../../raid/steps.ts";
+import { vendorSteps } from "../../vendor/steps.ts";
 import type { NodeStep } from "../stored-work.ts";
 import { agentSteps } from "./agent.ts";
 import { bmcSteps } from "./bmc.ts";
-import { bridgeSteps } from "./bridge.ts";
 import { localSteps } from "./local.ts";
 import type { Step, Steps } from "./step.ts";
 
-const catalogue: Steps<NodeStep["name"]> = { ...bmcSteps, ...bridgeSteps, ...agentSteps, ...localSteps };
+const catalogue: Steps<NodeStep["name"]> = {
+  ...bmcSteps,
+  ...agentSteps,
+  ...localSteps,
+  ...biosSteps,
+  ...bootSteps,
+  ...firmwareSteps,
+  ...inspectSteps,
+  ...managementSteps,
+  ...networkSteps,
+  ...raidSteps,
+  ...vendorSteps,
+};
 
 export const stepFor = (planned: NodeStep): Step<NodeStep> => catalogue[planned.name];
 

@@ -16,8 +16,8 @@ export interface StepContext extends World {
 }
 
 export interface StepResult {
-  /** Committed together with the step's end. */
-  apply?(draft: Draft): void;
+  /** Committed together with the step's end. It may run several times; an `ApiError` from it fails the step. */
+  apply?(draft: Draft): unknown;
   /** Steps to run before the rest. */
   discovered?: NodeStep[];
   /** Kept with the work, for its later steps. */
@@ -46,9 +46,23 @@ export interface Step<Planned> {
   run(context: StepContext, planned: Planned): Promise<StepResult>;
 }
 
-export type Steps<Name extends NodeStep["name"]> = {
-  [Each in Name]: Step<Extract<NodeStep, { name: Each }>>;
+/** The code of each of some stored forms. */
+export type StepsOf<Planned extends { name: string }> = {
+  [Name in Planned["name"]]: Step<Extract<Planned, { name: Name }>>;
 };
+
+export type Steps<Name extends NodeStep["name"]> = StepsOf<Extract<NodeStep, { name: Name }>>;
+
+export const neverEnds = { run: () => Promise.reject(new NotYet()), timeoutAdvice: "Nothing called back." };
+
+/** It is done within the change that reaches it, so it never runs or times out. */
+export const instant = <Planned>(
+  parts: Required<Pick<Step<Planned>, "label" | "instantly">>,
+): Step<Planned> => ({
+  ...neverEnds,
+  ...parts,
+  timeoutSeconds: () => 0,
+});
 
 /** For a step whose command has time limits of its own on the bridge, all shorter than this. */
 export const BRIEF_STEP_SECONDS = 600;

@@ -1,21 +1,18 @@
 /** Steps that prepare the bridge itself, and touch no machine. */
-import { bridgeOf } from "../../conductors/placement.ts";
-import { readImage } from "../../drivers/instance-info.ts";
-import { netbootOf } from "../../drivers/validation.ts";
-import { reveal } from "../../nodes/secrets.ts";
-import { BRIEF_STEP_SECONDS, type Steps } from "./step.ts";
+import { bridgeOf } from "../conductors/placement.ts";
+import { readImage } from "../drivers/instance-info.ts";
+import { reveal } from "../nodes/secrets.ts";
+import { BRIEF_STEP_SECONDS, type StepsOf } from "../provision/steps/step.ts";
+import { netbootOf } from "./netboot.ts";
 
 const brief = { timeoutSeconds: () => BRIEF_STEP_SECONDS, timeoutAdvice: "Check the bridge's log." };
 const downloadAdvice =
   "Check the image server's speed from the bridge, or raise the setting download_timeout_seconds.";
 
-export const bridgeSteps: Steps<"cancel" | "cache-image" | "netboot-set" | "netboot-clear"> = {
-  cancel: {
-    ...brief,
-    label: () => ({ interface: "deploy", step: "cancel_commands" }),
-    run: ({ command }) => command("commands.cancel", {}),
-  },
+/** A stored format: add to it, but change nothing in it. */
+export type BootStep = { name: "cache-image" } | { name: "netboot-set" } | { name: "netboot-clear" };
 
+export const bootSteps: StepsOf<BootStep> = {
   "cache-image": {
     label: () => ({ interface: "deploy", step: "cache_image" }),
     timeoutSeconds: (settings) => settings.download_timeout_seconds,

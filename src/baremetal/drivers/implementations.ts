@@ -1,0 +1,37 @@
+/** Gathers the tables of implementations. One that is in none, such as `no-bios`, does nothing. */
+import { biosInterfaces } from "../bios/implementations.ts";
+import { deployInterfaces } from "../boot/deploy-implementations.ts";
+import { bootInterfaces } from "../boot/implementations.ts";
+import { firmwareInterfaces } from "../firmware/implementations.ts";
+import { inspectInterfaces } from "../inspection/implementations.ts";
+import { managementInterfaces } from "../management/implementations.ts";
+import { networkInterfaces } from "../networking/implementations.ts";
+import type { Node } from "../nodes/store.ts";
+import type { World } from "../nodes/world.ts";
+import type { NodeStep } from "../provision/stored-work.ts";
+import { raidInterfaces } from "../raid/implementations.ts";
+import { vendorInterfaces } from "../vendor/implementations.ts";
+import { bmcOf } from "./bmc-access.ts";
+import type { Implementation } from "./contract.ts";
+import { INTERFACE_NAMES, type Interface } from "./hardware-types.ts";
+
+const throughBmc: Implementation = { validate: (env, { node }) => bmcOf(env, node) };
+
+const tables: Partial<Record<Interface, Record<string, Implementation>>> = {
+  bios: biosInterfaces,
+  boot: bootInterfaces,
+  deploy: deployInterfaces,
+  firmware: firmwareInterfaces,
+  inspect: inspectInterfaces,
+  management: managementInterfaces,
+  network: networkInterfaces,
+  power: { ipmitool: throughBmc, redfish: throughBmc },
+  raid: raidInterfaces,
+  vendor: vendorInterfaces,
+};
+
+export const implementationOf = (node: Node, name: Interface): Implementation =>
+  tables[name]?.[node[`${name}_interface`] ?? ""] ?? {};
+
+export const refreshRecord = (world: World): NodeStep[] =>
+  INTERFACE_NAMES.flatMap((name) => implementationOf(world.node, name).refresh?.(world) ?? []);

@@ -15,6 +15,7 @@ import { contains, type Network, parseNetwork, plainAddress, withoutBrackets } f
 import { printableUrl } from "./printable-url.ts";
 
 type ImageSource = { network: Network } | { prefix: URL } | { directory: string };
+type Rules = BridgeConfig["allow"] & { credentials?: Record<string, { networks: string[] }> };
 export type Resolver = (host: string) => Promise<string[]>;
 
 export class AllowList {
@@ -22,20 +23,33 @@ export class AllowList {
   readonly #machineNetworks: Network[];
   readonly #imageSources: ImageSource[];
   readonly #caDirectories: string[];
+  readonly #credentialNetworks: Map<string, Network[]>;
   readonly #resolver: Resolver;
 
-  constructor(rules: BridgeConfig["allow"], resolver: Resolver = resolveHost) {
+  constructor(rules: Rules, resolver: Resolver = resolveHost) {
     const networks = (texts: string[]) => texts.map(parseNetwork).filter((each) => each !== undefined);
     this.#bmcNetworks = networks(rules.bmc_networks);
     this.#machineNetworks = networks(rules.machine_networks);
     this.#imageSources = rules.image_sources.flatMap((source) => parseImageSource(source) ?? []);
     this.#caDirectories = rules.ca_directories;
+    this.#credentialNetworks = new Map(
+      Object.entries(rules.credentials ?? {}).map(([name, each]) => [name, networks(each.networks)]),
+    );
     this.#resolver = resolver;
   }
 
-  /** The allowed addresses of a BMC's host; at least one. */
-  bmcAddresses(host: string): Promise<string[]> {
-    return this.#addressesIn(this.#bmcNetworks, host, `The BMC ${host}`, "bmc_networks");
+  /** The allowed addresses of a BMC's host; at least one. With a credential, only those that it is bound to. */
+  async bmcAddresses(host: string, credential?: string): Promise<string[]> {
+    const allowed = await this.#addressesIn(this.#bmcNetworks, host, `The BMC ${host}`, "bmc_networks");
+    if (credential === undefined) return allowed;
+    const bound = allowed.filter((address) =>
+      contains(this.#credentialNetworks.get(credential) ?? [], address),
+    );
+    if (bound.length > 0) return bound;
+    throw new CommandFailure(
+      "refused",
+      `The credential ${credential} may not be sent to the BMC at ${allowed.join(", ")}. Correct the node's address, or credentials.${credential}.networks in the bridge's config.`,
+    );
   }
 
   /** The allowed addresses of a ramdisk agent's host; at least one. */

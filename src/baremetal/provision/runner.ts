@@ -44,7 +44,7 @@ async function attempt(
     throw delivery.status === "failed" ? invalid(delivery.message) : new NotYet();
   };
   try {
-    return { result: await stepFor(step).run({ ...world, env: context.env, command }, step) };
+    return { result: await stepFor(step).run({ ...context, ...work.origin, ...world, command }, step) };
   } catch (error) {
     if (error instanceof ApiError) return { cause: error.message };
     // Most likely the platform's passing fault. If it is a bug, the deadline still ends the step.
@@ -94,8 +94,8 @@ export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> 
     const latest = draft.node.work;
     // An abort or an undeploy has overtaken the step.
     if (!latest || commandId(latest) !== commandId(work)) return;
-    if ("result" in ending) stepSucceeded(draft, latest, step, ending.result);
-    else stepFailed(draft, latest, step, ending.cause);
+    if ("result" in ending) return stepSucceeded(draft, latest, step, ending.result);
+    return stepFailed(draft, latest, step, ending.cause);
   });
   return "next";
 }

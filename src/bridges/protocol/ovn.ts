@@ -142,6 +142,8 @@ export const ovnCommands = {
       state: v.picklist(["connecting", "loading", "standby", "report-only", "halted", "writing"]),
       /** Why it is halted, or what last went wrong and has not gone right since. */
       problem: v.nullable(v.string()),
+      /** What is not as wanted and needs an operator: rows that OVN refuses, columns that it lacks, rows kept. */
+      warnings: v.optional(v.array(v.string()), []),
       database: v.nullable(v.string()),
       schemaVersion: v.nullable(v.string()),
       /** The last log entry whose rows are committed. */

@@ -1,0 +1,219 @@
+/** One OVN, kept equal to the record: puts the parts together, and answers the `ovn.*` commands. */
+import type { Chassis } from "../../src/bridges/protocol/ovn.ts";
+import { CommandFailure, type Handlers } from "../handler.ts";
+import type { Log } from "../log.ts";
+import type { Uplink } from "../uplink.ts";
+import { forgetting, readChassis, SOUTHBOUND, southboundColumns } from "./chassis.ts";
+import { type OvnConfig, readTlsFiles } from "./config.ts";
+import { Feed } from "./feed.ts";
+import type { Memory } from "./found.ts";
+import { NORTHBOUND } from "./guard.ts";
+import { Northbound, northboundColumns } from "./northbound.ts";
+import { Observer, type View } from "./observer.ts";
+import { type Connection, OvsdbError } from "./ovsdb/connection.ts";
+import { storable } from "./ovsdb/datum.ts";
+import { parseRemotes } from "./ovsdb/remote.ts";
+import type { Replica } from "./ovsdb/replica.ts";
+import { Session } from "./ovsdb/session.ts";
+import { Repairs, type Status, stateOf, warningsOf } from "./status.ts";
+
+/** With the default heartbeat, this is Neutron's `agent_down_time` of 75 s. */
+const HEARTBEATS_OF_GRACE = 2.5;
+const HEARTBEAT = { op: "mutate", table: "NB_Global", where: [], mutations: [["nb_cfg", "+=", 1]] };
+/** What fits the largest answer that the tunnel takes. */
+const MAX_PLAN_BYTES = 800 * 1024;
+
+export interface AttachmentOptions {
+  config: OvnConfig;
+  uplink: Pick<Uplink, "exchange">;
+  log: Log;
+}
+
+export class OvnAttachment {
+  /** Resolves once the chassis are first reported, or it is clear that this bridge will not report them now. */
+  readonly settled: Promise<void>;
+  readonly handlers: Handlers<"ovn.status" | "ovn.plan" | "ovn.forget-chassis"> = {
+    "ovn.status": async () => this.status(),
+    "ovn.plan": async ({ limit }) => this.#plan(limit),
+    "ovn.forget-chassis": ({ name }) => this.#forget(name),
+  };
+  readonly #options: AttachmentOptions;
+  readonly #feed: Feed;
+  readonly #observer: Observer;
+  readonly #sessions: Session[];
+  readonly #repairs: Repairs;
+  readonly #heartbeats: NodeJS.Timeout;
+  readonly #memory: Memory = new Map();
+  readonly #stopping = new AbortController();
+  #settle = () => {};
+  #north: Northbound | undefined;
+  #south: { connection: Connection; replica: Replica } | undefined;
+  #sequence = 0;
+
+  constructor(options: AttachmentOptions) {
+    const { config, uplink, log } = options;
+    const shared = { tls: readTlsFiles(config), log, onProblem: () => this.#settle() };
+    this.#options = options;
+    this.settled = new Promise((resolve) => {
+      this.#settle = resolve;
+    });
+    this.#repairs = new Repairs(log);
+    this.#observer = new Observer({ uplink, log, view: () => this.#view(), onAttempt: this.#settle });
+    this.#feed = new Feed(uplink, log);
+    this.#feed.onUnits = (ids) => {
+      for (const id of ids) this.#observer.unitChanged(id, this.#feed.units.get(id));
+      this.#north?.unitsChanged(ids);
+    };
+    this.#sessions = [
+      new Session({
+        ...shared,
+        database: NORTHBOUND,
+        remotes: parseRemotes(config.northbound) ?? [],
+        leaderOnly: true,
+        columns: northboundColumns,
+        use: (connection, replica) => this.#useNorthbound(connection, replica),
+      }),
+      new Session({
+        ...shared,
+        database: SOUTHBOUND,
+        remotes: parseRemotes(config.southbound) ?? [],
+        leaderOnly: false,
+        columns: southboundColumns,
+        use: (connection, replica) => this.#useSouthbound(connection, replica),
+      }),
+    ];
+    this.#heartbeats = setInterval(() => this.#beat(), config.heartbeat_seconds * 1_000);
+  }
+
+  /** The record may have changed. */
+  refresh(): void {
+    this.#feed.refresh();
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#heartbeats);
+    this.#stopping.abort();
+    await Promise.all([...this.#sessions, this.#feed, this.#observer].map((part) => part.stop()));
+  }
+
+  status(): Status {
+    const north = this.#north;
+    const isLoaded = this.#feed.position !== undefined;
+    if (isLoaded) north?.reconciler.review();
+    const problems = [...this.#sessions, this.#feed, north, this.#observer].map((part) => part?.problem);
+    const heard = (this.#chassis() ?? []).flatMap(({ name, heardAt }) => (heardAt ? [[name, heardAt]] : []));
+    return {
+      state: stateOf(north, isLoaded, this.#options.config.report_only),
+      problem: north?.guard.refusal ?? problems.find(Boolean) ?? north?.reconciler.refusals[0] ?? null,
+      warnings: north ? warningsOf(north) : [],
+      database: north?.global?.uuid ?? null,
+      schemaVersion: north?.schemaVersion ?? null,
+      sequence: this.#sequence,
+      pendingRows: north?.reconciler.planner.size ?? 0,
+      repairs: this.#repairs.count,
+      lastRepairs: this.#repairs.last,
+      heardAt: Object.fromEntries(heard),
+    };
+  }
+
+  async #useNorthbound(connection: Connection, replica: Replica): Promise<void> {
+    const { config, uplink, log } = this.#options;
+    const north: Northbound = new Northbound({
+      connection,
+      replica,
+      uplink,
+      log,
+      feed: this.#feed,
+      memory: this.#memory,
+      signal: this.#stopping.signal,
+      reportOnly: config.report_only,
+      onRepair: (change) => this.#repairs.add(change),
+      onPort: (id) => this.#observer.portChanged(id),
+      onRest: () => {
+        const { position, problem } = this.#feed;
+        const state = stateOf(north, position !== undefined, config.report_only);
+        const isInStep = state === "writing" ? !north.problem : north.reconciler.planner.size === 0;
+        if (position && isInStep) this.#sequence = position.sequence;
+        if (problem || north.problem || (state !== "loading" && state !== "writing")) this.#settle();
+        this.#observer.look();
+      },
+    });
+    this.#north = north;
+    await north.run().finally(() => {
+      this.#north = undefined;
+    });
+  }
+
+  async #useSouthbound(connection: Connection, replica: Replica): Promise<void> {
+    this.#south = { connection, replica };
+    // Answers to heartbeats are many and rarely news, so they wait for the observer's next look.
+    replica.onChange = ({ table }) => table.name === "Chassis" && this.#observer.chassisChanged();
+    this.#observer.chassisChanged();
+    await connection.ended;
+    this.#south = undefined;
+  }
+
+  #chassis(): Chassis[] | undefined {
+    const global = this.#north?.global;
+    if (!global || !this.#south) return undefined;
+    const graceMs = this.#options.config.heartbeat_seconds * 1_000 * HEARTBEATS_OF_GRACE;
+    return readChassis(this.#south.replica, {
+      sent: Number(global.atom("nb_cfg") ?? 0),
+      now: Date.now(),
+      graceMs,
+    });
+  }
+
+  #view(): View | undefined {
+    const north = this.#north;
+    if (!north?.global || !north.guard.mayWrite) return undefined;
+    return {
+      term: north.guard.term,
+      database: north.global.uuid,
+      options: north.global.texts("options"),
+      chassis: () => this.#chassis(),
+      isUp: (port) => north.isUp(port),
+    };
+  }
+
+  /** One that is lost only puts off the verdict on a dead chassis until the next. */
+  #beat(): void {
+    if (this.#north?.guard.mayWrite && this.#chassis()?.length)
+      this.#north.guard.commit([HEARTBEAT]).catch(() => {});
+  }
+
+  #plan(limit: number) {
+    if (!this.#north || !this.#feed.position) throw this.#notReady();
+    const plan = this.#north.reconciler.plan(limit);
+    let bytes = 0;
+    const fits = (difference: unknown) => {
+      bytes += Buffer.byteLength(JSON.stringify(difference));
+      return bytes < MAX_PLAN_BYTES;
+    };
+    return { ...plan, differences: plan.differences.filter(fits) };
+  }
+
+  async #forget(name: string): Promise<Record<string, never>> {
+    if (!this.#south) throw this.#notReady();
+    if (!this.#north?.guard.mayWrite)
+      throw new CommandFailure(
+        "refused",
+        `This bridge does not write to OVN now: it is ${this.status().state}.`,
+      );
+    await this.#south.connection.transact(SOUTHBOUND, forgetting(storable(name))).catch((error) => {
+      if (!(error instanceof OvsdbError)) throw error;
+      throw new CommandFailure(
+        "failed",
+        `The southbound database did not delete the chassis (${error.message}).`,
+      );
+    });
+    return {};
+  }
+
+  #notReady(): CommandFailure {
+    return new CommandFailure(
+      "unreachable",
+      this.status().problem ?? "The bridge is still loading. Try again.",
+    );
+  }
+}

@@ -1,0 +1,38 @@
+/** Removes own rows that nothing wants, without taking another's rows with them. */
+import { type Change, unlink } from "./change.ts";
+import { mayUnlink } from "./compare.ts";
+import type { Matching } from "./matching.ts";
+import type { Row } from "./ovsdb/replica.ts";
+import { holdsChildren } from "./ovsdb/schema.ts";
+
+export function isStray(matching: Matching, row: Row): boolean {
+  const { found } = matching;
+  return found.keyOf(row) !== undefined && !matching.itemOf(row) && found.isOurs(row);
+}
+
+/** Whether deleting it would delete another's row, such as an operator's port on our switch, or break one. */
+export function isNeededByOthers({ found }: Matching, row: Row): boolean {
+  if (!row.table.root) return false;
+  for (const child of found.targetsOf(row, holdsChildren)) if (!found.isOurs(child)) return true;
+  for (const [source, column] of found.replica.referencesTo(row))
+    if (column.refers?.strong && !found.isOurs(source)) return true;
+  return false;
+}
+
+export function removal(matching: Matching, row: Row): Change | undefined {
+  if (!isStray(matching, row)) return undefined;
+  const { found } = matching;
+  const { table, uuid } = row;
+  const change = { subject: row, table, key: found.keyOf(row) ?? "", row: uuid };
+  const stays = isNeededByOthers(matching, row);
+  // A wanted child that was moved here is moved back first, or it would be collected.
+  if (!stays && [...found.targetsOf(row, holdsChildren)].some((child) => matching.itemOf(child)))
+    return undefined;
+  const edits = [...found.replica.referencesTo(row)]
+    .filter(
+      ([source, column]) => (stays || column.refers?.strong) && mayUnlink(matching, source, column, row),
+    )
+    .map(([source, column]) => unlink(source, column, uuid));
+  if (!stays) return { ...change, action: "delete", edits };
+  return edits.length > 0 ? { ...change, action: "update", edits } : undefined;
+}

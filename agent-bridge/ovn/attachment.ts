@@ -7,6 +7,7 @@ import { forgetting, readChassis, SOUTHBOUND, southboundColumns } from "./chassi
 import { type OvnConfig, readTlsFiles } from "./config.ts";
 import { Feed } from "./feed.ts";
 import type { Memory } from "./found.ts";
+import { readGateways } from "./gateways.ts";
 import { NORTHBOUND } from "./guard.ts";
 import { Northbound, northboundColumns } from "./northbound.ts";
 import { Observer, type View } from "./observer.ts";
@@ -147,8 +148,8 @@ export class OvnAttachment {
   async #useSouthbound(connection: Connection, replica: Replica): Promise<void> {
     this.#south = { connection, replica };
     // Answers to heartbeats are many and rarely news, so they wait for the observer's next look.
-    replica.onChange = ({ table }) => table.name === "Chassis" && this.#observer.chassisChanged();
-    this.#observer.chassisChanged();
+    replica.onChange = ({ table }) => table.name !== "Chassis_Private" && this.#observer.southboundChanged();
+    this.#observer.southboundChanged();
     await connection.ended;
     this.#south = undefined;
   }
@@ -172,6 +173,7 @@ export class OvnAttachment {
       database: north.global.uuid,
       options: north.global.texts("options"),
       chassis: () => this.#chassis(),
+      gateways: () => this.#south && readGateways(this.#south.replica),
       isUp: (port) => north.isUp(port),
     };
   }

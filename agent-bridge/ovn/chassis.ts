@@ -1,13 +1,15 @@
 /** The chassis in the southbound database, alive or dead by the rule that Neutron uses. */
 import type { Chassis } from "../../src/bridges/protocol/ovn.ts";
+import { GATEWAY_BINDINGS } from "./gateways.ts";
 import type { Operation } from "./ovsdb/connection.ts";
 import type { Replica } from "./ovsdb/replica.ts";
 
 export const SOUTHBOUND = "OVN_Southbound";
 
 export const southboundColumns = () => ({
-  Chassis: ["name", "hostname", "other_config"],
-  Chassis_Private: ["name", "nb_cfg", "nb_cfg_timestamp", "external_ids"],
+  Chassis: { columns: ["name", "hostname", "other_config"] },
+  Chassis_Private: { columns: ["name", "nb_cfg", "nb_cfg_timestamp", "external_ids"] },
+  Port_Binding: { columns: ["logical_port", "chassis"], where: GATEWAY_BINDINGS },
 });
 
 /** The key under which each of Neutron's agents gives its id, and that under which it answers heartbeats. */

@@ -57,10 +57,16 @@ export class Found {
     return isLocal(this.replica.schema, row.table.name);
   }
 
-  /** A local row, such as an ACL, belongs to whoever owns the row that holds it, whatever its marks. */
+  /** A local row, such as an ACL, is never ours under another's parent, whatever its marks. */
   isOurs(row: Row | undefined): boolean {
-    if (!row || !(this.#facts.get(row)?.marked || this.#memory.has(row.uuid))) return false;
-    return !this.isLocal(row) || this.holdersOf(row).some(([holder]) => this.isOurs(holder));
+    const facts = row && this.#facts.get(row);
+    if (!facts) return false;
+    const isKnown = facts.marked || this.#memory.has(row.uuid);
+    if (!this.isLocal(row)) return isKnown;
+    return this.holdersOf(row).some(([holder]) => {
+      const parent = { table: holder.table.name, key: this.keyOf(holder) ?? "" };
+      return this.isOurs(holder) && (isKnown || ovnTables[row.table.name]?.isOurs(row.columns, parent));
+    });
   }
 
   holdersOf(row: Row): [Row, Column][] {

@@ -44,6 +44,10 @@ export class Guard {
     return this.#lock === "queued";
   }
 
+  get isMarked(): boolean {
+    return this.#mark() !== null;
+  }
+
   /** A new value for each claim that was accepted. */
   get term(): unknown {
     return this.#accepted;

@@ -3,7 +3,7 @@ import { ovnTables } from "../../src/bridges/protocol/ovn-tables.ts";
 import { CommandFailure } from "../handler.ts";
 import { causeOf } from "./feed.ts";
 import { Guard, type GuardOptions } from "./guard.ts";
-import { OvsdbError } from "./ovsdb/connection.ts";
+import { OvsdbError, type Selection } from "./ovsdb/connection.ts";
 import type { Row } from "./ovsdb/replica.ts";
 import type { Schema } from "./ovsdb/schema.ts";
 import { Reconciler, type ReconcilerOptions } from "./reconciler.ts";
@@ -12,16 +12,18 @@ import { Wakeup } from "./wakeup.ts";
 const PORTS = "Logical_Switch_Port";
 const IDLE_MS = 500;
 
-export function northboundColumns(schema: Schema): Record<string, string[]> {
+export function northboundColumns(schema: Schema): Record<string, Selection> {
   const managed = Object.entries(ovnTables).map(([name, { leftAlone = [] }]) => {
     const all = [...(schema.tables.get(name)?.columns.values() ?? [])];
     const isNeeded = (column: string) => !leftAlone.includes(column) || (name === PORTS && column === "up");
     return [
       name,
-      all.filter((column) => column.refers || isNeeded(column.name)).map((column) => column.name),
+      {
+        columns: all.filter((column) => column.refers || isNeeded(column.name)).map((column) => column.name),
+      },
     ];
   });
-  return { ...Object.fromEntries(managed), NB_Global: ["external_ids", "options", "nb_cfg"] };
+  return { ...Object.fromEntries(managed), NB_Global: { columns: ["external_ids", "options", "nb_cfg"] } };
 }
 
 export interface NorthboundOptions
@@ -75,7 +77,9 @@ export class Northbound {
   }
 
   isUp(port: string): boolean {
-    return [...this.reconciler.matching.found.withKey(PORTS, port)].some((row) => row.atom("up") === true);
+    return [...this.reconciler.matching.found.withKey(PORTS, port)].some(
+      (row) => row.atom("up") === true && row.atom("enabled") !== false,
+    );
   }
 
   unitsChanged(ids: Iterable<string>): void {
@@ -108,6 +112,8 @@ export class Northbound {
     if (!reportOnly) await this.guard.advance();
     while (this.guard.mayWrite && (await this.reconciler.step()));
     this.reconciler.review();
+    // With no row to write, the database would stay unmarked, and open to another control plane.
+    if (this.guard.mayWrite && !this.guard.isMarked) await this.guard.commit([], feed.position.mark);
     if (this.guard.mayWrite || this.guard.isStandby) this.problem = undefined;
   }
 }

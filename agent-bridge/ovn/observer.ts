@@ -24,6 +24,7 @@ export interface View {
   options: Record<string, string>;
   /** Undefined while the southbound database is out of reach. */
   chassis(): Chassis[] | undefined;
+  gateways(): Map<string, string | null> | undefined;
   isUp(port: string): boolean;
 }
 
@@ -49,6 +50,8 @@ export class Observer {
   #term: unknown;
   #postedChassis: string | undefined;
   #chassisDueAt = 0;
+  #postedGateways = new Map<string, string | null>();
+  #gatewaysMoved = true;
 
   constructor(options: ObserverOptions) {
     this.#options = options;
@@ -68,8 +71,9 @@ export class Observer {
     if (this.#recorded.has(id)) this.#doubtful.add(id);
   }
 
-  chassisChanged(): void {
+  southboundChanged(): void {
     this.#chassisDueAt = 0;
+    this.#gatewaysMoved = true;
     this.look();
   }
 
@@ -110,11 +114,16 @@ export class Observer {
     if (view.term !== this.#term) {
       this.#term = view.term;
       this.#postedChassis = undefined;
-      this.#chassisDueAt = 0;
+      this.#postedGateways.clear();
+      this.southboundChanged();
       for (const id of this.#recorded.keys()) this.#doubtful.add(id);
     }
-    const news: Omit<Observations, "database"> = { ...this.#chassisNews(view), ports: this.#portNews(view) };
-    if (!news.chassis && !news.ports) return;
+    const news: Omit<Observations, "database"> = {
+      ...this.#chassisNews(view),
+      ports: this.#portNews(view),
+      gateways: this.#gatewayNews(view),
+    };
+    if (!news.chassis && !news.ports && !news.gateways) return;
     const sent = { database: view.database, ...news };
     await this.#options.uplink.exchange(OvnPath.observations, sent, v.object({}), signal);
     if (news.chassis) this.#options.onAttempt();
@@ -129,6 +138,22 @@ export class Observer {
     if (summary === this.#postedChassis) return undefined;
     this.#postedChassis = summary;
     return { chassis, options: view.options };
+  }
+
+  #gatewayNews(view: View): Observations["gateways"] {
+    const hosts = this.#gatewaysMoved ? view.gateways() : undefined;
+    if (!hosts) return undefined;
+    const posted = this.#postedGateways;
+    const moved = [...new Set([...hosts.keys(), ...posted.keys()])].filter(
+      (id) => hosts.get(id) !== posted.get(id),
+    );
+    this.#gatewaysMoved = moved.length > MAX_OBSERVED_PORTS;
+    const news = moved.slice(0, MAX_OBSERVED_PORTS).map((id) => ({ id, host: hosts.get(id) ?? null }));
+    for (const { id, host } of news) {
+      if (hosts.has(id)) posted.set(id, host);
+      else posted.delete(id);
+    }
+    return news.length > 0 ? news : undefined;
   }
 
   #portNews(view: View): Observations["ports"] {

@@ -93,7 +93,7 @@ export class Reconciler {
       this.matching.doubt(change.subject);
       const attempts = (this.#troubles.get(change.subject)?.attempts ?? 0) + 1;
       if (attempts > MAX_FUTILE_WRITES) this.#putAside(change, "it does not stay as it is written");
-      else this.#troubles.set(change.subject, { attempts, revision: revisions[index] });
+      else this.#troubles.set(change.subject, { attempts, revision: revisions[index] ?? 0 });
     }
     return true;
   }

@@ -4,12 +4,20 @@ import { ovnTables } from "../../src/bridges/protocol/ovn-tables.ts";
 import { storable } from "./ovsdb/datum.ts";
 import type { Schema } from "./ovsdb/schema.ts";
 
+interface Declaration {
+  unit: string;
+  row: WantedRow;
+  parent: Item | undefined;
+}
+
 /** A row that units declare, refer to or have a share in. It is wanted only while one declares it. */
 export class Item {
   readonly id: string;
   readonly table: string;
   readonly key: string;
-  readonly declarations = new Set<{ unit: string; row: WantedRow; parent: Item | undefined }>();
+  readonly declarations = new Set<Declaration>();
+  /** The one that counts. It is that of the first unit by id, so that the order of arrival makes no difference. */
+  declaration: Declaration | undefined;
   /** By column, with how many times each is asked for. Children are among them. */
   readonly targets = new Map<string, Map<Item, number>>();
   readonly sources = new Set<Item>();
@@ -24,8 +32,8 @@ export class Item {
     this.key = key;
   }
 
-  get declaration() {
-    return this.declarations.values().next().value;
+  consider(declaration: Declaration): void {
+    if (!this.declaration || declaration.unit < this.declaration.unit) this.declaration = declaration;
   }
 
   get isWanted(): boolean {
@@ -106,11 +114,16 @@ export class Wanted {
     if (uses === 0) this.#items.delete(item.id);
   }
 
-  #declare(item: Item, declaration: NonNullable<Item["declaration"]>) {
+  #declare(item: Item, declaration: Declaration) {
     item.declarations.add(declaration);
+    item.consider(declaration);
     this.#listener.row(item);
     return () => {
       item.declarations.delete(declaration);
+      if (item.declaration === declaration) {
+        item.declaration = undefined;
+        for (const other of item.declarations) item.consider(other);
+      }
       this.#listener.row(item);
       this.#forgetIfUnused(item);
     };

@@ -20,6 +20,12 @@ const results = v.array(v.nullable(v.looseObject({ uuid: v.optional(v.tuple([v.s
 
 export type Operation = { op: string } & Record<string, unknown>;
 
+/** What to copy of a table: the rows that meet any one of the conditions, or all of them. */
+export interface Selection {
+  columns: string[];
+  where?: unknown[];
+}
+
 /** The server refused something, or the connection ended. The message is fit for the operator. */
 export class OvsdbError extends Error {
   /** The protocol's name for a refusal, such as `constraint violation`. */
@@ -107,11 +113,11 @@ export class Connection {
   }
 
   /** Uses Open vSwitch's `monitor_cond`, whose updates hold only what changed in a set, not the whole set twice. */
-  monitor(database: string, columns: Record<string, string[]>, apply: (updates: unknown) => void) {
+  monitor(database: string, requests: Record<string, Selection>, apply: (updates: unknown) => void) {
     const id = this.#monitors.size;
     this.#monitors.set(id, apply);
-    const requests = Object.entries(columns).map(([table, names]) => [table, [{ columns: names }]]);
-    return this.call("monitor_cond", [database, id, Object.fromEntries(requests)], apply);
+    const listed = Object.entries(requests).map(([table, selection]) => [table, [selection]]);
+    return this.call("monitor_cond", [database, id, Object.fromEntries(listed)], apply);
   }
 
   /** Joins the queue for a lock. */

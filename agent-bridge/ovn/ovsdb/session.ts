@@ -1,7 +1,7 @@
 /** Stays connected to one database: tries its servers in turn, and follows a cluster's leader. */
 import { delayAfter, pause } from "../../back-off.ts";
 import type { Log } from "../../log.ts";
-import { Connection, OvsdbError } from "./connection.ts";
+import { Connection, OvsdbError, type Selection } from "./connection.ts";
 import { dial, type Remote, type TlsFiles } from "./remote.ts";
 import { Replica } from "./replica.ts";
 import { parseSchema, type Schema } from "./schema.ts";
@@ -17,7 +17,7 @@ export interface SessionOptions {
   leaderOnly: boolean;
   log: Log;
   /** The columns to copy. Those that the schema lacks are left out. */
-  columns(schema: Schema): Record<string, string[]>;
+  columns(schema: Schema): Record<string, Selection>;
   /** Runs once the replica is loaded. It is called again, with a new one, for each connection. */
   use(connection: Connection, replica: Replica): Promise<unknown>;
   onProblem(): void;
@@ -86,7 +86,7 @@ export class Session {
   async #watchServer(connection: Connection): Promise<void> {
     const { database, leaderOnly } = this.#options;
     const server = await replicate(connection, "_Server", () => ({
-      Database: ["name", "model", "connected", "leader"],
+      Database: { columns: ["name", "model", "connected", "leader"] },
     }));
     const check = () => {
       const row = server.rowsOf("Database").find((each) => each.atom("name") === database);
@@ -102,9 +102,11 @@ export class Session {
 
 async function replicate(connection: Connection, database: string, choose: SessionOptions["columns"]) {
   const schema = await connection.call("get_schema", [database], parseSchema);
-  const present = Object.entries(choose(schema)).flatMap(([name, columns]) => {
+  const present = Object.entries(choose(schema)).flatMap(([name, { columns, where }]) => {
     const table = schema.tables.get(name);
-    return table ? [[name, columns.filter((column) => table.columns.has(column))] as const] : [];
+    return table
+      ? [[name, { columns: columns.filter((column) => table.columns.has(column)), where }] as const]
+      : [];
   });
   const replica = new Replica(schema);
   await connection.monitor(database, Object.fromEntries(present), (updates) => replica.apply(updates));

@@ -118,6 +118,10 @@ export const observations = v.object({
   chassis: v.optional(v.array(chassis)),
   /** `NB_Global.options`, sent along with the chassis. */
   options: v.optional(texts),
+  /** All of them at the start, then as they move: the hostname of the chassis that carries a router's gateway port. */
+  gateways: v.optional(
+    v.pipe(v.array(v.object({ id: name, host: v.nullable(name) })), v.maxLength(MAX_OBSERVED_PORTS)),
+  ),
   ports: v.optional(
     v.pipe(v.array(v.object({ id: name, up: v.boolean() })), v.maxLength(MAX_OBSERVED_PORTS)),
   ),

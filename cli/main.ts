@@ -9,6 +9,7 @@ import { policyCommand } from "./policy-command.ts";
 import { provisionCommand } from "./provision-command.ts";
 import { serveCommand } from "./serve/command.ts";
 import { settingsCommand } from "./settings-command.ts";
+import { traceCommand } from "./trace-command.ts";
 
 program
   .name("rackwire")
@@ -16,6 +17,7 @@ program
   .version(manifest.version)
   .addCommand(serveCommand(process.env))
   .addCommand(provisionCommand(process.env))
+  .addCommand(traceCommand(process.env))
   .addCommand(bridgeCommand(process.env))
   .addCommand(settingsCommand(process.env))
   .addCommand(policyCommand(process.env))

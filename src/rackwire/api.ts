@@ -3,6 +3,7 @@ import { bridgeRoutes } from "../bridges/routes.ts";
 import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
 import { type Api, json } from "../http/route.ts";
+import { traceRoutes } from "../network/trace/routes.ts";
 import { defineRules } from "../policy/access.ts";
 import { policyRoutes } from "../policy/routes.ts";
 import { keyRoutes } from "../secrets/routes.ts";
@@ -22,6 +23,7 @@ export const rackwireApi: Api = {
     ...policyRoutes,
     ...keyRoutes,
     ...changeLogRoutes,
+    ...traceRoutes,
     {
       method: "POST",
       path: "/rackwire/v1/sweep",
@@ -43,6 +45,7 @@ export const rackwireApi: Api = {
       fixed: "an override could otherwise lock everyone out of changing the policy",
       names: named("policy:update"),
     },
+    { rule: "role:admin or role:member or (role:reader and system_scope:all)", names: named("trace") },
   ]),
   errorBody: ({ status, message }) => ({ error: { code: status, message } }),
 };

@@ -1,6 +1,7 @@
 /** Puts the bridge's parts together. */
 import { mkdir } from "node:fs/promises";
 import manifest from "../package.json" with { type: "json" };
+import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
 import { type Hello, PROTOCOL_VERSION } from "../src/bridges/protocol/tunnel.ts";
 import { AllowList } from "./allow-list.ts";
 import { startBmcControl } from "./bmc/handlers.ts";
@@ -10,6 +11,7 @@ import { Dispatcher } from "./dispatcher.ts";
 import { errorCode } from "./http-failure.ts";
 import { Journal } from "./journal.ts";
 import type { Log } from "./log.ts";
+import { OvnAttachment } from "./ovn/attachment.ts";
 import { startProvisioning } from "./provisioning.ts";
 import { Reporter } from "./reporter.ts";
 import { lockStateDirectory } from "./state-lock.ts";
@@ -22,6 +24,7 @@ export interface Bridge {
   /** Resolves at the first welcome. */
   connected: Promise<void>;
   netbootUrl: string | undefined;
+  ovn: OvnAttachment | undefined;
   /** Running commands are cut short, and resume when the control plane repeats them. */
   stop(): Promise<void>;
 }
@@ -50,9 +53,10 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
     const reporter = started(new Reporter(uplink, log));
     const bmcs = started(startBmcControl({ config, allow }));
     const provisioning = config.netboot && started(await startProvisioning({ config, allow, uplink, log }));
+    const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
     const dispatcher = started(
       new Dispatcher({
-        handlers: { ...bmcs.handlers, ...provisioning?.handlers },
+        handlers: { ...bmcs.handlers, ...provisioning?.handlers, ...ovn?.handlers },
         journal,
         log,
         onFinished: (node) => reporter.post({ type: "finished", node }),
@@ -68,13 +72,15 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
         hello: helloFor(config),
         log,
         onCommand: (command) => dispatcher.dispatch(command),
+        onChanged: () => ovn?.refresh(),
         onWelcome() {
+          ovn?.refresh();
           reporter.post({ type: "connected" });
           markConnected();
         },
       }),
     );
-    return { connected, netbootUrl: provisioning?.url, stop };
+    return { connected, netbootUrl: provisioning?.url, ovn, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -97,12 +103,14 @@ async function openState(directory: string, log: Log) {
   }
 }
 
-function helloFor({ hardware_types, netboot }: BridgeConfig): Hello {
+function helloFor({ hardware_types, netboot, ovn }: BridgeConfig): Hello {
+  const features = { [OVN_FEATURE]: ovn !== undefined };
   return {
     type: "hello",
     protocol: PROTOCOL_VERSION,
     software: VERSION,
     hardwareTypes: [...new Set(hardware_types)],
     netboot: netboot && { defaultRamdisk: netboot.ramdisk !== undefined },
+    features: Object.entries(features).flatMap(([name, isOn]) => (isOn ? [name] : [])),
   };
 }

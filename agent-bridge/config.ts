@@ -7,6 +7,7 @@ import { parseImageSource } from "./allow-list.ts";
 import { ConfigError, readTextFile } from "./config-file.ts";
 import { netbootConfig } from "./netboot/config.ts";
 import { isLoopback, parseNetwork } from "./networks.ts";
+import { ovnConfig, resolveOvnConfig } from "./ovn/config.ts";
 import { printableUrl } from "./printable-url.ts";
 
 const HARDWARE_TYPES = ["redfish", "ipmi", "fake-hardware"] as const;
@@ -66,6 +67,7 @@ const file = v.strictObject({
   ),
   allow: v.optional(allow, {}),
   netboot: v.optional(netbootConfig),
+  ovn: v.optional(ovnConfig),
 });
 
 /** The file's own keys, with defaults filled in, paths made absolute and `token_file` read into `token`. */
@@ -93,6 +95,7 @@ export function parseConfig(text: string, baseDirectory: string): BridgeConfig {
     within(`ca_file: ${path}`, () => checkCertificate(readTextFile(path)));
     config.ca_file = path;
   }
+  if (config.ovn) config.ovn = resolveOvnConfig(config.ovn, baseDirectory);
   return { ...config, token: readToken(config) };
 }
 
@@ -129,8 +132,9 @@ function keyProblem(issue: v.BaseIssue<unknown>, keys: unknown[]): string {
   if (issue.expected !== "never") return "is missing; add it (see docs/bridge.md)";
   const key = String(keys.at(-1));
   if (key in file.entries) return "belongs at the top of the file, above the first [table]";
+  if (key in ovnConfig.entries) return "belongs under [ovn]";
   if (key in allow.entries) return "belongs under [allow]";
-  const table = { "": file, allow }[keys.slice(0, -1).join(".")];
+  const table = { "": file, ovn: ovnConfig, allow }[keys.slice(0, -1).join(".")];
   const known = table ? `use one of ${Object.keys(table.entries).join(", ")}` : "see docs/network-boot.md";
   return `is not a setting; remove it, or ${known}`;
 }

@@ -2,10 +2,11 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { readOutsideKeystone } from "./outside-keystone.ts";
+import { addOvnOptions, type OvnFlags, readOvnFlags } from "./ovn.ts";
 import { DEFAULT_TLS_PORT, isLoopback, serve } from "./serve.ts";
 import { DEFAULT_STATE_DIRECTORY } from "./state.ts";
 
-interface Flags {
+interface Flags extends OvnFlags {
   host: string;
   port: number;
   tlsPort?: number;
@@ -44,6 +45,7 @@ async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
     keystone,
     dnsDomain: flags.dnsDomain,
     bridge: flags.bridge,
+    ovn: readOvnFlags(flags),
     demo: flags.bridge && flags.demo,
     firstPassword: env.RACKWIRE_ADMIN_PASSWORD,
     resetAdmin: flags.resetAdmin ?? false,
@@ -74,7 +76,7 @@ function withResolver<Value>() {
 }
 
 export function serveCommand(env: NodeJS.ProcessEnv): Command {
-  return new Command("serve")
+  const command = new Command("serve")
     .description("run Rackwire on this host, with a local bridge and a simulated rack")
     .option("--host <address>", "where to listen", "127.0.0.1")
     .option("--port <number>", "the HTTP port; 0 picks one", port, 8787)
@@ -93,6 +95,6 @@ export function serveCommand(env: NodeJS.ProcessEnv): Command {
     .option("--reset-admin", "restore the user admin, with RACKWIRE_ADMIN_PASSWORD or a new random password")
     .option("--dns-domain <name>", "set the setting dns_domain, under which ports get their names")
     .option("--no-demo", "no simulated rack and no sample nodes")
-    .option("--no-bridge", "no local bridge either, for use with real ones")
-    .action((flags: Flags) => run(flags, env));
+    .option("--no-bridge", "no local bridge either, for use with real ones");
+  return addOvnOptions(command).action((flags: Flags) => run(flags, env));
 }

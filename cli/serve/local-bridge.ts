@@ -1,4 +1,4 @@
-/** The bridge that `rackwire serve` runs in its own process. It reaches nothing beyond loopback. */
+/** The bridge that `rackwire serve` runs in its own process. Beyond loopback, it reaches only the OVN that it is given. */
 import { createWriteStream, existsSync, renameSync } from "node:fs";
 import { stringify } from "smol-toml";
 import * as v from "valibot";
@@ -6,6 +6,7 @@ import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
 import { parseConfig } from "../../agent-bridge/config.ts";
 import { replaceFile } from "../../agent-bridge/durable-file.ts";
 import { createLog } from "../../agent-bridge/log.ts";
+import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
 import type { Rack } from "../../agent-bridge/simulator/rack.ts";
 import { readState } from "../../agent-bridge/state-file.ts";
 import { BRIDGES, issuedToken } from "../bridge-command.ts";
@@ -25,11 +26,12 @@ interface Options {
   client: Client;
   state: State;
   rack: Rack | undefined;
+  ovn: OvnConfig | undefined;
   /** Whether callers on other hosts can reach the API, and so must not be able to point the bridge at this one. */
   exposed: boolean;
 }
 
-export async function startLocalBridge({ client, state, rack, exposed }: Options): Promise<Bridge> {
+export async function startLocalBridge({ client, state, rack, ovn, exposed }: Options): Promise<Bridge> {
   const networks = exposed && !rack ? [] : LOOPBACK;
   const config = {
     url: "http://127.0.0.1",
@@ -55,7 +57,7 @@ export async function startLocalBridge({ client, state, rack, exposed }: Options
     };
     const parsed = parseConfig(stringify({ ...config, netboot }), state.path("."));
     // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
-    return startBridge({ ...parsed, url: client.origin }, log);
+    return startBridge({ ...parsed, url: client.origin, ovn }, log);
   };
 
   // An agent that is running knows only the address that it was booted with.

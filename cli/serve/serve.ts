@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { isIPv6 } from "node:net";
+import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
 import { startRack } from "../../agent-bridge/simulator/rack.ts";
 import { lockStateDirectory } from "../../agent-bridge/state-lock.ts";
 import { Client } from "../client.ts";
@@ -9,6 +10,7 @@ import { startControlPlane } from "./control-plane.ts";
 import { DEMO_RACK, enrolRack } from "./demo.ts";
 import { startLocalBridge } from "./local-bridge.ts";
 import type { OutsideKeystone } from "./outside-keystone.ts";
+import { describeOvn } from "./ovn.ts";
 import { createStateDirectory, openState, resetAdmin, type State } from "./state.ts";
 import { selfSigned, startTlsFront } from "./tls-front.ts";
 import { welcome } from "./welcome.ts";
@@ -27,6 +29,7 @@ export interface ServeOptions {
   keystone: OutsideKeystone | undefined;
   dnsDomain: string | undefined;
   bridge: boolean;
+  ovn: OvnConfig | undefined;
   demo: boolean;
   firstPassword: string | undefined;
   resetAdmin: boolean;
@@ -68,7 +71,7 @@ function driveSweep(client: Client) {
 type Keep = <Part extends { stop(): Promise<void> }>(part: Part) => Part;
 
 async function startParts(options: ServeOptions, started: Keep): Promise<string> {
-  const { host, noauth, keystone, stateDirectory } = options;
+  const { host, noauth, keystone, ovn, stateDirectory } = options;
   await createStateDirectory(stateDirectory);
   started({ stop: await lockStateDirectory(stateDirectory, `another Rackwire is using ${stateDirectory}`) });
   const state = await openState(stateDirectory, options.firstPassword);
@@ -105,8 +108,10 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
   const rack = options.demo
     ? started(await startRack({ ...DEMO_RACK, stateFile: state.path("rack.json") }))
     : undefined;
-  if (options.bridge)
-    await started(await startLocalBridge({ client, state, rack, exposed: !isLoopback(host) })).connected;
+  const bridge = options.bridge
+    ? started(await startLocalBridge({ client, state, rack, ovn, exposed: !isLoopback(host) }))
+    : undefined;
+  await bridge?.connected;
   if (rack) await enrolRack(client, rack);
   await started(driveSweep(client)).first;
   const banner = await welcome({
@@ -116,6 +121,7 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
     noauth,
     keystone,
     rack,
+    ovn: ovn && bridge?.ovn && (await describeOvn(ovn, bridge.ovn)),
   });
   ready = true;
   return banner;

@@ -14,6 +14,8 @@ interface Started {
   noauth: boolean;
   keystone: OutsideKeystone | undefined;
   rack: Rack | undefined;
+  /** Where the attached OVN is, and how it stands. */
+  ovn: string | undefined;
 }
 
 const ADMIN = { username: "admin", user_domain_name: "Default" };
@@ -83,7 +85,7 @@ Undeploying clears a node's image. To give it again, add:
 }
 
 export async function welcome(started: Started): Promise<string> {
-  const { url, tlsUrl, state, rack } = started;
+  const { url, tlsUrl, state, rack, ovn } = started;
   const access = await howToSignIn(started);
   const file = { clouds: access.clouds };
   await replaceFile(state.path(CLOUDS_FILE), stringify(file, { version: "1.1" }));
@@ -94,7 +96,7 @@ export async function welcome(started: Started): Promise<string> {
   return `Rackwire is ready.
 
   Bare metal API  ${url}/baremetal
-  Network API     ${url}/networking (no OVN is attached, so it moves no packets)
+  Network API     ${url}/networking${ovn ? `\n  OVN             ${ovn}` : " (no OVN is attached, so it moves no packets)"}
   HTTPS           ${tlsUrl} (certificate: ${state.path("certificate.pem")})
   Sign in         ${access.advice}
 

@@ -5,6 +5,9 @@ import { bridgeObject } from "./bridges/tunnel.ts";
 import { pruneEntries } from "./changelog/store.ts";
 import type { Context } from "./context.ts";
 import { pruneRevocations } from "./identity/interface.ts";
+import { ownSession } from "./network/dispatch.ts";
+import { rememberPruned } from "./network/ovn/mark.ts";
+import { continueReview } from "./network/ovn/review.ts";
 import { settingsQuery } from "./settings/store.ts";
 
 const MOST_PRUNED = 10_000;
@@ -15,9 +18,12 @@ export async function sweep(context: Context): Promise<{ woken: number }> {
   const connected = all.filter((bridge) => bridge.connected);
   await Promise.allSettled(connected.map(({ uuid }) => bridgeObject(context.env, uuid).review(uuid)));
   const woken = await wakeQuietNodes(context);
+  const expiry = Date.now() - settings.change_log_retention_days * DAY_MS;
   await context.db.batch([
-    pruneEntries(Date.now() - settings.change_log_retention_days * DAY_MS, MOST_PRUNED),
+    rememberPruned(expiry, MOST_PRUNED),
+    pruneEntries(expiry, MOST_PRUNED),
     pruneRevocations(),
   ]);
+  await continueReview(await ownSession(context));
   return { woken };
 }

@@ -16,7 +16,7 @@ export async function migrate<Statement>(db: Migratable<Statement>, directory: s
     "select name from d1_migrations",
   ]);
   const applied = recorded?.results.map((row) => String(row.name)) ?? [];
-  const known = (await readdir(directory)).filter((name) => /^\w+\.sql$/.test(name)).sort();
+  const known = (await readdir(directory)).filter((name) => /^[\w-]+\.sql$/.test(name)).sort();
   const newer = applied.find((name) => !known.includes(name));
   if (newer)
     throw new Error(`this state was written by a newer Rackwire (it has the migration ${newer}). Upgrade.`);

@@ -4,7 +4,7 @@ import { type Settled, unwrap } from "../errors.ts";
 import { readJson } from "../http/body.ts";
 import type { Call } from "../http/route.ts";
 import { authorise } from "./conventions/authorising.ts";
-import type { NetworkRoute } from "./conventions/definition.ts";
+import type { NetworkRoute, Session } from "./conventions/definition.ts";
 import { routesOf } from "./conventions/endpoints.ts";
 import { createRegistry } from "./conventions/registry.ts";
 import { type NetworkRequest, openSession } from "./conventions/session.ts";
@@ -12,7 +12,7 @@ import { features } from "./features.ts";
 
 const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
-const registry = createRegistry(features);
+export const registry = createRegistry(features);
 export const networkRoutes = routesOf(registry);
 
 export interface Answer {
@@ -52,3 +52,16 @@ export async function runLocked(context: Context, request: NetworkRequest): Prom
   const response = await route.handle(await openSession(context, registry, request));
   return { status: response.status, body: await response.text() };
 }
+
+/** For what Rackwire does of its own accord, which no policy confines. */
+export const ownSession = (context: Context): Promise<Session> =>
+  openSession(context, registry, {
+    method: "PUT",
+    path: "",
+    origin: context,
+    caller: { userId: "rackwire", projectId: null, credentials: "unrestricted" },
+    url: "rackwire:",
+    params: {},
+    body: undefined,
+    ifMatch: null,
+  });

@@ -10,6 +10,7 @@ import { floatingIpFeature } from "./floating-ips/feature.ts";
 import { ipAvailabilityFeature } from "./ip-availability/feature.ts";
 import { logFeature } from "./logs/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
+import { ovnFeature } from "./ovn/feature.ts";
 import { portBindingFeature } from "./port-bindings/feature.ts";
 import { portForwardingFeature } from "./port-forwardings/feature.ts";
 import { portFeature } from "./ports/feature.ts";
@@ -49,4 +50,5 @@ export const features: Feature[] = [
   floatingIpFeature,
   portForwardingFeature,
   topologyFeature,
+  ovnFeature,
 ];

@@ -3,6 +3,8 @@ import { bridgeRoutes } from "../bridges/routes.ts";
 import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
 import { type Api, json } from "../http/route.ts";
+import { ovnRoutes } from "../network/ovn/routes.ts";
+import { ovnUplinkRoutes } from "../network/ovn/uplink-routes.ts";
 import { traceRoutes } from "../network/trace/routes.ts";
 import { defineRules } from "../policy/access.ts";
 import { policyRoutes } from "../policy/routes.ts";
@@ -19,6 +21,8 @@ export const rackwireApi: Api = {
     ...healthRoutes,
     ...bridgeRoutes,
     ...uplinkRoutes,
+    ...ovnRoutes,
+    ...ovnUplinkRoutes,
     ...settingsRoutes,
     ...policyRoutes,
     ...keyRoutes,
@@ -34,11 +38,11 @@ export const rackwireApi: Api = {
   rules: defineRules([
     {
       rule: "role:reader and system_scope:all",
-      names: named("bridge:get settings:get policy:get keys:get changes:get"),
+      names: named("bridge:get settings:get policy:get keys:get changes:get ovn:get ovn:plan"),
     },
     {
       rule: "role:admin and system_scope:all",
-      names: named("bridge:create bridge:rotate bridge:revoke settings:update keys:reseal sweep"),
+      names: named("bridge:create bridge:rotate bridge:revoke settings:update keys:reseal ovn:accept sweep"),
     },
     {
       rule: "role:admin and system_scope:all",

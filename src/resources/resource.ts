@@ -4,7 +4,7 @@ import { guard } from "../db/change.ts";
 import { checkRowSize, type Query, type RawRow } from "../db/database.ts";
 import { parseJson, sameJson } from "../json.ts";
 import { type Field, type Fields, integer, time, type Values } from "./field.ts";
-import { buildTable, type Table, toStored } from "./table.ts";
+import { buildTable, type PartialIndex, type Table, toStored } from "./table.ts";
 
 const ROWS_PER_INSERT = 500;
 
@@ -25,6 +25,7 @@ interface Definition<Own extends Fields> {
   key: keyof Own & string;
   fields: Own;
   uniqueTogether?: (keyof Own & string)[][];
+  partialIndexes?: PartialIndex<keyof Own & string>[];
 }
 
 export function fromStored(field: Field, value: unknown): unknown {
@@ -49,7 +50,12 @@ export class Resource<Own extends Fields = Fields> {
     this.entries = Object.entries(this.fields);
     this.#stored = this.entries.filter(([, field]) => !field.virtual);
     this.storedNames = this.#stored.map(([name]) => name);
-    this.table = buildTable(definition.table, this.fields, definition.uniqueTogether ?? []);
+    this.table = buildTable(
+      definition.table,
+      this.fields,
+      definition.uniqueTogether ?? [],
+      definition.partialIndexes ?? [],
+    );
   }
 
   /** The field of that name, if users can see it. Safe for names that users give. */

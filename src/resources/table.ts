@@ -29,15 +29,27 @@ function column(field: Field) {
   return built;
 }
 
+/** An index of the few rows of which a condition holds. A query uses it only if it repeats the condition. */
+export interface PartialIndex<Name extends string = string> {
+  name: string;
+  on: Name | "id";
+  where: string;
+}
+
 export function buildTable<Name extends string>(
   name: string,
   fields: Fields,
   uniqueTogether: string[][],
+  partial: PartialIndex[],
 ): Table<Name> {
   const stored = Object.entries(fields).filter(([, field]) => !field.virtual);
   const columns = Object.fromEntries(stored.map(([key, field]) => [key, column(field)]));
 
   const indexes = (table: Record<string, SQLiteColumn>) => {
+    const columnOf = (key: string) => {
+      if (!table[key]) throw new Error(`${name} has no column ${key}`);
+      return table[key];
+    };
     const over = (keys: string[], unique: boolean, sparse: boolean) => {
       const [first, ...rest] = keys.map((key) => table[key]).filter((each) => each !== undefined);
       if (!first) throw new Error(`${name} has no column ${keys}`);
@@ -49,6 +61,9 @@ export function buildTable<Name extends string>(
         .filter(([, field]) => field.unique || field.index)
         .map(([key, field]) => over([key], field.unique ?? false, field.index === "sparse")),
       ...uniqueTogether.map((keys) => over(keys, true, false)),
+      ...partial.map((each) =>
+        index(`${name}_${each.name}`).on(columnOf(each.on)).where(sql.raw(each.where)),
+      ),
     ];
   };
 

@@ -30,6 +30,8 @@ export function newRow<Row extends Stored>(session: Session, of: Collection<Row>
   return row as Row;
 }
 
+const BOOKKEEPING = ["revision", "updated_at"];
+
 class Draft implements Batch {
   readonly session: Session;
   /** They come before every write, so that they all judge the record as it was read. */
@@ -58,7 +60,7 @@ class Draft implements Batch {
   }
 
   async update<Row extends Stored>(of: Collection<Row>, before: Row, given: Partial<Row>): Promise<Row> {
-    const { hooks } = this.session.registry.shapeOf(of);
+    const { hooks, fields } = this.session.registry.shapeOf(of);
     const item = { before, given, row: { ...before, ...given } };
     this.unchanged(of, [before]);
     const planned = this.#writes.length;
@@ -72,7 +74,9 @@ class Draft implements Batch {
       this.write(
         sql`update ${of.resource.table} set ${sql.join(assignments, sql`, `)} where uuid = ${before.uuid}`,
       );
-      this.#record(of, "update", [item.row]);
+      const changed = [...fields.keys()].filter((name) => !BOOKKEEPING.includes(name) && differs(name));
+      const previous = Object.fromEntries(changed.map((name) => [name, before[name]]));
+      this.#record(of, "update", [item.row], { previous });
     };
     const isChanged = of.resource.storedNames.some(differs);
     if (isChanged) write();
@@ -115,6 +119,10 @@ class Draft implements Batch {
     );
     const where = sql`(uuid, revision) in (select value ->> 0, value ->> 1 from json_each(${JSON.stringify([...read])}))`;
     if (read.size > 0) this.#guardCount(of.resource, where, read.size);
+  }
+
+  relyOn(condition: SQL): void {
+    this.#guards.push(guard(condition));
   }
 
   refuseIf(condition: SQL, error: () => ApiError): void {
@@ -189,13 +197,18 @@ class Draft implements Batch {
   }
 
   #guardCount({ table }: Resource, where: SQL | undefined, count: number): void {
-    this.#guards.push(guard(sql`(select count(*) from ${table} where ${where}) = ${count}`));
+    this.relyOn(sql`(select count(*) from ${table} where ${where}) = ${count}`);
   }
 
-  #record(of: Collection, event: "create" | "update" | "delete", rows: Stored[]): void {
+  #record(
+    of: Collection,
+    event: "create" | "update" | "delete",
+    rows: Stored[],
+    more: JsonObject = {},
+  ): void {
     for (const row of rows) {
       this.#written.add(row.uuid);
-      const payload = { [of.member]: plainView(this.session, of, row, "stored") };
+      const payload = { [of.member]: plainView(this.session, of, row, "stored"), ...more };
       this.log({
         type: `${of.member}.${event}.end`,
         resourceId: row.uuid,
@@ -209,6 +222,17 @@ class Draft implements Batch {
 /** Enough for one more attempt at any change, and for its answer. */
 const SPARE_STATEMENTS = 200;
 
+/** One attempt's plan, for a caller that makes it part of a change of its own. */
+export async function planBatch<Result>(
+  session: Session,
+  plan: (batch: Batch) => Promise<Result>,
+): Promise<Plan<Result>> {
+  if (session.db.remaining < SPARE_STATEMENTS)
+    throw unavailable("Other changes kept overtaking this one. Try again.");
+  const draft = new Draft(session);
+  return draft.finish(await plan(draft));
+}
+
 /**
  * Commits what `plan` puts into the batch, and returns its result. `plan` may run several times.
  *
@@ -218,10 +242,4 @@ const SPARE_STATEMENTS = 200;
 export const transact = <Result>(
   session: Session,
   plan: (batch: Batch) => Promise<Result>,
-): Promise<Result> =>
-  change(session, async () => {
-    if (session.db.remaining < SPARE_STATEMENTS)
-      throw unavailable("Other changes kept overtaking this one. Try again.");
-    const draft = new Draft(session);
-    return draft.finish(await plan(draft));
-  });
+): Promise<Result> => change(session, () => planBatch(session, plan));

@@ -68,6 +68,8 @@ export interface Batch {
   touch(of: Collection, ids: string[]): void;
   /** Plans again if any of the rows has changed since it was read. */
   unchanged(of: Collection, rows: Stored[]): void;
+  /** Plans again unless the condition holds of the record just before the change. */
+  relyOn(condition: SQL): void;
   /** Refuses the change if the condition holds of the record just before it. Safe from races. */
   refuseIf(condition: SQL, error: () => ApiError): void;
   /** Refuses the change unless each project may have one more for each time that it is named. */

@@ -9,7 +9,13 @@ import { isAutoAddressed } from "../subnets/layout.ts";
 import type { Subnet } from "../subnets/store.ts";
 import type { Wish } from "./allocator.ts";
 
-export type Applicant = Pick<Port, "network_id" | "device_owner" | "mac_address" | "host_id">;
+export type Applicant = Pick<
+  Port,
+  "network_id" | "device_owner" | "mac_address" | "host_id" | "vnic_type" | "profile"
+>;
+
+/** Whether the port's host is on that segment. */
+export type Reach = (port: Applicant, segmentId: string) => boolean;
 
 export function serves(subnet: Subnet, owner: string): boolean {
   const types = subnet.service_types;
@@ -43,10 +49,15 @@ function onSegmentOf(asked: AskedIp[], subnets: Subnet[]): Subnet[] {
   return subnets.filter((subnet) => subnet.segment_id === segment);
 }
 
-/** Only a chassis reports which segments its host reaches, so a host without one reaches none. */
-export function subnetsInReach(port: Applicant, subnets: Subnet[], asked?: AskedIp[]): Subnet[] {
+export function subnetsInReach(
+  port: Applicant,
+  subnets: Subnet[],
+  reach: Reach,
+  asked?: AskedIp[],
+): Subnet[] {
   const serving = subnets.filter((subnet) => serves(subnet, port.device_owner));
-  if (port.host_id || !asked) return serving.filter((subnet) => subnet.segment_id === null);
+  if (port.host_id || !asked)
+    return serving.filter(({ segment_id }) => segment_id === null || reach(port, segment_id));
   return port.device_owner === Owner.metadata ? serving : onSegmentOf(asked, serving);
 }
 
@@ -54,9 +65,10 @@ export function subnetsInReach(port: Applicant, subnets: Subnet[], asked?: Asked
 export function candidateSubnets(
   port: Applicant,
   subnets: Subnet[],
+  reach: Reach,
   asked?: AskedIp[],
 ): Subnet[] | "deferred" {
-  const reached = subnetsInReach(port, subnets, asked);
+  const reached = subnetsInReach(port, subnets, reach, asked);
   if (reached.length > 0 || subnets.length === 0) {
     return reached.sort((a, b) => Math.sign(b.service_types.length) - Math.sign(a.service_types.length));
   }

@@ -20,7 +20,7 @@ export interface Found {
 
 /** How far the placements and bindings have been looked over since the chassis last changed. */
 export interface Review {
-  stage: "routers" | "external-ports" | "bindings";
+  stage: "routers" | "networks" | "external-ports" | "bindings";
   after: number;
 }
 

@@ -1,7 +1,8 @@
-import { json } from "../../http/route.ts";
+import { empty, json } from "../../http/route.ts";
 import type { Feature } from "../conventions/definition.ts";
 import {
   activateBinding,
+  bindingsOfPorts,
   createBinding,
   deleteBinding,
   listBindings,
@@ -14,6 +15,7 @@ const ONE = `${ALL}/:id`;
 
 export const portBindingFeature: Feature = {
   extensions: { "binding-extended": "Port Bindings Extended" },
+  additions: [bindingsOfPorts],
   routes: [
     {
       method: "GET",
@@ -21,7 +23,12 @@ export const portBindingFeature: Feature = {
       policy: "get_port_binding",
       handle: async (session) => json({ bindings: await listBindings(session) }),
     },
-    { method: "POST", path: ALL, policy: "create_port_binding", handle: createBinding },
+    {
+      method: "POST",
+      path: ALL,
+      policy: "create_port_binding",
+      handle: async (session) => json({ binding: await createBinding(session) }, 201),
+    },
     {
       method: "GET",
       path: ONE,
@@ -34,7 +41,17 @@ export const portBindingFeature: Feature = {
       policy: "update_port:binding:host_id",
       handle: async (session) => json({ binding: await updateBinding(session) }),
     },
-    { method: "DELETE", path: ONE, policy: "delete_port_binding", handle: deleteBinding },
-    { method: "PUT", path: `${ONE}/activate`, policy: "activate", handle: activateBinding },
+    {
+      method: "DELETE",
+      path: ONE,
+      policy: "delete_port_binding",
+      handle: (session) => deleteBinding(session).then(() => empty(204)),
+    },
+    {
+      method: "PUT",
+      path: `${ONE}/activate`,
+      policy: "activate",
+      handle: async (session) => json(await activateBinding(session)),
+    },
   ],
 };

@@ -6,8 +6,9 @@ import { fault } from "../conventions/errors.ts";
 import { findAll } from "../conventions/reading.ts";
 import type { Wish } from "../ipam/allocator.ts";
 import { ledgerOf, reserve } from "../ipam/plan.ts";
+import { readReach } from "../ipam/reach.ts";
 import { hold, release, releaseWhere } from "../ipam/store.ts";
-import { candidateSubnets, compareIps, exhausted, wishesOf } from "../ipam/wishes.ts";
+import { candidateSubnets, compareIps, exhausted, type Reach, wishesOf } from "../ipam/wishes.ts";
 import { subnetCollection } from "../subnets/rules.ts";
 import type { Subnet } from "../subnets/store.ts";
 import type { AskedIp, FixedIp, Port } from "./store.ts";
@@ -47,8 +48,13 @@ export async function addressNew(
     items.flatMap(({ given }) => given.fixed_ips ?? []),
     known,
   );
+  const reach = await readReach(
+    batch,
+    items.map(({ row }) => row),
+    known,
+  );
   const requests = items.map(({ row, given: { fixed_ips: asked } }) => {
-    const candidates = candidateSubnets(row, subnetsOf(row), asked);
+    const candidates = candidateSubnets(row, subnetsOf(row), reach, asked);
     row.fixed_ips = [];
     if (asked?.length === 0) row.ip_allocation = "none";
     else if (candidates === "deferred") row.ip_allocation = "deferred";
@@ -58,10 +64,10 @@ export async function addressNew(
 }
 
 /** A port that gets a host must be able to use its addresses there. One that waited for it now gets some. */
-function wishesOnHost({ before, row }: Update<Port>, subnets: Subnet[]): Wish[] {
+function wishesOnHost({ before, row }: Update<Port>, subnets: Subnet[], reach: Reach): Wish[] {
   const isWaiting = before.ip_allocation === "deferred" && !before.host_id && before.fixed_ips.length === 0;
   if (!isWaiting && before.fixed_ips.length === 0) return [];
-  const candidates = candidateSubnets(row, subnets);
+  const candidates = candidateSubnets(row, subnets, reach);
   if (candidates === "deferred") return [];
   if (isWaiting) return wishesOf(row, candidates);
   if (before.fixed_ips.every((ip) => candidates.some(({ uuid }) => uuid === ip.subnet_id))) return [];
@@ -76,11 +82,14 @@ export async function readdress(batch: Batch, item: Update<Port>, subnets: Subne
   const { before, row, given } = item;
   const asked: AskedIp[] = given.fixed_ips ?? before.fixed_ips;
   await checkSubnetsExist(batch, asked, subnets);
+  const reach = await readReach(batch, [row], subnets);
   const { kept, added } = compareIps(row, before.fixed_ips, asked, subnets);
   const wishes =
-    !given.fixed_ips && row.host_id && row.host_id !== before.host_id ? wishesOnHost(item, subnets) : [];
+    !given.fixed_ips && row.host_id && row.host_id !== before.host_id
+      ? wishesOnHost(item, subnets, reach)
+      : [];
   if (given.fixed_ips || added.length > 0) {
-    const candidates = candidateSubnets(row, subnets, [...added, ...kept]);
+    const candidates = candidateSubnets(row, subnets, reach, [...added, ...kept]);
     wishes.push(...wishesOf(row, candidates === "deferred" ? [] : candidates, added, kept));
   }
   const dropped = before.fixed_ips.filter((ip) => !kept.includes(ip));

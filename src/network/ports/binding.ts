@@ -1,22 +1,21 @@
-/** A port's place on a host. Only a chassis can complete a binding, so on a host without one it fails. */
+/** A port's place on a host: what may be asked for, and when it is bound anew. */
+import { sql } from "drizzle-orm";
 import { sameJson } from "../../json.ts";
 import { isAmong } from "../../resources/page.ts";
 import type { Batch, Update } from "../conventions/definition.ts";
-import { fault } from "../conventions/errors.ts";
+import { badRequest, fault } from "../conventions/errors.ts";
 import { checkProfile } from "./binding-profile.ts";
-import { type Port, ports } from "./store.ts";
+import { BINDING_FAILED, UNBOUND } from "./ovn-support.ts";
+import { type Binding, plug } from "./plugging.ts";
+import { HAS_PAIRS, type Port, ports } from "./store.ts";
 
-export const UNBOUND = "unbound";
-export const BINDING_FAILED = "binding_failed";
+export { BINDING_FAILED, UNBOUND };
 
 export const portNotFound = (id: string) => fault(404, "PortNotFound", `Port ${id} could not be found.`);
 
-export async function bind(batch: Batch, rows: Port[]): Promise<void> {
-  for (const row of rows) {
-    checkProfile(row.profile, row.vnic_type);
-    row.vif_type = row.host_id ? BINDING_FAILED : UNBOUND;
-    row.vif_details = {};
-  }
+export async function bind(batch: Batch, rows: Binding[]): Promise<void> {
+  for (const row of rows) checkProfile(row.profile, row.vnic_type);
+  await plug(batch, rows);
   const parents = rows.flatMap(({ profile }) =>
     typeof profile.parent_name === "string" ? profile.parent_name : [],
   );
@@ -26,17 +25,29 @@ export async function bind(batch: Batch, rows: Port[]): Promise<void> {
   if (missing !== undefined) throw portNotFound(missing);
 }
 
-export async function rebind(batch: Batch, { before, row }: Update<Port>): Promise<void> {
+/** A port whose address is in a neighbour's allowed pairs is virtual: OVN puts it wherever that one claims it. */
+function checkNotVirtual(batch: Batch, { uuid, network_id, fixed_ips }: Port): void {
+  batch.refuseIf(
+    sql`exists (select 1 from ${ports.table} as parent, json_each(parent.allowed_address_pairs) as pair,
+        json_each(parent.fixed_ips) as held, json_each(${JSON.stringify(fixed_ips)}) as own
+      where parent.network_id = ${network_id} and ${sql.raw(HAS_PAIRS)} and parent.uuid != ${uuid}
+        and pair.value ->> 'ip_address' = own.value ->> 'ip_address'
+        and held.value ->> 'subnet_id' = own.value ->> 'subnet_id')`,
+    () => badRequest("port", "A virtual logical switch port cannot be bound to a host"),
+  );
+}
+
+export async function rebind(batch: Batch, { before, given, row }: Update<Port>): Promise<void> {
+  // Only the activation of a binding that has already succeeded gives this.
+  if (given.vif_type !== undefined) return;
   if (row.vnic_type !== before.vnic_type && before.vif_type !== UNBOUND) {
     const message = `Unable to complete operation on port ${row.uuid} for network ${row.network_id}. Port already has an attached device ${before.device_id}.`;
     throw fault(409, "PortInUse", message);
   }
-  if (
-    row.host_id === before.host_id &&
-    row.vnic_type === before.vnic_type &&
-    sameJson(row.profile, before.profile)
-  )
-    return;
-  await bind(batch, [row]);
-  if (row.status === "ACTIVE") row.status = "DOWN";
+  const isMoved = row.host_id !== before.host_id;
+  if (isMoved && row.host_id && row.device_id !== before.device_id) checkNotVirtual(batch, row);
+  if (isMoved || row.vnic_type !== before.vnic_type || !sameJson(row.profile, before.profile)) {
+    if (row.status === "ACTIVE") row.status = "DOWN";
+    await bind(batch, [row]);
+  } else if (row.vif_type === BINDING_FAILED) await plug(batch, [row]);
 }

@@ -6,6 +6,7 @@ import { isAmong } from "../../resources/page.ts";
 import { type Batch, extend } from "../conventions/definition.ts";
 import { fault, invalidInput } from "../conventions/errors.ts";
 import { ledgerOf, reserve } from "../ipam/plan.ts";
+import { readReach } from "../ipam/reach.ts";
 import { type Allocation, hold, ipAllocations, release, releaseWhere } from "../ipam/store.ts";
 import { automaticAddress, exhausted, serves, subnetsInReach } from "../ipam/wishes.ts";
 import { isAutoAddressed } from "../subnets/layout.ts";
@@ -67,7 +68,7 @@ async function serveMetadata(batch: Batch, rows: Subnet[], required: boolean): P
 
 /** With only the columns that addressing needs, since a network may have thousands. */
 const briefPorts = (where: SQL): Query<Port[]> => ({
-  statement: sql`select uuid, revision, network_id, device_owner, mac_address, host_id, fixed_ips from ${table} where ${where}`,
+  statement: sql`select uuid, revision, network_id, device_owner, mac_address, host_id, vnic_type, profile, fixed_ips from ${table} where ${where}`,
   decode: (rows) => rows.map((row) => ports.decode(row)),
 });
 
@@ -78,11 +79,12 @@ async function addressExistingPorts(batch: Batch, added: Subnet[]): Promise<void
   const [existing, siblings] = await batch.session.db.read(briefPorts(onNetworks), subnetsOn(ids));
   batch.unchanged(portCollection, existing);
   batch.write(guard(sql`(select count(*) from ${table} where ${onNetworks}) = ${existing.length}`));
+  const reach = await readReach(batch, existing, added);
   const allocations = existing
     .filter((port) => !isRouterInterface(port.device_owner))
     .flatMap((port) => {
       const own = [...siblings, ...added].filter((subnet) => subnet.network_id === port.network_id);
-      return subnetsInReach(port, own, port.fixed_ips)
+      return subnetsInReach(port, own, reach, port.fixed_ips)
         .filter((subnet) => added.includes(subnet))
         .map((subnet) => ({ ...automaticAddress(port, subnet), port_id: port.uuid }));
     });

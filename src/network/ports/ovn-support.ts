@@ -1,8 +1,10 @@
 /** Which ports OVN's switch carries itself. Only on those can it shape or log traffic. */
 import { type SQL, sql } from "drizzle-orm";
-import { BINDING_FAILED, UNBOUND } from "./binding.ts";
 import { Owner } from "./owners.ts";
 import { type Port, ports } from "./store.ts";
+
+export const UNBOUND = "unbound";
+export const BINDING_FAILED = "binding_failed";
 
 export const SWITCHED_VIF_TYPES = ["ovs", "vhostuser"];
 const NOT_BOUND = [UNBOUND, BINDING_FAILED];
@@ -17,9 +19,10 @@ export const isExternal = ({ vnic_type, profile }: Pick<Port, "vnic_type" | "pro
   EXTERNAL_VNIC_TYPES.includes(vnic_type) &&
   !(Array.isArray(profile.capabilities) && profile.capabilities.includes("switchdev"));
 
-/** Whether its status is that of its switch port. A gateway's is that of its chassis. */
+/** Whether its status is that of its switch port. A gateway's is that of its chassis, and a machine's that of its binding. */
 export const followsUp = (port: Pick<Port, "vnic_type" | "profile" | "vif_type" | "device_owner">): boolean =>
   ![Owner.floatingIp, Owner.routerGateway, Owner.metadata].some((owner) => owner === port.device_owner) &&
+  port.vnic_type !== "baremetal" &&
   !(isExternal(port) && NOT_BOUND.includes(port.vif_type));
 
 /** `isSwitched`, over the ports' table. */

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import * as v from "valibot";
 import { choice, document, flag, json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
@@ -7,6 +8,11 @@ import { parentNetwork } from "../networks/store.ts";
 import * as input from "./input-schema.ts";
 
 export type { AskedIp, FixedIp } from "./input-schema.ts";
+
+/** The conditions of the partial indexes, as text for `sql.raw`. */
+export const HAS_PAIRS = "allowed_address_pairs != '[]'";
+export const IS_NOT_NORMAL = "vnic_type != 'normal'";
+export const HAS_FAILED = "vif_type = 'binding_failed'";
 
 /** Other folders add its security groups, QoS policy and trunk. */
 export const ports = new Resource({
@@ -47,6 +53,16 @@ export const ports = new Resource({
     vif_details: document({ as: "binding:vif_details" }),
   },
   uniqueTogether: [["mac_address", "network_id"]],
+  partialIndexes: [
+    { name: "with_pairs", on: "network_id", where: HAS_PAIRS },
+    { name: "not_normal", on: "id", where: IS_NOT_NORMAL },
+    { name: "failed", on: "id", where: HAS_FAILED },
+  ],
 });
 
 export type Port = RowOf<typeof ports>;
+
+/** All that a port's binding and status depend on, for reading many ports at once. */
+export const BINDING_COLUMNS = sql.raw(
+  "uuid, revision, network_id, device_owner, admin_state_up, status, host_id, vnic_type, profile, vif_type, vif_details",
+);

@@ -64,9 +64,9 @@ export const routerPortRules = extend(portCollection, {
       items.map(({ row }) => row),
     ),
   async beforeUpdate(batch, { before, row }) {
-    const status = interfaceStatus(row.admin_state_up);
-    if (!isRouterInterface(before.device_owner) || row.status === status) return;
-    if (await routerOf(batch, row)) row.status = status;
+    if (!isRouterInterface(before.device_owner)) return;
+    const status = await interfaceStatus(batch, row);
+    if (row.status !== status && (await routerOf(batch, row))) row.status = status;
   },
   async afterUpdate(batch, { before, row }) {
     const isMoved = row.device_id !== before.device_id || row.device_owner !== before.device_owner;

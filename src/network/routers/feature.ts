@@ -6,7 +6,7 @@ import { routerInterfaces } from "./interfaces.ts";
 import { severalGateways } from "./multihoming.ts";
 import { gatewaysOnNewSubnets } from "./new-subnets.ts";
 import { routerCollection } from "./rules.ts";
-import { placementCleanUps, schedulerRoutes } from "./scheduling.ts";
+import { placementCleanUp, schedulerRoutes } from "./scheduling.ts";
 import { extraRoutes } from "./static-routing.ts";
 
 export const routerFeature: Feature = {
@@ -21,7 +21,7 @@ export const routerFeature: Feature = {
     routerPortRules,
     gatewayNetworkRules,
     routerFlavorRules,
-    ...placementCleanUps,
+    placementCleanUp,
   ],
   routes: schedulerRoutes,
   extensions: {

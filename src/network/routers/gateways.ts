@@ -1,6 +1,7 @@
 /** A router's ports on external networks. Every way of changing them ends in `rewire`. */
 import { sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
+import { sameJson } from "../../json.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Batch, extend } from "../conventions/definition.ts";
 import { badRequest, fault } from "../conventions/errors.ts";
@@ -12,6 +13,7 @@ import { createPorts, updatePort } from "../ports/rules.ts";
 import type { Port } from "../ports/store.ts";
 import { type Subnet, subnetsOn } from "../subnets/store.ts";
 import { type GatewayInfo, MOST_GATEWAYS } from "./input-schema.ts";
+import { placeRouters } from "./placement.ts";
 import { routerCollection } from "./rules.ts";
 import { releasePorts } from "./service-ports.ts";
 import { attach, type Router, routerPorts } from "./store.ts";
@@ -121,6 +123,14 @@ export async function rewire(batch: Batch, router: Router, wiring: Wiring, wante
     wanted.flatMap((gateway) => (gateway.port ? [] : newPort(router, gateway.info))),
   );
   batch.write(attach(wanted.flatMap(({ port }) => port ?? created.splice(0, 1)).map(attachment)));
+  const outside = wanted.map(networkOf);
+  if (
+    !sameJson(
+      outside,
+      wiring.gateways.map((port) => port.network_id),
+    )
+  )
+    await placeRouters(batch, [{ router, networks: outside }]);
 }
 
 /** SNAT and QoS are the router's, not one gateway's. As upstream, naming a first gateway turns SNAT on again. */
@@ -149,6 +159,10 @@ export const firstGateway = extend(routerCollection, {
       wanted.map(({ row, info }) => newPort(row, info)),
     );
     batch.write(attach(ports.map((port) => attachment(port, 0))));
+    await placeRouters(
+      batch,
+      wanted.map(({ row, info }) => ({ router: row, networks: [info.network_id] })),
+    );
   },
   async beforeUpdate(batch, { given: { external_gateway_info: info }, row }) {
     if (info === undefined) return;

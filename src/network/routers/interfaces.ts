@@ -7,6 +7,7 @@ import { type Batch, extend } from "../conventions/definition.ts";
 import { badRequest, fault } from "../conventions/errors.ts";
 import { find, findAll } from "../conventions/reading.ts";
 import { isUuid, quoted } from "../conventions/scalars.ts";
+import { currentAttachment } from "../ovn/store.ts";
 import { Owner } from "../ports/owners.ts";
 import { portCollection } from "../ports/rules.ts";
 import type { Port } from "../ports/store.ts";
@@ -70,8 +71,14 @@ function announce(batch: Batch, event: "create" | "delete", router: Router, port
   return answer;
 }
 
-/** No chassis claims a router's interface, so it waits for none: like its router, it is up once it is recorded. */
-export const interfaceStatus = (isEnabled: boolean): Port["status"] => (isEnabled ? "ACTIVE" : "DOWN");
+/** An attached OVN says when an interface is up. Without one it is, like its router, up once it is recorded. */
+export async function interfaceStatus(
+  { session }: Batch,
+  { status, admin_state_up }: Pick<Port, "status" | "admin_state_up">,
+): Promise<Port["status"]> {
+  if ((await session.db.get(currentAttachment()))?.database) return status;
+  return admin_state_up ? "ACTIVE" : "DOWN";
+}
 
 const attachInterface = (router: Router, port: Port) =>
   attach([{ port_id: port.uuid, router_id: router.uuid, network_id: port.network_id, gateway: null }]);
@@ -114,7 +121,7 @@ export async function addSubnet(batch: Batch, router: Router, id: string) {
       fixed_ips: [ip],
       device_id,
       device_owner: Owner.routerInterface,
-      status: interfaceStatus(true),
+      status: await interfaceStatus(batch, { status: "DOWN", admin_state_up: true }),
     },
   ]);
   if (!port) throw new Error("The interface's port was not planned");
@@ -156,7 +163,7 @@ async function addPort(batch: Batch, router: Router, id: string) {
   await batch.update(portCollection, port, {
     device_id: router.uuid,
     device_owner: Owner.routerInterface,
-    status: interfaceStatus(port.admin_state_up),
+    status: await interfaceStatus(batch, port),
   });
   batch.write(attachInterface(router, port));
   return announce(batch, "create", router, port, subnets);

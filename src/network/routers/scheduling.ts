@@ -14,11 +14,12 @@ import { list } from "../conventions/listing.ts";
 import { find, rowsOf } from "../conventions/reading.ts";
 import * as is from "../conventions/scalars.ts";
 import { viewsOf } from "../conventions/view.ts";
+import { reaches } from "../ovn/chassis.ts";
+import { HIGHEST_PRIORITY, isInZones } from "../ovn/ranking.ts";
 import { segments } from "../segments/store.ts";
 import { routerCollection } from "./rules.ts";
 import { type Router, routerChassis, routers } from "./store.ts";
 
-const HIGHEST_PRIORITY = 32_767;
 const FIRST_PRIORITY = 5;
 
 const invalidAgent = (id: string) =>
@@ -57,20 +58,18 @@ const prioritiesOf = (session: Session, router: string) =>
 async function checkCanCarry(session: Session, agent: Agent, router: Router): Promise<void> {
   const networks = router.external_gateways.map((gateway) => gateway.network_id);
   const outside = await session.db.get(segments.all(isAmong(segments.table.network_id, networks)));
-  const reaches = (network: string) =>
-    outside.some(
-      ({ network_id, physical_network: name }) =>
-        network_id === network && (name === null || agent.physical_networks.includes(name)),
-    );
+  const isOn = (network: string) =>
+    outside.some((each) => each.network_id === network && reaches(agent, each));
   const hints = router.availability_zone_hints;
-  const isInZone = hints.length === 0 || hints.some((zone) => agent.zones.includes(zone));
-  if (agent.agent_type !== GATEWAY_AGENT || !isInZone || !networks.every(reaches))
+  const isInZone = hints.length === 0 || isInZones(agent, hints);
+  if (agent.agent_type !== GATEWAY_AGENT || agent.departed || !isInZone || !networks.every(isOn))
     throw invalidAgent(agent.uuid);
 }
 
 /** With no priority, the router leaves the chassis. */
 function place(batch: Batch, event: string, router: Router, agent: Agent, priority?: number): void {
   batch.unchanged(routerCollection, [router]);
+  batch.unchanged(agentCollection, [agent]);
   batch.touch(routerCollection, [router.uuid]);
   batch.write(
     sql`delete from ${routerChassis} where agent_id = ${agent.uuid} and router_id = ${router.uuid}`,
@@ -171,15 +170,9 @@ export const schedulerRoutes: NetworkRoute[] = [
   },
 ];
 
-const forget = (column: "router_id" | "agent_id") => (batch: Batch, rows: { uuid: string }[]) =>
-  batch.write(
-    sql`delete from ${routerChassis} where ${isAmong(
-      routerChassis[column],
-      rows.map((row) => row.uuid),
-    )}`,
-  );
-
-export const placementCleanUps = [
-  extend(routerCollection, { beforeDelete: forget("router_id") }),
-  extend(agentCollection, { beforeDelete: forget("agent_id") }),
-];
+export const placementCleanUp = extend(routerCollection, {
+  beforeDelete(batch, rows) {
+    const ids = rows.map((row) => row.uuid);
+    batch.write(sql`delete from ${routerChassis} where ${isAmong(routerChassis.router_id, ids)}`);
+  },
+});

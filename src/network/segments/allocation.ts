@@ -2,7 +2,8 @@
 import { sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
 import type { Batch } from "../conventions/definition.ts";
-import { fault } from "../conventions/errors.ts";
+import { fault, invalidInput } from "../conventions/errors.ts";
+import { currentAttachment } from "../ovn/store.ts";
 import { segmentRanges } from "../segment-ranges/store.ts";
 import { freeRuns, type Interval, type Placement, poolOf, takenAmong } from "./store.ts";
 import { checkPlacement, configuredRanges } from "./types.ts";
@@ -102,6 +103,13 @@ async function complete({ session }: Batch, claims: Claim[], taken: Set<string>)
   }
 }
 
+/** An OVN that tunnels with VXLAN has room for far fewer ids. */
+async function checkOvnCanCarry({ session }: Batch, placements: Placement[]): Promise<void> {
+  const most = (await session.db.get(currentAttachment()))?.max_tunid;
+  if (most && placements.some(({ segmentation_id: id }) => id !== null && id > most))
+    throw invalidInput(`Segmentation ID should be lower or equal to ${most}`);
+}
+
 /** Checks and completes the placements. The batch is planned again if a rival takes one first. */
 export async function allocate(batch: Batch, claims: Claim[]): Promise<void> {
   const placements = claims.map((claim) => claim.placement);
@@ -111,4 +119,5 @@ export async function allocate(batch: Batch, claims: Claim[]): Promise<void> {
   const taken = await checkNamed(batch, placements.filter(isComplete));
   if (open.length > 0) await complete(batch, open, taken);
   batch.write(guard(sql`not exists (${takenAmong(placements)})`));
+  await checkOvnCanCarry(batch, placements);
 }

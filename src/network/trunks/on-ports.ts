@@ -5,7 +5,7 @@ import { json } from "../../resources/field.ts";
 import { extend } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { refuseAny } from "../conventions/obstacles.ts";
-import { UNBOUND } from "../ports/binding.ts";
+import { UNBOUND } from "../ports/ovn-support.ts";
 import { portCollection } from "../ports/rules.ts";
 import { ports } from "../ports/store.ts";
 import { trunkCollection } from "./rules.ts";

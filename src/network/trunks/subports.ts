@@ -6,7 +6,8 @@ import { fault, invalidInput } from "../conventions/errors.ts";
 import { refuseAny } from "../conventions/obstacles.ts";
 import { quoted } from "../conventions/scalars.ts";
 import { networks } from "../networks/store.ts";
-import { portNotFound, UNBOUND } from "../ports/binding.ts";
+import { portNotFound } from "../ports/binding.ts";
+import { isExternal, UNBOUND } from "../ports/ovn-support.ts";
 import { ROUTER_INTERFACE_OWNERS } from "../ports/owners.ts";
 import { portCollection } from "../ports/rules.ts";
 import { type Port, ports } from "../ports/store.ts";
@@ -14,12 +15,8 @@ import { type Segment, segments } from "../segments/store.ts";
 import { subportTable, type Trunk, trunks } from "./store.ts";
 import { INHERIT, missingSegmentation, type Subport } from "./subport-schema.ts";
 
-const EXTERNAL_VNIC_TYPES = ["baremetal", "direct", "direct-physical", "macvtap"];
-
 /** Otherwise a switch outside OVN carries the trunk, and OVN leaves it and its subports alone. */
-export const isCarriedByOvn = ({ vnic_type, profile: { capabilities } }: Port): boolean =>
-  !EXTERNAL_VNIC_TYPES.includes(vnic_type) ||
-  (Array.isArray(capabilities) && capabilities.includes("switchdev"));
+export const isCarriedByOvn = (parent: Port): boolean => !isExternal(parent);
 
 export const parentInUse = (port: unknown) =>
   fault(

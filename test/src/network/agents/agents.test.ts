@@ -53,6 +53,8 @@ describe("with chassis in the record", () => {
       admin.refusal("POST", `agents/${agent}/l3-routers`, { router_id: id, ...more });
     const hosts = async () =>
       (await admin.get(`routers/${id}/l3-agents`)).map((each) => [each.id, each.ha_chassis_priority]);
+    expect((await hosts()).map(([, priority]) => priority)).toEqual([2, 1]);
+    for (const agent of ["a", "b"]) await admin.remove(`agents/${agent}/l3-routers`, id);
     for (const agent of ["far", "compute"]) expect(await add(agent)).toEqual([404, "InvalidL3Agent"]);
     await add("a");
     expect(await add("a")).toEqual([409, "RouterHostedByL3Agent"]);

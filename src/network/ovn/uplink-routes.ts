@@ -1,0 +1,41 @@
+/** What a bridge that manages OVN asks and tells, with its own token. */
+import type * as v from "valibot";
+import { authenticateBridge } from "../../bridges/credentials.ts";
+import { claim, OVN_FEATURE, OvnPath, observations } from "../../bridges/protocol/ovn.ts";
+import type { Bridge } from "../../bridges/store.ts";
+import type { Context } from "../../context.ts";
+import { ApiError } from "../../errors.ts";
+import { readBody } from "../../http/body.ts";
+import { json, type OpenCall, type Route } from "../../http/route.ts";
+import { ownSession } from "../dispatch.ts";
+import { judgeClaim } from "./claim.ts";
+import { observe } from "./observations.ts";
+
+function uplink<Body>(
+  path: string,
+  schema: v.GenericSchema<unknown, Body>,
+  answer: (context: Context, bridge: Bridge, body: Body) => Promise<unknown>,
+): Route {
+  return {
+    method: "POST",
+    path,
+    open: "bridge",
+    async handle(call: OpenCall) {
+      const bridge = await authenticateBridge(call, call.request);
+      if (!bridge.features.includes(OVN_FEATURE))
+        throw new ApiError(403, "This bridge did not say that it manages an OVN when it last connected.");
+      const context = { ...call, actor: `bridge:${bridge.name}` };
+      return json(await answer(context, bridge, await readBody(call.request, schema)));
+    },
+  };
+}
+
+export const ovnUplinkRoutes: Route[] = [
+  uplink(OvnPath.claim, claim, async (context, bridge, body) => ({
+    refusal: await judgeClaim(context, bridge, body),
+  })),
+  uplink(OvnPath.observations, observations, async (context, _, body) => {
+    await observe(await ownSession(context), body);
+    return {};
+  }),
+];

@@ -58,9 +58,20 @@ export class Planner {
   /** What one transaction would do for these. What needs a row that is neither there nor among them is left out. */
   changesFor(subjects: Iterable<Subject>): Change[] {
     const batch = new Set(subjects);
-    for (const subject of batch) for (const child of this.#requiredChildren(subject)) batch.add(child);
+    for (const subject of batch) for (const other of this.inseparableFrom(subject)) batch.add(other);
     const locate = this.#locator((item) => batch.has(item));
     return [...batch].flatMap((subject) => this.#changeOf(subject, locate) ?? []);
+  }
+
+  /** A meter cannot be without a band, so neither is written without the other. */
+  inseparableFrom(subject: Subject): Subject[] {
+    if (subject instanceof Row) return [];
+    const required = (item: Item) =>
+      [...item.targets].flatMap(([name, targets]) =>
+        this.#tableOf(item)?.columns.get(name)?.required ? [...targets.keys()] : [],
+      );
+    const parent = subject.declaration?.parent;
+    return parent && required(parent).includes(subject) ? [parent] : required(subject);
   }
 
   #changeOf(subject: Subject, locate: Locate): Change | undefined {
@@ -83,15 +94,6 @@ export class Planner {
       return names.set(item, `${NEW_ROW}${names.size}`).get(item);
     };
     return locate;
-  }
-
-  /** A meter cannot be inserted without its band. */
-  #requiredChildren(subject: Subject): Item[] {
-    if (subject instanceof Row) return [];
-    const columns = this.#tableOf(subject)?.columns;
-    return [...subject.targets].flatMap(([name, targets]) =>
-      columns?.get(name)?.required ? [...targets.keys()] : [],
-    );
   }
 
   #tableOf({ table }: Item) {

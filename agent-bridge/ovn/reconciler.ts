@@ -116,11 +116,11 @@ export class Reconciler {
   }
 
   #isolate(changes: Change[], cause: string): void {
-    const subjects = changes.map(({ subject }) => subject);
-    const half = Math.ceil(subjects.length / 2);
-    const [first, second] = [subjects.slice(0, half), subjects.slice(half)];
-    // A row and the children that it cannot be without are refused together.
-    if (this.planner.changesFor(first).length < changes.length) this.#suspects.push(second, first);
+    const subjects = new Set(changes.map(({ subject }) => subject));
+    for (const subject of subjects)
+      for (const other of this.planner.inseparableFrom(subject)) subjects.delete(other);
+    const half = Math.ceil(subjects.size / 2);
+    if (subjects.size > 1) this.#suspects.push([...subjects].slice(half), [...subjects].slice(0, half));
     else for (const change of changes) this.#putAside(change, cause);
   }
 

@@ -5,6 +5,7 @@ import manifest from "../package.json" with { type: "json" };
 import { bridgeCommand } from "./bridge-command.ts";
 import { htpasswdCommand } from "./htpasswd-command.ts";
 import { keysCommand } from "./keys-command.ts";
+import { ovnCommand } from "./ovn-command.ts";
 import { policyCommand } from "./policy-command.ts";
 import { provisionCommand } from "./provision-command.ts";
 import { serveCommand } from "./serve/command.ts";
@@ -17,6 +18,7 @@ program
   .version(manifest.version)
   .addCommand(serveCommand(process.env))
   .addCommand(provisionCommand(process.env))
+  .addCommand(ovnCommand(process.env))
   .addCommand(traceCommand(process.env))
   .addCommand(bridgeCommand(process.env))
   .addCommand(settingsCommand(process.env))

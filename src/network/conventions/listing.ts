@@ -4,6 +4,7 @@ import { logFault } from "../../context.ts";
 import { readable } from "./authorising.ts";
 import type { Collection, Session } from "./definition.ts";
 import { requestedFilter } from "./filters.ts";
+import { whereShown } from "./hidden.ts";
 import {
   after,
   orderBy,
@@ -79,7 +80,17 @@ async function* bodyOf(
 ): AsyncGenerator<string, void> {
   const paging = requestedPaging(session);
   const keys = requestedOrder(session, of, paging);
-  const wanted = and(scope, requestedFilter(session, of), visibleTo(session, of), readable(session, of));
+  const { searchParams } = session.url;
+  const shown = whereShown(session, of, [
+    ...new Set([...searchParams.keys(), ...searchParams.getAll("sort_key")]),
+  ]);
+  const wanted = and(
+    scope,
+    requestedFilter(session, of),
+    visibleTo(session, of),
+    readable(session, of),
+    ...shown,
+  );
   const page = await pageOf(session, of, wanted, keys, paging);
   const { columns, decode } = selection(session, of);
 

@@ -67,6 +67,8 @@ async function authoriseCreation(batch: Batch, of: Collection, givens: JsonObjec
     const found = await (judgedUnseen
       ? findAll({ ...session, seesAll: true }, collection, ids)
       : batch.reference(collection, ids));
+    // Policy goes by whether it is shared, and an external network can still be seen once it is not.
+    if (name === "network") batch.unchanged(collection, [...found.values()]);
     for (const { given, facts } of items) {
       const other = found.get(String(given[field]));
       facts[`${name}:project_id`] = other?.project_id;

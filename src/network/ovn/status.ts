@@ -54,6 +54,7 @@ export async function syncStatus(context: Context) {
       : null,
     pending_changes: backlog?.resources ?? null,
     pending_rows: status?.pendingRows ?? null,
+    warnings: status?.warnings ?? [],
     repairs: status?.repairs ?? null,
     last_repairs: (status?.lastRepairs ?? []).map((each) => ({
       ...each,

@@ -35,6 +35,8 @@ export async function metadataPorts(batch: Batch, networkIds: string[]): Promise
     networks.all(isAmong(networks.table.uuid, networkIds)),
   );
   const served = new Set(found.map((port) => port.network_id));
+  if (served.size < parents.length)
+    batch.relyOn(sql`(select count(*) from ${table} where ${isMetadata}) = ${found.length}`);
   const made = await createMetadataPorts(
     batch,
     parents.filter(({ uuid }) => !served.has(uuid)),

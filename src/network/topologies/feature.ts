@@ -37,6 +37,8 @@ async function show(session: Session, project: string): Promise<Response> {
   if (fields.length > 0) throw badRequest("auto_allocate", "Unrecognized field");
   const topology = await topologyOf(session, project);
   if (topology?.is_whole) return answer(topology.network_id);
+  // The read's own rule lets a reader in, who may make nothing.
+  for (const rule of ["create_network", "create_router"]) authorise(session, rule, { project_id: project });
   await takeDown(session, project);
   return answer(await build(session, project));
 }

@@ -1,0 +1,45 @@
+/** What each resource's file declares: how to read its facts, which changes reach it, and its rows. */
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Unit } from "../../../bridges/protocol/ovn.ts";
+import type { Resource } from "../../../resources/resource.ts";
+import type { Settings } from "../../../settings/definition.ts";
+import type { Topic } from "./causes.ts";
+
+/** Selects, as `id`, the resources that a change of these may affect. `changed` is a list for `in`. */
+export type Reach = (changed: SQL) => SQL;
+
+export interface Kind<Facts = unknown> {
+  /** A unit's id is this and its resource's, as in `port:<id>`. */
+  name: string;
+  /** Selects every `id`. */
+  all: SQL;
+  reachedBy: Partial<Record<Topic, Reach>>;
+  /** A further table for `facts`, as `name as (...)`. It may read `page`. */
+  shared?: SQL;
+  /** Selects the facts of the resource `page.id` as JSON, or nothing if it is gone. */
+  facts: SQL;
+  wants(facts: Facts, settings: Settings): Omit<Unit, "id">;
+}
+
+export const themselves: Reach = (changed) => sql`select value as id from ${changed}`;
+
+export const idsOf = (table: SQLWrapper): SQL => sql`select uuid as id from ${table}`;
+
+/** The named fields of the row called `alias`, and further values, as one JSON object. */
+export function factsOf(
+  { fields }: Resource,
+  alias: string,
+  names: readonly string[],
+  more: Record<string, SQL> = {},
+): SQL {
+  const own = names.map((name) => {
+    const [column, type] = [`${alias}."${name}"`, fields[name]?.type];
+    const value = type === "boolean" ? `iif(${column}, 'true', 'false')` : column;
+    return `'${name}', ${type === "boolean" || type === "json" ? `json(${value})` : value}`;
+  });
+  const others = Object.entries(more).map(([name, value]) => sql`${sql.raw(`'${name}'`)}, ${value}`);
+  return sql`json_object(${sql.join([sql.raw(own.join(", ")), ...others], sql`, `)})`;
+}
+
+/** A select that gives JSON, as a value within facts. */
+export const nested = (select: SQL): SQL => sql`json((${select}))`;

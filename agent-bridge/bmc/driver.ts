@@ -2,16 +2,21 @@
 import type { BootDevice, BootMode, CommandResult, Power } from "../../src/bridges/protocol/commands.ts";
 
 export type PowerState = Power | "turning-on" | "turning-off";
-export type PowerAction = Power | "soft-off";
+export type PowerAction = Power | "soft-off" | "reset";
 
 export interface BootOverride {
   device: BootDevice;
   persistent: boolean;
   bootMode?: BootMode | undefined;
+  installed?: boolean | undefined;
 }
 
 export interface BmcDriver {
-  describe(): Promise<{ power: PowerState; bootMode: BootMode | null; vendor: string | null }>;
+  /** On Redfish it costs no more than `powerState`. */
+  describe(): Promise<Omit<CommandResult<"system.get">, "power" | "secureBoot"> & { power: PowerState }>;
+  /** Null if the machine does not tell. */
+  secureBoot(): Promise<boolean | null>;
+  injectNmi(): Promise<void>;
   powerState(): Promise<PowerState>;
   /** Returns once the BMC has accepted the request, which is before the state changes. */
   requestPower(action: PowerAction): Promise<void>;

@@ -2,19 +2,28 @@
  * The commands that go to a BMC. A BMC gets one operation at a time, and a machine one change at a time,
  * so a slow shutdown holds up neither reads nor the other machines behind the same BMC.
  */
-import type { Bmc, IpmiBmc } from "../../src/bridges/protocol/commands.ts";
+import type { Bmc, bmcCommands, IpmiBmc } from "../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../allow-list.ts";
 import type { BridgeConfig } from "../config.ts";
 import { CommandFailure, type Handlers, type Run } from "../handler.ts";
+import { atMostOnce } from "./at-most-once.ts";
 import type { BmcDriver, PowerAction } from "./driver.ts";
+import { BmcImages, type Relay } from "./images.ts";
 import { IpmiDriver } from "./ipmi/driver.ts";
 import type { Invocation } from "./ipmi/invocation.ts";
 import { Ipmitool } from "./ipmi/ipmitool.ts";
+import { type Gaps, Pacing } from "./ipmi/pacing.ts";
 import { setPower } from "./power.ts";
 import { RedfishClients } from "./redfish/clients.ts";
 import { RedfishDriver } from "./redfish/driver.ts";
+import { redfishHandlers } from "./redfish/handlers.ts";
+import { RedfishMachine } from "./redfish/machine.ts";
 import { StandingOverrides } from "./standing-overrides.ts";
 import { Turns } from "./turns.ts";
+
+/** In all, about 30 s and 60 s, as upstream allows. */
+const REDFISH_RETRIES_MS = [500, 1_000, 2_000, ...Array<number>(9).fill(3_000)];
+const IPMI_RETRIES_MS = Array<number>(12).fill(5_000);
 
 export interface BmcControlOptions {
   config: Pick<BridgeConfig, "hardware_types" | "state_dir">;
@@ -23,12 +32,15 @@ export interface BmcControlOptions {
   ipmitool?: string;
   /** The pauses before each new try after a transient error. */
   retryDelaysMs?: number[];
+  ipmiGaps?: Gaps;
+  /** Copies a file to where BMCs can fetch it from the bridge. */
+  relay?: Relay | undefined;
   /** Gives the account for a `credential`, before each use of a BMC. */
   resolve?<Given extends Bmc>(bmc: Given): Promise<Given>;
 }
 
 export interface BmcControl {
-  handlers: Handlers<"system.get" | "power.set" | `boot-device.${"get" | "set" | "supported"}`>;
+  handlers: Handlers<keyof typeof bmcCommands>;
   /** Runs one operation on a BMC's driver, when it is that BMC's turn. */
   ask<Result>(
     bmc: Bmc,
@@ -42,9 +54,14 @@ export interface BmcControl {
 }
 
 export function startBmcControl(options: BmcControlOptions): BmcControl {
-  const { config, allow, retryDelaysMs = [500, 1_000, 2_000, 4_000, 4_000, 4_000] } = options;
-  const redfish = new RedfishClients(allow, retryDelaysMs);
-  const ipmitool = new Ipmitool(options.ipmitool ?? "ipmitool", allow, retryDelaysMs);
+  const { config, allow, retryDelaysMs } = options;
+  const redfish = new RedfishClients(allow, retryDelaysMs ?? REDFISH_RETRIES_MS);
+  const ipmitool = new Ipmitool(
+    options.ipmitool ?? "ipmitool",
+    allow,
+    retryDelaysMs ?? IPMI_RETRIES_MS,
+    new Pacing(options.ipmiGaps),
+  );
   const standing = new StandingOverrides(config.state_dir);
   const bmcTurns = new Turns();
   const machineTurns = new Turns();
@@ -69,29 +86,39 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
   const ask: BmcControl["ask"] = (given, { signal }, operation) =>
     inTurn(given, signal, async (bmc) => {
       if (bmc.protocol === "ipmi") return operation(new IpmiDriver(ipmitool, bmc, signal));
-      return operation(new RedfishDriver(await redfish.clientFor(bmc), bmc.systemId, signal));
+      return operation(
+        new RedfishDriver(new RedfishMachine(await redfish.clientFor(bmc), bmc.systemId, signal)),
+      );
     });
 
-  async function requestPower(bmc: Bmc, run: Run, action: PowerAction): Promise<void> {
-    const device = action === "on" && (await standing.get(standingKey(bmc, run)));
-    if (device) await ask(bmc, run, (driver) => driver.setBootDevice({ device, persistent: true }));
-    await ask(bmc, run, (driver) => driver.requestPower(action));
-  }
+  const askIpmi = (given: Bmc, run: Run, operation: (driver: IpmiDriver) => Promise<void>) =>
+    inTurn(given, run.signal, (bmc) => {
+      if (bmc.protocol !== "ipmi") throw needs("ipmi");
+      return atMostOnce(run, () => operation(new IpmiDriver(ipmitool, bmc, run.signal)));
+    });
+
+  const exclusively = <Result>(bmc: Bmc, { signal }: Run, change: () => Promise<Result>) =>
+    machineTurns.take(machineKey(bmc), signal, change);
+
+  const powerSwitch = (bmc: Bmc, run: Run) => ({
+    powerState: () => ask(bmc, run, (driver) => driver.powerState()),
+    async requestPower(action: PowerAction) {
+      const device = (action === "on" || action === "reset") && (await standing.get(standingKey(bmc, run)));
+      if (device) await ask(bmc, run, (driver) => driver.setBootDevice({ device, persistent: true }));
+      await ask(bmc, run, (driver) => driver.requestPower(action));
+    },
+  });
 
   const handlers: BmcControl["handlers"] = {
-    async "system.get"({ bmc }, run) {
-      const { power, ...system } = await ask(bmc, run, (driver) => driver.describe());
-      return { ...system, power: power === "on" || power === "turning-on" ? "on" : "off" };
-    },
+    "system.get": ({ bmc }, run) =>
+      ask(bmc, run, async (driver) => {
+        const { power, ...system } = await driver.describe();
+        const isOn = power === "on" || power === "turning-on";
+        return { ...system, power: isOn ? "on" : "off", secureBoot: await driver.secureBoot() };
+      }),
 
     "power.set": ({ bmc, ...change }, run) =>
-      machineTurns.take(machineKey(bmc), run.signal, async () => {
-        const powerSwitch = {
-          powerState: () => ask(bmc, run, (driver) => driver.powerState()),
-          requestPower: (action: PowerAction) => requestPower(bmc, run, action),
-        };
-        return { power: await setPower(powerSwitch, change, run) };
-      }),
+      exclusively(bmc, run, async () => ({ power: await setPower(powerSwitch(bmc, run), change, run) })),
 
     async "boot-device.get"({ bmc }, run) {
       const reported = await ask(bmc, run, (driver) => driver.bootDevice());
@@ -104,7 +131,7 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
     }),
 
     "boot-device.set": ({ bmc, ...override }, run) =>
-      machineTurns.take(machineKey(bmc), run.signal, async () => {
+      exclusively(bmc, run, async () => {
         const { persistent } = await ask(bmc, run, (driver) => driver.setBootDevice(override));
         await standing.set(
           standingKey(bmc, run),
@@ -112,6 +139,22 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
         );
         return {};
       }),
+
+    "nmi.inject": ({ bmc }, run) => ask(bmc, run, (driver) => atMostOnce(run, () => driver.injectNmi())),
+    "ipmi.raw": ({ bmc, bytes }, run) => askIpmi(bmc, run, (driver) => driver.sendRaw(bytes)),
+    "ipmi.reset": ({ bmc, warm }, run) => askIpmi(bmc, run, (driver) => driver.resetBmc(warm)),
+
+    ...redfishHandlers({
+      ask: (given, { signal }, operation) =>
+        inTurn(given, signal, async (bmc) => {
+          if (bmc.protocol !== "redfish") throw needs("redfish");
+          return operation(new RedfishMachine(await redfish.clientFor(bmc), bmc.systemId, signal));
+        }),
+      exclusively,
+      powerSwitch,
+      dropStandingOverride: (bmc, run) => standing.set(standingKey(bmc, run), undefined),
+      images: new BmcImages(allow, options.relay),
+    }),
   };
   return {
     handlers,
@@ -120,6 +163,9 @@ export function startBmcControl(options: BmcControlOptions): BmcControl {
     stop: () => redfish.logOutAll(),
   };
 }
+
+const needs = (protocol: Bmc["protocol"]) =>
+  new CommandFailure("refused", `Only a BMC that speaks ${protocol} can do this. Check the node's driver.`);
 
 function bmcKey(bmc: Bmc): string {
   if (bmc.protocol === "ipmi") return `${bmc.address.toLowerCase()} ${bmc.port}`;

@@ -5,20 +5,34 @@ import { delayAfter } from "../back-off.ts";
 import { CommandFailure, type Run } from "../handler.ts";
 import type { BmcDriver, PowerAction, PowerState } from "./driver.ts";
 
+type Switching = Exclude<PowerAction, "reset">;
+
 const POLL = { firstMs: 250, maxMs: 3_000 };
 
 /** The states in which each action is worth sending. In the others, the machine is waited for. */
-const SENT_WHEN: Record<PowerAction, PowerState[]> = {
+const SENT_WHEN: Record<Switching, PowerState[]> = {
   on: ["off"],
   off: ["on", "turning-on", "turning-off"],
   "soft-off": ["on"],
 };
 
-type Switch = Pick<BmcDriver, "powerState" | "requestPower">;
+export type PowerSwitch = Pick<BmcDriver, "powerState" | "requestPower">;
 type Change = Pick<CommandArgs<"power.set">, "target" | "timeoutSeconds">;
 
-export async function setPower(bmc: Switch, { target, timeoutSeconds }: Change, run: Run): Promise<Power> {
-  const reach = (action: PowerAction) => reachState(bmc, action, timeoutSeconds, run.signal);
+export async function setPower(
+  bmc: PowerSwitch,
+  { target, timeoutSeconds }: Change,
+  run: Run,
+): Promise<Power> {
+  const reach = (action: Switching) => reachState(bmc, action, timeoutSeconds, run.signal);
+  if (target === "reset") {
+    // A reset that a crash left in doubt is sent again: a second restart does less harm than none.
+    if (!run.resumed?.wasReset && (await bmc.powerState()) === "on") {
+      await bmc.requestPower("reset");
+      await run.checkpoint({ wasReset: true });
+    }
+    return reach("on");
+  }
   if (target !== "reboot" && target !== "soft-reboot") return reach(target);
   // A BMC's own reset leaves no trace, so after a crash nobody could tell whether it had happened.
   if (!run.resumed?.wasOff) {
@@ -28,7 +42,7 @@ export async function setPower(bmc: Switch, { target, timeoutSeconds }: Change, 
   return reach("on");
 }
 
-async function reachState(bmc: Switch, action: PowerAction, timeoutSeconds: number, signal: AbortSignal) {
+async function reachState(bmc: PowerSwitch, action: Switching, timeoutSeconds: number, signal: AbortSignal) {
   const wanted: Power = action === "on" ? "on" : "off";
   let state = await bmc.powerState();
   const deadline = performance.now() + timeoutSeconds * 1000;
@@ -55,7 +69,7 @@ async function reachState(bmc: Switch, action: PowerAction, timeoutSeconds: numb
   return wanted;
 }
 
-async function request(bmc: Switch, action: PowerAction, wanted: Power): Promise<void> {
+async function request(bmc: PowerSwitch, action: Switching, wanted: Power): Promise<void> {
   try {
     await bmc.requestPower(action);
   } catch (error) {
@@ -66,7 +80,7 @@ async function request(bmc: Switch, action: PowerAction, wanted: Power): Promise
   }
 }
 
-function timedOut(action: PowerAction, state: PowerState, seconds: number): CommandFailure {
+function timedOut(action: Switching, state: PowerState, seconds: number): CommandFailure {
   const advice =
     action === "soft-off"
       ? "Check that its operating system heeds the power button, or power it off hard."

@@ -14,6 +14,8 @@ export interface Call {
   headers: http.IncomingHttpHeaders;
   /** Undefined if the body is not JSON. */
   json: unknown;
+  /** Whether its connection has carried an earlier request. */
+  reused: boolean;
 }
 
 export interface Reply {
@@ -22,6 +24,9 @@ export interface Reply {
   /** A Buffer is sent as it is, and anything else as JSON. */
   body?: object;
 }
+
+/** In place of an answer, the connection is cut. */
+export const HANG_UP: Reply = { status: 0 };
 
 export interface LoopbackServer {
   url: string;
@@ -34,11 +39,12 @@ export async function serveOnLoopback(
   { port = 0, tls }: { port?: number; tls?: Certificate },
   answer: (call: Call) => Promise<Reply>,
 ): Promise<LoopbackServer> {
+  const used = new WeakSet<object>();
   const listener: http.RequestListener = (request, response) =>
-    void readCall(request)
+    void readCall(request, used)
       .then(answer)
       .catch((error: unknown): Reply => ({ status: 500, body: { error: { message: String(error) } } }))
-      .then((reply) => send(response, reply));
+      .then((reply) => (reply === HANG_UP ? request.socket.destroy() : send(response, reply)));
   const server = tls ? https.createServer(tls, listener) : http.createServer(listener);
   const listen = (on: number) => once(server.listen(on, "127.0.0.1"), "listening");
   await listen(port).catch(() => listen(0));
@@ -55,13 +61,16 @@ export async function serveOnLoopback(
   };
 }
 
-async function readCall(request: http.IncomingMessage): Promise<Call> {
+async function readCall(request: http.IncomingMessage, used: WeakSet<object>): Promise<Call> {
+  const reused = used.has(request.socket);
+  used.add(request.socket);
   const url = new URL(request.url ?? "/", "http://127.0.0.1");
   return {
     method: request.method ?? "GET",
     path: url.pathname.replace(/\/$/, ""),
     query: url.searchParams,
     headers: request.headers,
+    reused,
     json: await text(request)
       .then(JSON.parse)
       .catch(() => undefined),

@@ -1,38 +1,72 @@
-/** A small, strict Redfish service for one machine, over any `Chassis`. */
+/** A strict Redfish service for one machine, over any `Chassis`. With quirks, it misbehaves as real ones do. */
 import type { Certificate } from "./certificate.ts";
 import type { Chassis } from "./chassis.ts";
 import { type Call, type LoopbackServer, type Reply, serveOnLoopback } from "./loopback-server.ts";
-import { PRIVATE_DOCUMENTS, PUBLIC_DOCUMENTS, RedfishPath } from "./redfish-documents.ts";
+import { biosEndpoints } from "./redfish-bios.ts";
+import { RedfishPath } from "./redfish-documents.ts";
+import { type Bmc, DONE, type Endpoint } from "./redfish-endpoint.ts";
 import { redfishError } from "./redfish-errors.ts";
+import { etagFor, refuseByEtag } from "./redfish-etags.ts";
+import { eventEndpoints } from "./redfish-events.ts";
+import { firmwareEndpoints } from "./redfish-firmware.ts";
+import { hardwareEndpoints } from "./redfish-hardware.ts";
+import { garble, interfere } from "./redfish-interference.ts";
+import { mediaEndpoints } from "./redfish-media.ts";
+import type { Quirk } from "./redfish-quirks.ts";
+import { serviceEndpoints, serviceRoot } from "./redfish-service.ts";
 import { type Account, RedfishSessions } from "./redfish-sessions.ts";
-import { RedfishSystem } from "./redfish-system.ts";
+import { type BmcState, newBmcState } from "./redfish-state.ts";
+import { storageEndpoints } from "./redfish-storage.ts";
+import { systemEndpoints } from "./redfish-system.ts";
+import { taskEndpoints } from "./redfish-tasks.ts";
 
 export interface RedfishBmcOptions extends Account {
   name: string;
   chassis: Chassis;
+  /** Of the machine's NICs. */
+  macs?: string[];
   /** Used if it is free. */
   port?: number;
   /** Without it, the service speaks plain HTTP. */
   tls?: Certificate;
   sessionSlots?: number;
+  quirks?: readonly Quirk[];
+  /** With these, the BIOS settings, volumes and the rest outlast the process. */
+  state?: BmcState;
+  save?(): void;
 }
 
 export interface RunningBmc extends LoopbackServer {
   /** What a node needs to reach this BMC. */
   driverInfo: Record<string, string>;
+  state: BmcState;
 }
 
 const DEFAULT_SESSION_SLOTS = 8;
+const OPTIONAL_PARTS = [
+  hardwareEndpoints,
+  mediaEndpoints,
+  biosEndpoints,
+  storageEndpoints,
+  firmwareEndpoints,
+  taskEndpoints,
+  eventEndpoints,
+];
 
 export async function startRedfishBmc(options: RedfishBmcOptions): Promise<RunningBmc> {
-  const sessions = new RedfishSessions(options, options.sessionSlots ?? DEFAULT_SESSION_SLOTS);
-  const system = new RedfishSystem(options.name, options.chassis);
+  const { name, chassis, macs = [], quirks = [], state = newBmcState(), save } = options;
+  const has = (quirk: Quirk) => quirks.includes(quirk);
+  const bmc: Bmc = { name, chassis, macs, state, has, passing: { silentFor: 0, requests: 0 } };
+  const sessions = new RedfishSessions(options, options.sessionSlots ?? DEFAULT_SESSION_SLOTS, has);
   const server = await serveOnLoopback(options, async (call) => {
-    const reply = await route(call, sessions, system);
-    return { ...reply, headers: { "OData-Version": "4.0", ...reply.headers } };
+    const before = save && JSON.stringify(state);
+    const reply = garble(bmc, interfere(bmc, call, sessions) ?? (await route(call, bmc, sessions)));
+    if (save && JSON.stringify(state) !== before) save();
+    return reply;
   });
   return {
     ...server,
+    state,
     driverInfo: {
       redfish_address: server.url,
       redfish_system_id: RedfishPath.system,
@@ -43,23 +77,37 @@ export async function startRedfishBmc(options: RedfishBmcOptions): Promise<Runni
   };
 }
 
-async function route(call: Call, sessions: RedfishSessions, system: RedfishSystem): Promise<Reply> {
+async function route(call: Call, bmc: Bmc, sessions: RedfishSessions): Promise<Reply> {
   const { method, path } = call;
-  if (method === "GET" && PUBLIC_DOCUMENTS[path]) return { status: 200, body: PUBLIC_DOCUMENTS[path] };
-  if (method === "POST" && path === RedfishPath.sessions) return sessions.open(call.json);
+  if (method === "GET" && path === "/redfish") return { status: 200, body: { v1: `${RedfishPath.root}/` } };
+  if (method === "GET" && path === RedfishPath.root)
+    return { status: 200, body: serviceRoot(bmc, sessions.path) };
+  if (method === "POST" && path === sessions.path) return sessions.open(call.json);
   if (!sessions.admits(call)) return redfishError("NoValidSession", "Sign in, or use HTTP Basic.");
-  if ((method === "POST" || method === "PATCH") && call.json === undefined) {
-    return redfishError("MalformedJSON", "The body is not JSON.");
+  if (method === "DELETE" && sessions.close(path)) return DONE;
+
+  const endpoint = findEndpoint(bmc, sessions, path);
+  const missing = () => redfishError("ResourceMissingAtURI", `There is no resource at ${path}.`);
+  if (!endpoint) return missing();
+  if (method === "GET" && endpoint.GET) {
+    const document = await endpoint.GET();
+    if (!document) return missing();
+    const ETag = etagFor(bmc, call, document);
+    return { status: 200, headers: { ETag }, body: { "@odata.etag": ETag, ...document } };
   }
+  if (method === "PATCH" && endpoint.PATCH) {
+    return refuseByEtag(bmc, call, (await endpoint.GET?.()) ?? {}) ?? endpoint.PATCH(call);
+  }
+  const write = method === "POST" || method === "DELETE" ? endpoint[method] : undefined;
+  return write?.(call) ?? redfishError("OperationNotAllowed", `${method} is not allowed on ${path}.`);
+}
 
-  if (method === "GET" && path === RedfishPath.system) return system.get();
-  if (method === "PATCH" && path === RedfishPath.system) return system.patch(call);
-  if (method === "POST" && path === RedfishPath.reset) return system.reset(call);
-  if (method === "DELETE" && sessions.close(path)) return { status: 204 };
-
-  const document = PUBLIC_DOCUMENTS[path] ?? PRIVATE_DOCUMENTS[path] ?? sessions.document(path);
-  if (method === "GET" && document) return { status: 200, body: document };
-  return document || path === RedfishPath.system || path === RedfishPath.reset
-    ? redfishError("OperationNotAllowed", `${method} is not allowed on ${path}.`)
-    : redfishError("ResourceMissingAtURI", `There is no resource at ${path}.`);
+function findEndpoint(bmc: Bmc, sessions: RedfishSessions, path: string): Endpoint | undefined {
+  const service = () => serviceEndpoints(bmc, sessions.path);
+  for (const part of [systemEndpoints, service, ...(bmc.has("power-and-boot-only") ? [] : OPTIONAL_PARTS)]) {
+    const endpoint = part(bmc)[path];
+    if (endpoint) return endpoint;
+  }
+  const document = sessions.document(path);
+  return document && { GET: () => document };
 }

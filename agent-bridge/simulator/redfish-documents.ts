@@ -1,4 +1,4 @@
-/** The BMC's paths, and those of its documents that never change. */
+/** The BMC's paths, and the parts that its documents share. */
 const ROOT = "/redfish/v1";
 
 export const RedfishPath = {
@@ -10,10 +10,25 @@ export const RedfishPath = {
   reset: `${ROOT}/Systems/1/Actions/ComputerSystem.Reset`,
   managers: `${ROOT}/Managers`,
   manager: `${ROOT}/Managers/1`,
+  chassisList: `${ROOT}/Chassis`,
+  chassis: `${ROOT}/Chassis/1`,
+  bios: `${ROOT}/Systems/1/Bios`,
+  secureBoot: `${ROOT}/Systems/1/SecureBoot`,
+  storage: `${ROOT}/Systems/1/Storage`,
+  processors: `${ROOT}/Systems/1/Processors`,
+  nics: `${ROOT}/Systems/1/EthernetInterfaces`,
+  systemMedia: `${ROOT}/Systems/1/VirtualMedia`,
+  managerMedia: `${ROOT}/Managers/1/VirtualMedia`,
+  registries: `${ROOT}/Registries`,
+  taskService: `${ROOT}/TaskService`,
+  updateService: `${ROOT}/UpdateService`,
+  eventService: `${ROOT}/EventService`,
 } as const;
 
 export const MANUFACTURER = "Rackwire simulator";
 export const SESSION_TIMEOUT_SECONDS = 300;
+
+export const HEALTHY = { State: "Enabled", Health: "OK" };
 
 export const link = (path: string) => ({ "@odata.id": path });
 
@@ -30,37 +45,3 @@ export function collection(path: string, type: string, members: string[]) {
     Members: members.map(link),
   };
 }
-
-/** Readable without signing in. */
-export const PUBLIC_DOCUMENTS: Record<string, object> = {
-  "/redfish": { v1: `${ROOT}/` },
-  [ROOT]: {
-    ...resource(ROOT, "ServiceRoot", "v1_5_0", "Simulated Redfish service"),
-    Id: "RootService",
-    RedfishVersion: "1.6.0",
-    Vendor: MANUFACTURER,
-    Systems: link(RedfishPath.systems),
-    Managers: link(RedfishPath.managers),
-    SessionService: link(RedfishPath.sessionService),
-    Links: { Sessions: link(RedfishPath.sessions) },
-  },
-};
-
-export const PRIVATE_DOCUMENTS: Record<string, object> = {
-  [RedfishPath.sessionService]: {
-    ...resource(RedfishPath.sessionService, "SessionService", "v1_1_6", "Session Service"),
-    ServiceEnabled: true,
-    SessionTimeout: SESSION_TIMEOUT_SECONDS,
-    Sessions: link(RedfishPath.sessions),
-  },
-  [RedfishPath.systems]: collection(RedfishPath.systems, "ComputerSystem", [RedfishPath.system]),
-  [RedfishPath.managers]: collection(RedfishPath.managers, "Manager", [RedfishPath.manager]),
-  [RedfishPath.manager]: {
-    ...resource(RedfishPath.manager, "Manager", "v1_5_0", "Simulated BMC"),
-    ManagerType: "BMC",
-    Manufacturer: MANUFACTURER,
-    Model: "Simulated BMC",
-    Status: { State: "Enabled", Health: "OK" },
-    Links: { ManagerForServers: [link(RedfishPath.system)] },
-  },
-};

@@ -1,15 +1,17 @@
-/** The ComputerSystem resource: Redfish's words for a chassis's power and boot settings. */
+/** The ComputerSystem resource, and its power. */
 import { createHash } from "node:crypto";
 import * as v from "valibot";
 import type { Power } from "../../src/bridges/protocol/commands.ts";
-import type { BootSettings, Chassis } from "./chassis.ts";
 import type { Call, Reply } from "./loopback-server.ts";
+import { applyPendingBios } from "./redfish-bios.ts";
+import { bootDocument, bootPatch, patchBoot } from "./redfish-boot.ts";
 import { link, MANUFACTURER, RedfishPath, resource } from "./redfish-documents.ts";
+import { type Bmc, DONE, type Endpoints, lightState, taking } from "./redfish-endpoint.ts";
 import { redfishError } from "./redfish-errors.ts";
+import { finishPendingTasks } from "./redfish-tasks.ts";
 
-const TARGETS = { none: "None", pxe: "Pxe", disk: "Hdd", cdrom: "Cd", bios: "BiosSetup" };
-const OVERRIDES = { disabled: "Disabled", once: "Once", continuous: "Continuous" };
-const MODES = { bios: "Legacy", uefi: "UEFI" };
+const SETTINGS_PATH = `${RedfishPath.system}/Settings`;
+const MEMORY_GIB = 16;
 
 const RESETS = new Map<string, Power[]>([
   ["On", ["on"]],
@@ -18,106 +20,102 @@ const RESETS = new Map<string, Power[]>([
   ["GracefulShutdown", ["off"]],
   ["ForceRestart", ["off", "on"]],
   ["GracefulRestart", ["off", "on"]],
+  ["Nmi", []],
 ]);
 
-/** Reads one of Redfish's words, and gives ours. */
-function oneOf<Ours extends string>(words: Record<Ours, string>) {
-  // Object.keys forgets the type of the keys.
-  const ours = Object.keys(words) as Ours[];
-  return v.optional(
-    v.pipe(
-      v.picklist(Object.values<string>(words)),
-      v.transform((word) => ours.find((each) => words[each] === word)),
-    ),
-  );
+const hasSettings = ({ has }: Bmc) => has("boot-in-settings") || has("settings-without-boot");
+
+export function systemEndpoints(bmc: Bmc): Endpoints {
+  const inSettings = bmc.has("boot-in-settings");
+  const patch = (takesBoot: boolean) => (call: Call) =>
+    taking(
+      v.strictObject({ Boot: v.optional(bootPatch(bmc)), IndicatorLED: v.optional(lightState) }),
+      (body) => {
+        if (body.Boot && !takesBoot)
+          return redfishError("PropertyNotWritable", "Boot cannot be changed here.");
+        if (body.IndicatorLED) bmc.state.lights[RedfishPath.system] = body.IndicatorLED;
+        return body.Boot && patchBoot(bmc, body.Boot);
+      },
+    )(call);
+  const settings = async () => ({
+    ...resource(SETTINGS_PATH, "ComputerSystem", "v1_10_0", "Pending settings"),
+    ...(inSettings && { Boot: await bootDocument(bmc) }),
+  });
+  return {
+    [RedfishPath.system]: { GET: () => systemDocument(bmc), PATCH: patch(!inSettings) },
+    [RedfishPath.reset]: { POST: (call) => reset(bmc, call) },
+    ...(hasSettings(bmc) && { [SETTINGS_PATH]: { GET: settings, PATCH: patch(inSettings) } }),
+  };
 }
 
-const patch = v.strictObject({
-  Boot: v.strictObject({
-    BootSourceOverrideTarget: oneOf(TARGETS),
-    BootSourceOverrideEnabled: oneOf(OVERRIDES),
-    BootSourceOverrideMode: oneOf(MODES),
-  }),
-});
-
-const reset = v.object({ ResetType: v.string() });
-
-export class RedfishSystem {
-  readonly #name: string;
-  readonly #chassis: Chassis;
-
-  constructor(name: string, chassis: Chassis) {
-    this.#name = name;
-    this.#chassis = chassis;
+async function reset(bmc: Bmc, { json }: Call): Promise<Reply> {
+  const { chassis, state } = bmc;
+  if (json === undefined) return redfishError("MalformedJSON", "The body is not JSON.");
+  if (!v.is(v.object({ ResetType: v.string() }), json)) {
+    return redfishError("ActionParameterMissing", "ResetType is required.");
   }
-
-  async get(): Promise<Reply> {
-    const { document, etag } = await this.#read();
-    return { status: 200, headers: { ETag: etag }, body: { "@odata.etag": etag, ...document } };
+  const states = RESETS.get(json.ResetType);
+  if (!states) {
+    return redfishError("ActionParameterValueNotInList", `${json.ResetType} is not an allowed ResetType.`);
   }
-
-  async patch({ headers, json }: Call): Promise<Reply> {
-    const given = headers["if-match"];
-    if (!given) return redfishError("PreconditionRequired", "A PATCH needs an If-Match header.");
-    const { etag } = await this.#read();
-    if (given !== "*" && given !== etag && `W/${given}` !== etag) {
-      return redfishError("PreconditionFailed", "The ETag is not the resource's current one.");
+  if (json.ResetType === "Nmi") state.nmis++;
+  for (const power of states) {
+    if (power === "on" && (await chassis.getPower()) === "off") {
+      applyPendingBios(state);
+      finishPendingTasks(bmc);
+      if (Object.keys(state.pendingBoot).length > 0) await chassis.setBoot(state.pendingBoot);
+      state.pendingBoot = {};
     }
-
-    const parsed = v.safeParse(patch, json);
-    if (!parsed.success) {
-      const [issue] = parsed.issues;
-      const property = v.getDotPath(issue) ?? "the body";
-      return issue.type === "picklist"
-        ? redfishError("PropertyValueNotInList", `${issue.received} is not an allowed value of ${property}.`)
-        : redfishError("PropertyUnknown", `Only the boot override can be changed; check ${property}.`);
-    }
-    const { Boot } = parsed.output;
-    const changes: Partial<BootSettings> = {};
-    if (Boot.BootSourceOverrideTarget) changes.device = Boot.BootSourceOverrideTarget;
-    if (Boot.BootSourceOverrideEnabled) changes.override = Boot.BootSourceOverrideEnabled;
-    if (Boot.BootSourceOverrideMode) changes.mode = Boot.BootSourceOverrideMode;
-    await this.#chassis.setBoot(changes);
-    return { status: 204 };
+    await chassis.setPower(power);
+    bmc.passing.powerChanged = true;
   }
+  return DONE;
+}
 
-  async reset({ json }: Call): Promise<Reply> {
-    if (!v.is(reset, json)) return redfishError("ActionParameterMissing", "ResetType is required.");
-    const states = RESETS.get(json.ResetType);
-    if (!states) {
-      return redfishError("ActionParameterValueNotInList", `${json.ResetType} is not an allowed ResetType.`);
-    }
-    for (const power of states) await this.#chassis.setPower(power);
-    return { status: 204 };
-  }
+/** The quirks that a client can only know by the maker's name come with that name. */
+function identity({ has, name }: Bmc) {
+  const usual = { Manufacturer: MANUFACTURER, Model: "Simulated machine", SerialNumber: name };
+  if (has("usb-cd")) return { ...usual, Manufacturer: "Supermicro" };
+  if (has("supermicro-cd")) return { ...usual, Manufacturer: "Supermicro", Model: "ARS-111GL-NHR" };
+  if (has("lenovo-recovery")) return { ...usual, Manufacturer: "Lenovo" };
+  if (has("service-tag-in-sku"))
+    return { ...usual, Manufacturer: "Dell Inc.", SerialNumber: "BOARD1", SKU: name };
+  return usual;
+}
 
-  async #read() {
-    const boot = await this.#chassis.getBoot();
-    const document = {
-      ...resource(RedfishPath.system, "ComputerSystem", "v1_10_0", this.#name),
-      SystemType: "Virtual",
-      Manufacturer: MANUFACTURER,
-      Model: "Simulated machine",
-      SerialNumber: this.#name,
-      Status: { State: "Enabled", Health: "OK" },
-      PowerState: (await this.#chassis.getPower()) === "on" ? "On" : "Off",
-      Boot: {
-        BootSourceOverrideTarget: TARGETS[boot.device],
-        "BootSourceOverrideTarget@Redfish.AllowableValues": Object.values(TARGETS),
-        BootSourceOverrideEnabled: OVERRIDES[boot.override],
-        "BootSourceOverrideEnabled@Redfish.AllowableValues": Object.values(OVERRIDES),
-        BootSourceOverrideMode: MODES[boot.mode],
-        "BootSourceOverrideMode@Redfish.AllowableValues": Object.values(MODES),
-      },
-      Links: { ManagedBy: [link(RedfishPath.manager)] },
-      Actions: {
-        "#ComputerSystem.Reset": {
-          target: RedfishPath.reset,
-          "ResetType@Redfish.AllowableValues": [...RESETS.keys()],
-        },
-      },
-    };
-    const digest = createHash("sha256").update(JSON.stringify(document)).digest("hex");
-    return { document, etag: `W/"${digest.slice(0, 16)}"` };
-  }
+async function systemDocument(bmc: Bmc) {
+  const { has, name, state } = bmc;
+  const isOn = (await bmc.chassis.getPower()) === "on";
+  const full = !has("power-and-boot-only");
+  const reset = { target: RedfishPath.reset, "ResetType@Redfish.AllowableValues": [...RESETS.keys()] };
+  return {
+    ...resource(RedfishPath.system, "ComputerSystem", "v1_13_0", name),
+    ...identity(bmc),
+    SystemType: "Virtual",
+    Status: { State: "Enabled", Health: state.health },
+    PowerState: isOn ? "On" : "Off",
+    Boot: await bootDocument(bmc),
+    Links: {
+      [has("managers-link") ? "Managers" : "ManagedBy"]: [link(RedfishPath.manager)],
+      ...(full && { Chassis: [link(RedfishPath.chassis)] }),
+    },
+    ...(!has("no-actions") && { Actions: { "#ComputerSystem.Reset": reset } }),
+    ...(hasSettings(bmc) && { "@Redfish.Settings": { SettingsObject: link(SETTINGS_PATH) } }),
+    ...(full && {
+      UUID: createHash("sha256")
+        .update(name)
+        .digest("hex")
+        .replace(/(.{8})(.{4}).(...).(...)(.{12}).*/, "$1-$2-4$3-8$4-$5"),
+      BiosVersion: state.firmware.bios,
+      BootProgress: { LastState: isOn ? "OSRunning" : "None" },
+      IndicatorLED: state.lights[RedfishPath.system] ?? "Off",
+      MemorySummary: { TotalSystemMemoryGiB: MEMORY_GIB },
+      Bios: link(RedfishPath.bios),
+      SecureBoot: link(RedfishPath.secureBoot),
+      Processors: link(RedfishPath.processors),
+      EthernetInterfaces: link(RedfishPath.nics),
+      Storage: link(RedfishPath.storage),
+      ...(has("media-under-system") && { VirtualMedia: link(RedfishPath.systemMedia) }),
+    }),
+  };
 }

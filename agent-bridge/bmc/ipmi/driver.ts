@@ -1,5 +1,6 @@
 import { BOOT_DEVICES, type BootDevice, type IpmiBmc } from "../../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../../handler.ts";
+import { isUnreachable } from "../../unreachable.ts";
 import type { BmcDriver, BootOverride, PowerAction } from "../driver.ts";
 import type { Ipmitool } from "./ipmitool.ts";
 
@@ -15,18 +16,25 @@ const SELECTOR_MASK = 0x3c;
 const SUPERMICRO_UEFI_DISK = 0x24;
 /** By enterprise number too, as ipmitool has names only where IANA's registry is installed. */
 const SUPERMICRO = /^Manufacturer (ID\s*: (10876|47488)\b|Name\s*: super ?micro)/im;
+const LENOVO = /^Manufacturer (ID\s*: 19046\b|Name\s*: lenovo)/im;
+/** What ipmitool says when a BMC restarts before it has answered. */
+const NO_ANSWER = /no response|timeout|Unable to send/i;
 const Flag = { valid: 0x80, persistent: 0x40, uefi: 0x20 };
 const SET_BOOT_OPTION = [0x00, 0x08];
 const STOP_BOOT_FLAG_TIMER = [0x03, 0x08];
 const BOOT_FLAGS = 0x05;
 
+const inHex = (bytes: number[]) => bytes.map((byte) => `0x${byte.toString(16).padStart(2, "0")}`);
+
 export class IpmiDriver implements BmcDriver {
   readonly #bmc: IpmiBmc;
   readonly #run: (...command: string[]) => Promise<string>;
+  readonly #runOnce: (...command: string[]) => Promise<string>;
 
   constructor(ipmitool: Ipmitool, bmc: IpmiBmc, signal: AbortSignal) {
     this.#bmc = bmc;
     this.#run = (...command) => ipmitool.run(bmc, command, signal);
+    this.#runOnce = (...command) => ipmitool.run(bmc, command, signal, { once: true });
   }
 
   /** The boot flags tell what was asked for the next boot, not the firmware's mode, so that is unknown. */
@@ -34,6 +42,10 @@ export class IpmiDriver implements BmcDriver {
     const power = await this.powerState();
     const vendor = /^Manufacturer Name\s*: (?!Unknown)(.+)/m.exec(await this.#identity())?.[1]?.trim();
     return { power, bootMode: null, vendor: vendor ?? null };
+  }
+
+  async secureBoot() {
+    return null;
   }
 
   async powerState() {
@@ -45,6 +57,23 @@ export class IpmiDriver implements BmcDriver {
 
   async requestPower(action: PowerAction) {
     await this.#run("chassis", "power", action === "soft-off" ? "soft" : action);
+  }
+
+  async injectNmi() {
+    await this.#runOnce("chassis", "power", "diag");
+  }
+
+  async sendRaw(bytes: number[]) {
+    await this.#runOnce("raw", ...inHex(bytes));
+  }
+
+  async resetBmc(warm: boolean) {
+    // So that silence afterwards can only mean that the BMC is restarting.
+    await this.powerState();
+    await this.#runOnce("bmc", "reset", warm ? "warm" : "cold").catch((error) => {
+      if (!isUnreachable(error) && !(error instanceof CommandFailure && NO_ANSWER.test(error.message)))
+        throw error;
+    });
   }
 
   async bootDevice() {
@@ -63,7 +92,7 @@ export class IpmiDriver implements BmcDriver {
   }
 
   /** As raw bytes, since some releases of ipmitool drop one of `efiboot` and `persistent` when given both. */
-  async setBootDevice({ device, persistent, bootMode }: BootOverride) {
+  async setBootDevice({ device, persistent, bootMode, installed }: BootOverride) {
     let selector = SELECTORS[device];
     if (selector === undefined) {
       throw new CommandFailure(
@@ -72,7 +101,13 @@ export class IpmiDriver implements BmcDriver {
       );
     }
     const uefi = bootMode === "uefi";
-    if (uefi && device === "disk" && SUPERMICRO.test(await this.#identity())) selector = SUPERMICRO_UEFI_DISK;
+    const identity = uefi && device === "disk" ? await this.#identity() : "";
+    if (SUPERMICRO.test(identity)) selector = SUPERMICRO_UEFI_DISK;
+    if (installed && LENOVO.test(identity)) {
+      // An override would make it discard the new boot entry, and stop at a recovery screen.
+      await this.#setBootOption([BOOT_FLAGS, 0, 0, 0, 0, 0]);
+      return { persistent };
+    }
     if (this.#bmc.disableBootTimeout) await this.#setBootOption(STOP_BOOT_FLAG_TIMER);
     const flags = Flag.valid | (persistent ? Flag.persistent : 0) | (uefi ? Flag.uefi : 0);
     await this.#setBootOption([BOOT_FLAGS, flags, selector, 0, 0, 0]);
@@ -80,10 +115,7 @@ export class IpmiDriver implements BmcDriver {
   }
 
   #setBootOption(bytes: number[]): Promise<string> {
-    return this.#run(
-      "raw",
-      ...[...SET_BOOT_OPTION, ...bytes].map((byte) => `0x${byte.toString(16).padStart(2, "0")}`),
-    );
+    return this.#run("raw", ...inHex([...SET_BOOT_OPTION, ...bytes]));
   }
 
   /** Empty for a controller that will not say, which is no reason to fail. */

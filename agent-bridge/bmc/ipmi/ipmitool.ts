@@ -5,6 +5,7 @@ import type { IpmiBmc } from "../../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../../allow-list.ts";
 import { CommandFailure } from "../../handler.ts";
 import { checkSettings, type Invocation, invocation } from "./invocation.ts";
+import type { Pacing } from "./pacing.ts";
 import { answersIpmi } from "./probe.ts";
 
 const RUN_LIMIT_MS = 30_000;
@@ -12,6 +13,8 @@ const RUN_LIMIT_MS = 30_000;
 const CIPHER_SUITES = [17, 3];
 const TRANSIENT =
   /insufficient resources for session|Node busy|Timeout|Out of space|initialization in progress/i;
+/** The one transient error after which the command may have been carried out. */
+const UNANSWERED = /Timeout/i;
 const NO_SESSION = /Unable to establish/;
 const BAD_CREDENTIALS =
   /RAKP \d (HMAC|message (indicates|has))|Invalid user name|Activate Session|Set Session Privilege/i;
@@ -23,23 +26,33 @@ export class Ipmitool {
   readonly #program: string;
   readonly #allow: AllowList;
   readonly #retryDelaysMs: number[];
+  readonly #pacing: Pacing;
   readonly #workingSuites = new Map<string, number | undefined>();
 
-  constructor(program: string, allow: AllowList, retryDelaysMs: number[]) {
+  constructor(program: string, allow: AllowList, retryDelaysMs: number[], pacing: Pacing) {
+    this.#pacing = pacing;
     this.#program = program;
     this.#allow = allow;
     this.#retryDelaysMs = retryDelaysMs;
   }
 
-  /** The command's standard output. */
-  async run(bmc: IpmiBmc, command: string[], signal: AbortSignal): Promise<string> {
+  /** The command's standard output. With `once`, it is not sent again if it may have been carried out. */
+  async run(bmc: IpmiBmc, command: string[], signal: AbortSignal, { once = false } = {}): Promise<string> {
     checkSettings(bmc);
-    const address = await firstAnswering(await this.#allow.bmcAddresses(bmc.address), bmc, signal);
+    const address = await firstAnswering(
+      await this.#allow.bmcAddresses(bmc.address, bmc.credential),
+      bmc,
+      signal,
+    );
+    const key = `${address} ${bmc.port}`;
     for (let retries = 0; ; retries++) {
+      await this.#pacing.wait(key, signal);
       const attempt = await this.#tryCipherSuites(bmc, address, command, signal);
+      const transient = "complaint" in attempt && TRANSIENT.test(attempt.complaint);
+      this.#pacing.ended(key, transient);
       if ("output" in attempt) return attempt.output;
       const delay = this.#retryDelaysMs[retries];
-      if (delay === undefined || !TRANSIENT.test(attempt.complaint)) {
+      if (delay === undefined || !transient || (once && UNANSWERED.test(attempt.complaint))) {
         // It may have gone away since the first probe.
         await firstAnswering([address], bmc, signal);
         throw explain(bmc, command, attempt.complaint);
@@ -55,7 +68,11 @@ export class Ipmitool {
       if (!(error instanceof CommandFailure && error.kind === "failed")) throw error;
     });
     await this.run(bmc, ["chassis", "power", "status"], signal);
-    const address = await firstAnswering(await this.#allow.bmcAddresses(bmc.address), bmc, signal);
+    const address = await firstAnswering(
+      await this.#allow.bmcAddresses(bmc.address, bmc.credential),
+      bmc,
+      signal,
+    );
     const cipherSuite = bmc.cipherSuite ?? this.#workingSuites.get(`${address} ${bmc.port}`);
     return invocation(this.#program, bmc, { address, cipherSuite }, ["sol", "activate"]);
   }
@@ -135,9 +152,11 @@ function explain(bmc: IpmiBmc, command: string[], complaint: string): CommandFai
     );
   }
   if (!NO_SESSION.test(complaint) || TRANSIENT.test(complaint)) {
+    // The data of a raw command may be a password.
+    const named = command[0] === "raw" ? command.slice(0, 3) : command;
     return new CommandFailure(
       "failed",
-      `${nameOf(bmc)} failed "${command.join(" ")}" ${said}. Check the BMC's state and its event log.`,
+      `${nameOf(bmc)} failed "${named.join(" ")}" ${said}. Check the BMC's state and its event log.`,
     );
   }
   if (/open session response/i.test(complaint)) {

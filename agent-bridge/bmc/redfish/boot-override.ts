@@ -1,12 +1,13 @@
 /** Setting a boot override, which is where Redfish services disagree most. */
-import type { BootDevice, BootMode } from "../../../src/bridges/protocol/commands.ts";
+import { BOOT_MODES, type BootDevice, type BootMode } from "../../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../../handler.ts";
 import type { BootOverride } from "../driver.ts";
-import type { RedfishClient } from "./client.ts";
-import { Rejection } from "./rejection.ts";
+import type { RedfishMachine, Resource } from "./machine.ts";
+import { isRefusal, Rejection } from "./rejection.ts";
 import { type System, system } from "./resources.ts";
+import { secretsIn } from "./url-secrets.ts";
 
-/** In order of preference. Most Supermicros call the CD `UsbCd`. */
+/** In order of preference. */
 export const TARGETS: Record<BootDevice, string[]> = {
   pxe: ["Pxe"],
   disk: ["Hdd"],
@@ -15,122 +16,111 @@ export const TARGETS: Record<BootDevice, string[]> = {
   safe: [],
   uefihttp: ["UefiHttp"],
 };
-export const MODES: Record<BootMode, string> = { bios: "Legacy", uefi: "UEFI" };
-
-export interface Resource {
-  path: string;
-  document: System;
-  etag: string | undefined;
-}
+const MODES: Record<BootMode, string> = { bios: "Legacy", uefi: "UEFI" };
 
 type Boot = NonNullable<System["Boot"]>;
 
-export function targetFor(device: BootDevice, boot: Boot | undefined): string | undefined {
-  const allowed = boot?.["BootSourceOverrideTarget@Redfish.AllowableValues"];
+export const bootModeOf = ({ Boot }: System) =>
+  BOOT_MODES.find((mode) => MODES[mode] === Boot?.BootSourceOverrideMode) ?? null;
+
+export function targetFor(device: BootDevice, { Boot, Manufacturer = "", Model = "" }: System) {
+  const allowed = Boot?.["BootSourceOverrideTarget@Redfish.AllowableValues"];
+  // On a Supermicro, `Cd` is a physical drive, except on this model.
+  const virtualIsUsb = /supermicro/i.test(Manufacturer) && !/ARS-111GL-NHR/i.test(Model);
+  if (device === "cdrom" && virtualIsUsb && allowed?.includes("UsbCd")) return "UsbCd";
   return TARGETS[device].find((target) => !allowed?.length || allowed.includes(target));
 }
 
-export class BootOverrideWriter {
-  readonly #client: RedfishClient;
-  readonly #signal: AbortSignal;
-
-  constructor(client: RedfishClient, signal: AbortSignal) {
-    this.#client = client;
-    this.#signal = signal;
+export async function setBootOverride(machine: RedfishMachine, override: BootOverride, httpBootUri?: string) {
+  const { device, persistent, bootMode, installed } = override;
+  const current = await machine.system();
+  const { Boot: boot, Manufacturer = "" } = current.document;
+  const target = targetFor(device, current.document);
+  if (!target) {
+    const message = `${machine.name} cannot boot from ${device}. Check the node's supported boot devices.`;
+    throw new CommandFailure("refused", message);
   }
-
-  async set(
-    current: Resource,
-    { device, persistent, bootMode }: BootOverride,
-  ): Promise<{ persistent: boolean }> {
-    const { Boot: boot } = current.document;
-    const target = targetFor(device, boot);
-    if (!target) {
-      const message = `The BMC at ${this.#client.origin} cannot boot from ${device}. Check the node's supported boot devices.`;
-      throw new CommandFailure("refused", message);
+  // A BMC that shows no mode has no way to set one.
+  const mode = boot?.BootSourceOverrideMode && bootMode ? MODES[bootMode] : boot?.BootSourceOverrideMode;
+  if (installed && device === "disk" && mode === MODES.uefi && /lenovo/i.test(Manufacturer)) {
+    // An override would make it discard the new boot entry, and stop at a recovery screen.
+    if (boot?.BootSourceOverrideEnabled !== "Disabled") {
+      await write(machine, current, () => [{ BootSourceOverrideEnabled: "Disabled" }]);
     }
-    // A BMC that shows no mode has no way to set one.
-    const mode = boot?.BootSourceOverrideMode && bootMode ? MODES[bootMode] : boot?.BootSourceOverrideMode;
-    const offered =
-      boot?.["BootSourceOverrideEnabled@Redfish.AllowableValues"]?.includes("Continuous") ?? true;
-    let firstRefusal: Rejection | undefined;
-    for (const enabled of persistent && offered ? ["Continuous", "Once"] : ["Once"]) {
-      const wanted = {
-        BootSourceOverrideTarget: target,
-        BootSourceOverrideEnabled: enabled,
-        BootSourceOverrideMode: mode,
-      };
-      for await (const resource of this.#writablePlaces(current)) {
-        for (const fields of spellings(wanted, resource.document.Boot)) {
-          try {
-            await this.#patch(resource, fields);
-          } catch (error) {
-            if (!(error instanceof Rejection && [400, 405, 422, 501].includes(error.status))) throw error;
-            firstRefusal ??= error;
-            continue;
-          }
-          const after = await this.#keepMode(resource.path, wanted);
-          return { persistent: enabled === "Continuous" && after?.BootSourceOverrideEnabled !== "Once" };
-        }
-      }
-    }
-    throw firstRefusal;
+    return { persistent };
   }
+  const attempt = async (enabled: string) => {
+    const wanted = {
+      BootSourceOverrideTarget: target,
+      BootSourceOverrideEnabled: enabled,
+      BootSourceOverrideMode: mode,
+      HttpBootUri: httpBootUri,
+    };
+    const after = await machine.read(await write(machine, current, (now) => spellings(wanted, now)), system);
+    const { BootSourceOverrideMode: actual, BootSourceOverrideEnabled: lasting } = after.document.Boot ?? {};
+    // On some BMCs, setting the device flips the mode.
+    if (mode && actual && actual !== mode)
+      await write(machine, after, (now) => alone({ BootSourceOverrideMode: mode }, now));
+    return { persistent: enabled === "Continuous" && lasting !== "Once" };
+  };
+  const offered = boot?.["BootSourceOverrideEnabled@Redfish.AllowableValues"]?.includes("Continuous") ?? true;
+  if (!persistent || !offered) return attempt("Once");
+  return attempt("Continuous").catch((refusal) => {
+    if (!isRefusal(refusal)) throw refusal;
+    return attempt("Once").catch((error) => Promise.reject(isRefusal(error) ? refusal : error));
+  });
+}
 
-  /** Nokia takes boot fields only at the settings resource; other vendors have one without them. */
-  async *#writablePlaces(current: Resource): AsyncGenerator<Resource> {
-    yield current;
-    const path = current.document["@Redfish.Settings"]?.SettingsObject["@odata.id"];
-    if (!path) return;
-    const settings = await this.#read(path).catch((error) => {
-      if (!(error instanceof Rejection)) throw error;
-    });
-    if (settings?.document.Boot) yield settings;
-  }
+export async function requestBootMode(machine: RedfishMachine, mode: BootMode): Promise<void> {
+  const current = await machine.system();
+  if (!bootModeOf(current.document)) throw machine.lacks("a choice of boot mode");
+  await write(machine, current, (now) => alone({ BootSourceOverrideMode: MODES[mode] }, now));
+}
 
-  /** On some BMCs, setting the device flips the mode. */
-  async #keepMode(path: string, { BootSourceOverrideMode: mode }: Boot): Promise<Boot | undefined> {
-    const after = await this.#read(path);
-    const actual = after.document.Boot?.BootSourceOverrideMode;
-    if (mode && actual && actual !== mode) await this.#patch(after, { BootSourceOverrideMode: mode });
-    return after.document.Boot;
-  }
+export async function forgetHttpBootUri(machine: RedfishMachine): Promise<void> {
+  const current = await machine.system();
+  if (!current.document.Boot?.HttpBootUri) return;
+  await write(machine, current, (now) => [...alone({ HttpBootUri: null }, now), { HttpBootUri: "" }]);
+}
 
-  /** The second round is for a tag that went stale between the read and the write. */
-  async #patch(resource: Resource, Boot: Boot, lastRound = false): Promise<void> {
-    const { path } = resource;
-    const tag = [resource.etag, resource.document["@odata.etag"]].find(
-      (each) => each && !/^(W\/)?""$/.test(each),
-    );
-    let refusal: Rejection | undefined;
-    for (const each of new Set([tag, tag?.replace(/^W\//, ""), undefined])) {
+/** Tries each form at each place until one is taken, and gives that place. */
+async function write(machine: RedfishMachine, current: Resource<System>, forms: (now: Boot) => Boot[]) {
+  let firstRefusal: Rejection | undefined;
+  for await (const resource of writablePlaces(machine, current)) {
+    for (const Boot of forms(resource.document.Boot ?? {})) {
       try {
-        const headers = each ? { "If-Match": each } : undefined;
-        await this.#client.send({ method: "PATCH", path, body: { Boot }, headers, signal: this.#signal });
-        return;
+        await machine.patch(resource, { Boot }, secretsIn(Boot.HttpBootUri ?? ""));
+        return resource.path;
       } catch (error) {
-        if (!(error instanceof Rejection && isAboutTheTag(error))) throw error;
-        refusal ??= error;
+        if (!isRefusal(error)) throw error;
+        firstRefusal ??= error;
       }
     }
-    if (lastRound) throw refusal;
-    await this.#patch(await this.#read(path), Boot, true);
   }
+  throw firstRefusal;
+}
 
-  async #read(path: string): Promise<Resource> {
-    return { path, ...(await this.#client.get(path, system, this.#signal)) };
-  }
+/** Nokia takes boot fields only at the settings resource; other vendors have one without them. */
+async function* writablePlaces(machine: RedfishMachine, current: Resource<System>) {
+  yield current;
+  const path = current.document["@Redfish.Settings"]?.SettingsObject;
+  const settings = await machine.follow(path, system).catch((error) => {
+    if (!(error instanceof Rejection)) throw error;
+  });
+  if (settings?.document.Boot) yield settings;
 }
 
 /** Supermicro and others want all three fields every time; the rest may refuse one that is unchanged. */
-function spellings(wanted: Boot, current: Boot | undefined): Boot[] {
+function spellings(wanted: Boot, current: Boot): Boot[] {
   const changed = { ...wanted };
   for (const field of ["BootSourceOverrideEnabled", "BootSourceOverrideMode"] as const) {
-    if (changed[field] === current?.[field]) changed[field] = undefined;
+    if (changed[field] === current[field]) changed[field] = undefined;
   }
   return JSON.stringify(changed) === JSON.stringify(wanted) ? [wanted] : [wanted, changed];
 }
 
-function isAboutTheTag({ status, detail }: Rejection): boolean {
-  return status === 412 || status === 428 || /if-match|\betag|precondition/i.test(detail);
+/** The forms of a change that leaves the override as it is. */
+function alone(change: Boot, current: Boot): Boot[] {
+  const { BootSourceOverrideTarget, BootSourceOverrideEnabled, BootSourceOverrideMode } = current;
+  return [{ BootSourceOverrideTarget, BootSourceOverrideEnabled, BootSourceOverrideMode, ...change }, change];
 }

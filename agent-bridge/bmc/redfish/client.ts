@@ -21,6 +21,8 @@ interface Login {
 
 export class RedfishClient {
   readonly origin: string;
+  /** The path of the service's only system, once that is known. */
+  onlySystem: string | undefined;
   readonly #transport: Transport;
   readonly #account: Account;
   #login: Login | undefined;
@@ -100,7 +102,7 @@ export class RedfishClient {
       const call: Call = { method: "GET", path: ROOT_PATH, signal, timeoutMs: ROOT_TIMEOUT_MS };
       const root = parseDocument(serviceRoot, (await this.#transport.send(call)).text);
       if (!root) throw this.#notRedfish();
-      return root.Links?.Sessions?.["@odata.id"] ?? USUAL_SESSIONS_PATH;
+      return root.Links?.Sessions ?? USUAL_SESSIONS_PATH;
     } catch (error) {
       if (error instanceof Rejection && error.kind === "denied") return USUAL_SESSIONS_PATH;
       throw error;

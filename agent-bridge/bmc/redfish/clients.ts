@@ -6,6 +6,9 @@ import { CommandFailure } from "../../handler.ts";
 import { RedfishClient } from "./client.ts";
 
 const IDLE_LIMIT_MS = 10 * 60_000;
+const LOGOUTS_AT_ONCE = 64;
+/** The sessions that are left by then expire. */
+const LOGOUTS_LIMIT_MS = 10_000;
 
 export class RedfishClients {
   readonly #allow: AllowList;
@@ -17,24 +20,43 @@ export class RedfishClients {
     this.#retryDelaysMs = retryDelaysMs;
   }
 
-  async clientFor({ address, username, password, authType, ...bmc }: RedfishBmc): Promise<RedfishClient> {
+  async clientFor({
+    address,
+    username,
+    password,
+    authType,
+    credential,
+    ...bmc
+  }: RedfishBmc): Promise<RedfishClient> {
     const origin = originOf(address);
     const verify = await this.#trust(bmc.verify);
     // The password is in the key, so that a node with a wrong one cannot borrow another node's session.
-    const key = JSON.stringify([origin, username, password, authType, verify]);
+    const key = JSON.stringify([origin, username, password, authType, verify, credential]);
     const known = this.#clients.get(key);
     if (known) {
       known.idle.refresh();
       return known.client;
     }
-    const service = { origin, verify, password, allow: this.#allow, retryDelaysMs: this.#retryDelaysMs };
+    const service = {
+      origin,
+      verify,
+      password,
+      credential,
+      allow: this.#allow,
+      retryDelaysMs: this.#retryDelaysMs,
+    };
     const client = new RedfishClient(service, { username, password, authType });
     this.#clients.set(key, { client, idle: setTimeout(() => this.#logOut(key), IDLE_LIMIT_MS).unref() });
     return client;
   }
 
   async logOutAll(): Promise<void> {
-    await Promise.all([...this.#clients.keys()].map((key) => this.#logOut(key)));
+    const keys = this.#clients.keys();
+    const deadline = performance.now() + LOGOUTS_LIMIT_MS;
+    const logOutInTurn = async () => {
+      for (const key of keys) if (performance.now() < deadline) await this.#logOut(key);
+    };
+    await Promise.all(Array.from({ length: LOGOUTS_AT_ONCE }, logOutInTurn));
   }
 
   async #logOut(key: string): Promise<void> {

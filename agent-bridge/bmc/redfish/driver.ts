@@ -1,11 +1,11 @@
-import { BOOT_DEVICES, BOOT_MODES } from "../../../src/bridges/protocol/commands.ts";
+import { BOOT_DEVICES, HEALTH_STATES } from "../../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../../handler.ts";
 import type { BmcDriver, BootOverride, PowerAction, PowerState } from "../driver.ts";
-import { BootOverrideWriter, MODES, type Resource, TARGETS, targetFor } from "./boot-override.ts";
-import { type RedfishClient, ROOT_PATH } from "./client.ts";
-import { collection, type System, serviceRoot, system } from "./resources.ts";
-
-const SYSTEMS_PATH = "/redfish/v1/Systems";
+import { bootModeOf, setBootOverride, TARGETS, targetFor } from "./boot-override.ts";
+import type { RedfishMachine } from "./machine.ts";
+import { Rejection } from "./rejection.ts";
+import type { System } from "./resources.ts";
+import { readSecureBoot } from "./secure-boot.ts";
 
 const POWER_STATES = new Map<string | undefined, PowerState>([
   ["on", "on"],
@@ -20,47 +20,48 @@ const RESET_TYPES: Record<PowerAction, [string, string?]> = {
   on: ["On", "ForceOn"],
   off: ["ForceOff"],
   "soft-off": ["GracefulShutdown", "PushPowerButton"],
+  reset: ["ForceRestart", "GracefulRestart"],
 };
 
 export class RedfishDriver implements BmcDriver {
-  readonly #client: RedfishClient;
-  readonly #systemId: string | undefined;
-  readonly #signal: AbortSignal;
+  readonly #machine: RedfishMachine;
 
-  constructor(client: RedfishClient, systemId: string | undefined, signal: AbortSignal) {
-    this.#client = client;
-    this.#systemId = systemId;
-    this.#signal = signal;
+  constructor(machine: RedfishMachine) {
+    this.#machine = machine;
   }
 
   async describe() {
-    const { document } = await this.#system();
+    const { document } = await this.#machine.system();
     return {
       power: this.#powerOf(document),
-      bootMode: BOOT_MODES.find((mode) => MODES[mode] === document.Boot?.BootSourceOverrideMode) ?? null,
+      bootMode: bootModeOf(document),
       vendor: document.Manufacturer?.trim() || null,
+      health: HEALTH_STATES.find((each) => each === document.Status?.Health) ?? null,
     };
   }
 
-  async powerState() {
-    return this.#powerOf((await this.#system()).document);
-  }
-
-  async requestPower(action: PowerAction) {
-    const { path, document } = await this.#system();
-    const reset = document.Actions?.["#ComputerSystem.Reset"];
-    const allowed = reset?.["ResetType@Redfish.AllowableValues"] ?? [];
-    const types = RESET_TYPES[action];
-    await this.#client.send({
-      method: "POST",
-      path: reset?.target ?? `${path.replace(/\/$/, "")}/Actions/ComputerSystem.Reset`,
-      body: { ResetType: types.find((type) => type && allowed.includes(type)) ?? types[0] },
-      signal: this.#signal,
+  /** Supermicro answers 403 without a licence. */
+  secureBoot() {
+    return readSecureBoot(this.#machine).catch((error) => {
+      if (error instanceof Rejection) return null;
+      throw error;
     });
   }
 
+  async powerState() {
+    return this.#powerOf((await this.#machine.system()).document);
+  }
+
+  requestPower(action: PowerAction) {
+    return this.#reset(RESET_TYPES[action]);
+  }
+
+  injectNmi() {
+    return this.#reset(["Nmi"]);
+  }
+
   async bootDevice() {
-    const { Boot } = (await this.#system()).document;
+    const { Boot } = (await this.#machine.system()).document;
     const { BootSourceOverrideTarget: target = "", BootSourceOverrideEnabled: enabled } = Boot ?? {};
     const device = BOOT_DEVICES.find((each) => TARGETS[each].includes(target));
     if (!device || enabled === "Disabled") return { device: null, persistent: null };
@@ -68,37 +69,29 @@ export class RedfishDriver implements BmcDriver {
   }
 
   async supportedBootDevices() {
-    const { Boot } = (await this.#system()).document;
-    return BOOT_DEVICES.filter((device) => targetFor(device, Boot));
+    const { document } = await this.#machine.system();
+    return BOOT_DEVICES.filter((device) => targetFor(device, document));
   }
 
-  async setBootDevice(override: BootOverride) {
-    return new BootOverrideWriter(this.#client, this.#signal).set(await this.#system(), override);
+  setBootDevice(override: BootOverride) {
+    return setBootOverride(this.#machine, override);
   }
 
-  async #system(): Promise<Resource> {
-    const id = this.#systemId || (await this.#onlySystem());
-    const path = id.includes("/") ? id : `${SYSTEMS_PATH}/${encodeURIComponent(id)}`;
-    return { path, ...(await this.#client.get(path, system, this.#signal)) };
-  }
-
-  async #onlySystem(): Promise<string> {
-    const root = await this.#client.get(ROOT_PATH, serviceRoot, this.#signal);
-    const path = root.document.Systems?.["@odata.id"] ?? SYSTEMS_PATH;
-    const { document } = await this.#client.get(path, collection, this.#signal);
-    const paths = document.Members.map((member) => member["@odata.id"]);
-    if (paths[0] && paths.length === 1) return paths[0];
-    const advice = paths[0] ? `Set redfish_system_id to one, such as ${paths[0]}` : "Check redfish_address";
-    throw new CommandFailure(
-      "refused",
-      `The BMC at ${this.#client.origin} has ${paths.length} systems. ${advice}.`,
-    );
+  async #reset(types: [string, string?]): Promise<void> {
+    const { path, document } = await this.#machine.system();
+    const reset = document.Actions?.["#ComputerSystem.Reset"];
+    const allowed = reset?.["ResetType@Redfish.AllowableValues"] ?? [];
+    await this.#machine.send({
+      method: "POST",
+      path: reset?.target ?? `${path.replace(/\/$/, "")}/Actions/ComputerSystem.Reset`,
+      body: { ResetType: types.find((type) => type && allowed.includes(type)) ?? types[0] },
+    });
   }
 
   #powerOf({ PowerState }: System): PowerState {
     const state = POWER_STATES.get(PowerState?.toLowerCase());
     if (state) return state;
-    const message = `The BMC at ${this.#client.origin} reports no known power state. Check that redfish_system_id names a system, and that the BMC has finished starting.`;
+    const message = `${this.#machine.name} reports no known power state. Check that redfish_system_id names a system, and that the BMC has finished starting.`;
     throw new CommandFailure("failed", message);
   }
 }

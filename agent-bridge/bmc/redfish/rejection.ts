@@ -25,7 +25,11 @@ function detailOf(body: string): string {
   const error = parseDocument(errorBody, body)?.error;
   const extended = [error?.["@Message.ExtendedInfo"] ?? []]
     .flat()
-    .map(({ MessageId, Message, Resolution }) => [MessageId, Message, Resolution].filter(Boolean).join(" "));
+    .map(({ MessageId, Message, MessageArgs = [], RelatedProperties = [], Resolution }) => {
+      // Some BMCs name the parameter that they miss only here.
+      const unsaid = [...MessageArgs, ...RelatedProperties].filter((each) => !Message?.includes(each));
+      return [MessageId, Message, ...unsaid, Resolution].filter(Boolean).join(" ");
+    });
   return extended.join("; ") || [error?.code, error?.message].filter(Boolean).join(" ");
 }
 
@@ -35,3 +39,9 @@ function adviceFor(status: number): string {
   if (status === 404) return "Check redfish_address and redfish_system_id.";
   return "Check the BMC's state and its event log.";
 }
+
+export const isRejection = (error: unknown, ...statuses: number[]): error is Rejection =>
+  error instanceof Rejection && statuses.includes(error.status);
+
+/** The BMC understood the request and will not do it in that form, so another form may work. */
+export const isRefusal = (error: unknown): error is Rejection => isRejection(error, 400, 405, 422, 501);

@@ -1,44 +1,95 @@
 /** The parts of Redfish's documents that the bridge reads. BMCs omit, null or mistype any field. */
 import * as v from "valibot";
 
-const lenient = <Schema extends v.GenericSchema>(schema: Schema) => v.fallback(v.optional(schema), undefined);
-const text = lenient(v.string());
-const texts = lenient(v.array(v.string()));
-const link = v.object({ "@odata.id": v.string() });
+export const lenient = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.fallback(v.optional(schema), undefined);
+export const text = lenient(v.string());
+export const texts = lenient(v.array(v.string()));
+export const number = lenient(v.number());
+export const flag = lenient(v.boolean());
+export const part = <Entries extends v.ObjectEntries>(entries: Entries) => lenient(v.object(entries));
+const path = v.pipe(
+  v.object({ "@odata.id": v.string() }),
+  v.transform((each) => each["@odata.id"]),
+);
+/** A link is read as its path. */
+export const link = lenient(path);
+export const links = lenient(v.array(path));
+export const action = part({ target: text });
+export const status = part({ State: text, Health: text });
+export const tagged = { "@odata.etag": text };
+/** Where changes go that wait for a restart. */
+export const settings = part({ SettingsObject: link, SupportedApplyTimes: texts });
+export const indicator = { IndicatorLED: text, LocationIndicatorActive: flag };
 
 export const serviceRoot = v.object({
-  Systems: lenient(link),
-  Links: lenient(v.object({ Sessions: lenient(link) })),
+  Systems: link,
+  Managers: link,
+  Registries: link,
+  Tasks: link,
+  UpdateService: link,
+  EventService: link,
+  Links: part({ Sessions: link }),
 });
 
 export const session = v.object({ "@odata.id": text });
 
-export const collection = v.object({ Members: v.array(link) });
+export const collection = v.object({ Members: v.array(path), "Members@odata.nextLink": text });
 
 export const system = v.object({
-  "@odata.etag": text,
-  "@Redfish.Settings": lenient(v.object({ SettingsObject: link })),
+  ...tagged,
+  ...indicator,
+  "@Redfish.Settings": settings,
+  Id: text,
+  UUID: text,
   Manufacturer: text,
+  Model: text,
+  SerialNumber: text,
+  SKU: text,
+  BiosVersion: text,
   PowerState: text,
-  Boot: lenient(
-    v.object({
-      BootSourceOverrideTarget: text,
-      BootSourceOverrideEnabled: text,
-      BootSourceOverrideMode: text,
-      "BootSourceOverrideTarget@Redfish.AllowableValues": texts,
-      "BootSourceOverrideEnabled@Redfish.AllowableValues": texts,
-    }),
-  ),
-  Actions: lenient(
-    v.object({
-      "#ComputerSystem.Reset": lenient(
-        v.object({ target: text, "ResetType@Redfish.AllowableValues": texts }),
-      ),
-    }),
-  ),
+  Status: status,
+  Boot: part({
+    BootSourceOverrideTarget: text,
+    BootSourceOverrideEnabled: text,
+    BootSourceOverrideMode: text,
+    HttpBootUri: lenient(v.nullable(v.string())),
+    "BootSourceOverrideTarget@Redfish.AllowableValues": texts,
+    "BootSourceOverrideEnabled@Redfish.AllowableValues": texts,
+  }),
+  BootProgress: part({ LastState: text }),
+  MemorySummary: part({ TotalSystemMemoryGiB: number }),
+  ProcessorSummary: part({ Count: number, LogicalProcessorCount: number, Model: text }),
+  Bios: link,
+  SecureBoot: link,
+  Processors: link,
+  EthernetInterfaces: link,
+  Storage: link,
+  SimpleStorage: link,
+  VirtualMedia: link,
+  Links: part({ ManagedBy: links, Managers: links, Chassis: links }),
+  Actions: part({
+    "#ComputerSystem.Reset": part({ target: text, "ResetType@Redfish.AllowableValues": texts }),
+  }),
 });
 
-const message = v.object({ Message: text, MessageId: text, Resolution: text });
+export const manager = v.object({
+  ...tagged,
+  Model: text,
+  FirmwareVersion: text,
+  DateTime: text,
+  VirtualMedia: link,
+});
+
+export const chassis = v.object({ ...tagged, ...indicator, Id: text, UUID: text, NetworkAdapters: link });
+
+export const message = v.object({
+  Message: text,
+  MessageId: text,
+  MessageArgs: texts,
+  RelatedProperties: texts,
+  Resolution: text,
+});
 
 export const errorBody = v.object({
   error: v.object({

@@ -8,7 +8,8 @@ import { HttpFailure } from "../../http-failure.ts";
 import { Rejection } from "./rejection.ts";
 
 const TIMEOUT_MS = 25_000;
-const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
+/** A BIOS attribute registry runs to megabytes. */
+const MAX_DOCUMENT_BYTES = 8 * 1024 * 1024;
 /** iDRAC's "not ready", and iLO's answer soon after a power change. */
 const NOT_READY = /SYS518|InvalidOperationForSystemState/;
 
@@ -16,6 +17,8 @@ export interface Service {
   origin: string;
   verify: HttpRequest["verify"];
   password: string | undefined;
+  /** The site-held credential in use, which only some addresses may be given. */
+  credential?: string | undefined;
   allow: AllowList;
   retryDelaysMs: number[];
 }
@@ -27,12 +30,15 @@ export interface Call {
   signal: AbortSignal;
   headers?: Record<string, string>;
   body?: object;
+  /** What in the body must not be quoted in an error. */
+  secrets?: string[];
   timeoutMs?: number;
   /** Overrules the usual judgement of which errors are worth another try. */
   retryIf?(rejection: Rejection): boolean;
 }
 
 export interface Answer {
+  status: number;
   headers: IncomingHttpHeaders;
   text: string;
 }
@@ -63,7 +69,8 @@ export class Transport {
     }
   }
 
-  async #sendOnce({ method, path, body, headers, signal, timeoutMs = TIMEOUT_MS }: Call): Promise<Answer> {
+  async #sendOnce(call: Call): Promise<Answer> {
+    const { method, path, body, headers, signal, secrets: own = [], timeoutMs = TIMEOUT_MS } = call;
     const { verify, password } = this.#service;
     const url = this.#onOwnOrigin(path);
     const response = await httpRequest({
@@ -86,21 +93,23 @@ export class Transport {
       signal,
     });
     const text = await response.text(MAX_DOCUMENT_BYTES);
-    if (response.status < 300) return { headers: response.headers, text };
+    if (response.status < 300) return { status: response.status, headers: response.headers, text };
     const secrets = [password, headers?.["X-Auth-Token"], headers?.Authorization?.replace("Basic ", "")];
-    throw new Rejection(method, url, response.status, text, secrets);
+    throw new Rejection(method, url, response.status, text, [...own, ...secrets]);
   }
 
-  /** Only a link's path counts: a BMC behind NAT names itself wrongly, and credentials must not follow. */
+  /** A link's host is ignored: a BMC behind NAT names itself wrongly, and credentials must not follow. */
   #onOwnOrigin(link: string): URL {
     const url = new URL(this.#service.origin);
-    url.pathname = URL.canParse(link, url.href) ? new URL(link, url).pathname : link;
-    return url;
+    const { pathname, search } = URL.canParse(link, url.href)
+      ? new URL(link, url)
+      : { pathname: link, search: "" };
+    return Object.assign(url, { pathname, search });
   }
 
   async #permit(url: URL): Promise<string[]> {
-    const { origin, allow } = this.#service;
-    if (url.origin === origin) return allow.bmcAddresses(url.hostname);
+    const { origin, allow, credential } = this.#service;
+    if (url.origin === origin) return allow.bmcAddresses(url.hostname, credential);
     const message = `The BMC at ${origin} redirects to ${url.origin}. If that is the BMC, put it in redfish_address.`;
     throw new CommandFailure("refused", message);
   }

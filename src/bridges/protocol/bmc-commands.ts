@@ -1,87 +1,63 @@
 /** The commands that go to a machine's BMC. */
 import * as v from "valibot";
+import { bmc, bootDevice, bootMode, power } from "./bmc.ts";
+import { redfishCommands } from "./redfish-commands.ts";
 
-export const BOOT_DEVICES = ["pxe", "disk", "cdrom", "bios", "safe", "uefihttp"] as const;
-export const BOOT_MODES = ["bios", "uefi"] as const;
+export * from "./bmc.ts";
+export * from "./redfish-commands.ts";
 
-const bootDevice = v.picklist(BOOT_DEVICES);
-export const bootMode = v.picklist(BOOT_MODES);
-export const power = v.picklist(["on", "off"]);
+export const HEALTH_STATES = ["OK", "Warning", "Critical"] as const;
+
 const nothing = v.object({});
-
-const account = {
-  username: v.optional(v.string()),
-  password: v.optional(v.string()),
-  /** The name of a credential that the bridge holds, in place of the two above. */
-  credential: v.optional(v.string()),
-};
-
-const redfishBmc = v.object({
-  protocol: v.literal("redfish"),
-  /** Scheme, host and port, as in `https://192.0.2.7:8443`. */
-  address: v.string(),
-  /** The system's path. Without it, the BMC must have exactly one system. */
-  systemId: v.optional(v.string()),
-  ...account,
-  /** `auto` tries a session, then HTTP Basic. */
-  authType: v.picklist(["auto", "session", "basic"]),
-  /** The system's trust store, no verification, a CA in PEM form, or a CA file on the bridge. */
-  verify: v.union([v.boolean(), v.object({ ca: v.string() }), v.object({ caFile: v.string() })]),
-});
-
-const ipmiBmc = v.object({
-  protocol: v.literal("ipmi"),
-  address: v.string(),
-  port: v.number(),
-  ...account,
-  privilege: v.picklist(["ADMINISTRATOR", "CALLBACK", "OPERATOR", "USER"]),
-  version: v.picklist(["1.5", "2.0"]),
-  cipherSuite: v.optional(v.number()),
-  hexKgKey: v.optional(v.string()),
-  /** Whether to stop the timer that clears the boot flags after 60 s. */
-  disableBootTimeout: v.boolean(),
-  /** Addresses and channels are decimal or `0x` numbers. */
-  bridging: v.optional(
-    v.object({
-      localAddress: v.optional(v.string()),
-      transitChannel: v.optional(v.string()),
-      transitAddress: v.optional(v.string()),
-      targetChannel: v.string(),
-      targetAddress: v.string(),
-    }),
-  ),
-});
-
-export const bmc = v.variant("protocol", [redfishBmc, ipmiBmc]);
+const byte = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(255));
 
 export const bmcCommands = {
   "system.get": {
+    query: true,
     args: v.object({ bmc }),
-    result: v.object({ power, bootMode: v.nullable(bootMode), vendor: v.nullable(v.string()) }),
+    /** The first release told neither the health nor secure boot. */
+    result: v.object({
+      power,
+      bootMode: v.nullable(bootMode),
+      vendor: v.nullable(v.string()),
+      health: v.nullish(v.picklist(HEALTH_STATES)),
+      secureBoot: v.nullish(v.boolean()),
+    }),
   },
   /** Returns once the BMC reports the wanted state. */
   "power.set": {
     args: v.object({
       bmc,
-      target: v.picklist(["on", "off", "reboot", "soft-off", "soft-reboot"]),
+      /** `reset` restarts a machine without ever cutting its power. */
+      target: v.picklist(["on", "off", "reboot", "soft-off", "soft-reboot", "reset"]),
       timeoutSeconds: v.number(),
     }),
     result: v.object({ power }),
   },
   "boot-device.get": {
+    query: true,
     args: v.object({ bmc }),
     result: v.object({ device: v.nullable(bootDevice), persistent: v.nullable(v.boolean()) }),
   },
-  "boot-device.supported": { args: v.object({ bmc }), result: v.object({ devices: v.array(bootDevice) }) },
+  "boot-device.supported": {
+    query: true,
+    args: v.object({ bmc }),
+    result: v.object({ devices: v.array(bootDevice) }),
+  },
   "boot-device.set": {
-    args: v.object({ bmc, device: bootDevice, persistent: v.boolean(), bootMode: v.optional(bootMode) }),
+    args: v.object({
+      bmc,
+      device: bootDevice,
+      persistent: v.boolean(),
+      bootMode: v.optional(bootMode),
+      /** An image has just been installed, with its own UEFI boot entry. Some firmware must then be left alone. */
+      installed: v.optional(v.boolean()),
+    }),
     result: nothing,
   },
+  "nmi.inject": { args: v.object({ bmc }), result: nothing },
+  /** The network function, the command, and its data. */
+  "ipmi.raw": { args: v.object({ bmc, bytes: v.pipe(v.array(byte), v.minLength(2)) }), result: nothing },
+  "ipmi.reset": { args: v.object({ bmc, warm: v.boolean() }), result: nothing },
+  ...redfishCommands,
 } as const;
-
-export type Bmc = v.InferOutput<typeof bmc>;
-export type RedfishBmc = v.InferOutput<typeof redfishBmc>;
-export type IpmiBmc = v.InferOutput<typeof ipmiBmc>;
-export type BootDevice = v.InferOutput<typeof bootDevice>;
-export type BootMode = v.InferOutput<typeof bootMode>;
-export type Power = v.InferOutput<typeof power>;

@@ -12,6 +12,7 @@ export function control(bmc, { config = {}, ...options } = {}) {
     config: { hardware_types: ["redfish", "ipmi"], state_dir: scratchDirectory(), ...config },
     allow: allowing({ bmc_networks: ["127.0.0.1"] }),
     retryDelaysMs: [1, 1, 1],
+    ipmiGaps: { usualMs: 0, strainedMs: 0 },
     ...options,
   });
   onTestFinished(stop);

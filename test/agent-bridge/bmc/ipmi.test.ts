@@ -47,7 +47,12 @@ test("passes secrets by environment, and the resolved address and settings as ar
     fields: { address: "bmc.test", password, hexKgKey: "ff255c800a00", cipherSuite: 8, bridging },
     allow: allowing({ bmc_networks: ["127.0.0.1"] }, async () => ["127.0.0.1"]),
   });
-  expect(await send("system.get")).toEqual({ power: "off", bootMode: null, vendor: "Acme" });
+  expect(await send("system.get")).toEqual({
+    power: "off",
+    bootMode: null,
+    vendor: "Acme",
+    secureBoot: null,
+  });
   expect(calls()[0].replace(/-p \d+/, "-p PORT")).toBe(
     "-I lanplus -H 127.0.0.1 -p PORT -L ADMINISTRATOR -U admin -C 8 -B 0 -T 0x82 -b 7 -t 0x72 -R 2 -N 2 -v -E -K chassis power status",
   );

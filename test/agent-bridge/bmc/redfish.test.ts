@@ -6,7 +6,7 @@ import { allowing, eventually, scratchDirectory, serve } from "../core-fixtures.
 import { control } from "./control.ts";
 import { LOGIN, mockRedfish, refusal, SYSTEM } from "./mock-redfish.ts";
 
-const SYSTEM_OFF = { power: "off", bootMode: "uefi", vendor: "Acme" };
+const SYSTEM_OFF = { health: null, secureBoot: null, power: "off", bootMode: "uefi", vendor: "Acme" };
 
 test("drives the simulated BMC over TLS, on its only session slot", async () => {
   const tls = await createCertificate("bmc");
@@ -32,7 +32,7 @@ test("drives the simulated BMC over TLS, on its only session slot", async () => 
   await power("reboot");
   expect(state).toEqual({ power: "on", boot: { device: "pxe", override: "continuous", mode: "uefi" } });
   expect(await send("boot-device.get")).toEqual({ device: "pxe", persistent: true });
-  expect((await send("boot-device.supported")).devices).toEqual(["pxe", "disk", "cdrom", "bios"]);
+  expect((await send("boot-device.supported")).devices).toEqual(["pxe", "disk", "cdrom", "bios", "uefihttp"]);
   await stop();
 
   const directory = scratchDirectory();

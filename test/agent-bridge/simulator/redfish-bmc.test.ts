@@ -91,7 +91,7 @@ test.each([
 test("a restart is off and then on, and an unknown reset does nothing", async () => {
   const { state, ask } = await startBmc();
   const { target } = (await ask(SYSTEM)).body.Actions["#ComputerSystem.Reset"];
-  expect((await ask(target, { body: { ResetType: "Nmi" } })).status).toBe(400);
+  expect((await ask(target, { body: { ResetType: "Suspend" } })).status).toBe(400);
   await ask(target, { body: { ResetType: "On" } });
   await ask(target, { body: { ResetType: "ForceRestart" } });
   expect(state.powers).toEqual(["off", "on", "off", "on"]);

@@ -115,6 +115,11 @@ export function startChosenWork(draft: Draft, kind: WorkKind, plan: () => NodeSt
   startWork(draft, kind, steps);
 }
 
+/** Leaves the current step unfinished, and goes on with these in place of it and all that follow. */
+export function replanWork(draft: Draft, work: NodeWork, steps: NodeStep[]): void {
+  enter(draft, afterSuccess({ ...work, steps: work.steps.slice(0, work.at + 1) }, steps));
+}
+
 /** Goes on past the `hold` step. */
 export function releaseWork(draft: Draft, work: NodeWork): void {
   draft.fire("unhold");
@@ -135,8 +140,20 @@ export function stepFailed(draft: Draft, work: NodeWork, step: NodeStep, cause: 
   failWork(draft, work, work.failure ? cause : `${what}: ${cause}`);
 }
 
-export function stepSucceeded(draft: Draft, work: NodeWork, step: NodeStep, result: StepResult): void {
-  result.apply?.(draft);
+export async function stepSucceeded(
+  draft: Draft,
+  work: NodeWork,
+  step: NodeStep,
+  result: StepResult,
+): Promise<void> {
+  const undo = draft.mark();
+  try {
+    await result.apply?.(draft);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    undo();
+    return stepFailed(draft, work, step, error.message);
+  }
   draft.note("rackwire.node.step.end", { work: work.id, step: titleOf(step) });
   if (work.abortAfterStep && !work.failure) stopByRequest(draft, work, `after ${titleOf(step)}`);
   else enter(draft, afterSuccess({ ...work, ...result.learned }, result.discovered));

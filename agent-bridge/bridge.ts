@@ -2,6 +2,7 @@
 import { mkdir } from "node:fs/promises";
 import manifest from "../package.json" with { type: "json" };
 import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
+import { SWITCHES_FEATURE } from "../src/bridges/protocol/switch-commands.ts";
 import { type Hello, PROTOCOL_VERSION } from "../src/bridges/protocol/tunnel.ts";
 import { AllowList } from "./allow-list.ts";
 import { startBmcControl } from "./bmc/handlers.ts";
@@ -15,6 +16,7 @@ import { OvnAttachment } from "./ovn/attachment.ts";
 import { startProvisioning } from "./provisioning.ts";
 import { Reporter } from "./reporter.ts";
 import { lockStateDirectory } from "./state-lock.ts";
+import { switchHandlers } from "./switches/handlers.ts";
 import { Tunnel } from "./tunnel.ts";
 import { Uplink } from "./uplink.ts";
 
@@ -56,7 +58,12 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
     const dispatcher = started(
       new Dispatcher({
-        handlers: { ...bmcs.handlers, ...provisioning?.handlers, ...ovn?.handlers },
+        handlers: {
+          ...bmcs.handlers,
+          ...provisioning?.handlers,
+          ...ovn?.handlers,
+          ...(config.switches && switchHandlers(config.switches)),
+        },
         journal,
         log,
         onFinished: (node) => reporter.post({ type: "finished", node }),
@@ -103,8 +110,8 @@ async function openState(directory: string, log: Log) {
   }
 }
 
-function helloFor({ hardware_types, netboot, ovn }: BridgeConfig): Hello {
-  const features = { [OVN_FEATURE]: ovn !== undefined };
+function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig): Hello {
+  const features = { [OVN_FEATURE]: ovn !== undefined, [SWITCHES_FEATURE]: switches !== undefined };
   return {
     type: "hello",
     protocol: PROTOCOL_VERSION,

@@ -9,6 +9,7 @@ import { netbootConfig } from "./netboot/config.ts";
 import { isLoopback, parseNetwork } from "./networks.ts";
 import { ovnConfig, resolveOvnConfig } from "./ovn/config.ts";
 import { printableUrl } from "./printable-url.ts";
+import { switchesConfig } from "./switches/config.ts";
 
 const HARDWARE_TYPES = ["redfish", "ipmi", "fake-hardware"] as const;
 const GET_A_TOKEN = "get one from `rackwire bridge create NAME`";
@@ -68,6 +69,7 @@ const file = v.strictObject({
   allow: v.optional(allow, {}),
   netboot: v.optional(netbootConfig),
   ovn: v.optional(ovnConfig),
+  switches: v.optional(switchesConfig),
 });
 
 /** The file's own keys, with defaults filled in, paths made absolute and `token_file` read into `token`. */
@@ -134,7 +136,7 @@ function keyProblem(issue: v.BaseIssue<unknown>, keys: unknown[]): string {
   if (key in file.entries) return "belongs at the top of the file, above the first [table]";
   if (key in ovnConfig.entries) return "belongs under [ovn]";
   if (key in allow.entries) return "belongs under [allow]";
-  const table = { "": file, ovn: ovnConfig, allow }[keys.slice(0, -1).join(".")];
+  const table = { "": file, ovn: ovnConfig, switches: switchesConfig, allow }[keys.slice(0, -1).join(".")];
   const known = table ? `use one of ${Object.keys(table.entries).join(", ")}` : "see docs/network-boot.md";
   return `is not a setting; remove it, or ${known}`;
 }

@@ -14,7 +14,7 @@ const MAX_RESULT_BYTES = 32 * 1024;
 const MAX_QUERY_RESULT_BYTES = 900 * 1024;
 const MAX_MESSAGE_LENGTH = 4096;
 /** What turns a family of commands on, where it is not `[netboot]`. */
-const CONFIG_TABLES: Record<string, string> = { ovn: "ovn" };
+const CONFIG_TABLES: Record<string, string> = { ovn: "ovn", switches: "switches" };
 const CANCELLED = new CommandFailure("failed", "The command was cancelled.");
 const STOPPING = new Error("The bridge is stopping.");
 

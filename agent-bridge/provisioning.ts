@@ -22,7 +22,7 @@ interface Parts {
 }
 
 export interface Provisioning {
-  handlers: Handlers<"image.cache" | "netboot.set" | "netboot.clear" | AgentCommandName>;
+  handlers: Handlers<"image.cache" | "netboot.set" | "netboot.locate" | "netboot.clear" | AgentCommandName>;
   /** The boot server, as machines see it. */
   url: string;
   peers: BootPeers;
@@ -60,7 +60,7 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
         const listed = image.checksum && "url" in image.checksum;
         return { format, bytes: file.bytes, checksum: listed ? digest : undefined };
       },
-      ...netbootHandlers({ config, cache, targets, dhcp }),
+      ...netbootHandlers({ config, cache, targets, dhcp, scriptUrl: server.scriptUrl }),
       ...agentHandlers({ allow, cache, store, fileUrl: server.fileUrl, uplink, log }),
     },
     url: server.url,

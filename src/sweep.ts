@@ -5,9 +5,7 @@ import { bridgeObject } from "./bridges/tunnel.ts";
 import { pruneEntries } from "./changelog/store.ts";
 import type { Context } from "./context.ts";
 import { pruneRevocations } from "./identity/interface.ts";
-import { ownSession } from "./network/dispatch.ts";
-import { rememberPruned } from "./network/ovn/mark.ts";
-import { continueReview } from "./network/ovn/review.ts";
+import { continueReview, ownSession, rememberPruned } from "./network/interface.ts";
 import { settingsQuery } from "./settings/store.ts";
 
 const MOST_PRUNED = 10_000;

@@ -7,6 +7,8 @@ import { readState, StateFile } from "../state-file.ts";
 const cachedFile = v.object({ name: v.string(), sha256: v.string() });
 const bootTarget = v.object({
   macs: v.array(v.string()),
+  /** False if OVN answers these addresses. */
+  dhcp: v.optional(v.boolean()),
   kernel: cachedFile,
   ramdisk: cachedFile,
   kernelArguments: v.string(),
@@ -36,8 +38,9 @@ export class BootTargets {
     return targets;
   }
 
+  /** Those that our own DHCP must answer. */
   macs(): string[] {
-    return [...this.#byNode.values()].flatMap(({ target }) => target.macs);
+    return [...this.#byNode.values()].flatMap(({ target }) => (target.dhcp === false ? [] : target.macs));
   }
 
   find(mac: string): BootTarget | undefined {

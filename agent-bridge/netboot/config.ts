@@ -64,9 +64,10 @@ const subnet = v.variant(
       dns: v.optional(v.array(address, "must be a list of addresses")),
     }),
     v.strictObject({ dhcp: v.literal("proxy"), cidr, interface: interfaceName }),
+    v.strictObject({ dhcp: v.literal("ovn"), cidr, interface: interfaceName }),
     v.strictObject({ dhcp: v.literal("external"), cidr, interface: v.optional(interfaceName) }),
   ],
-  'must be "own", "proxy" or "external"',
+  'must be "own", "proxy", "ovn" or "external"',
 );
 
 export type Subnet = v.InferOutput<typeof subnet>;

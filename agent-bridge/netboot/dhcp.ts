@@ -13,7 +13,7 @@ import type { NetbootConfig } from "./config.ts";
 import { type Dnsmasq, endOrphan, superviseDnsmasq } from "./dnsmasq.ts";
 import { dnsmasqConfig, hostsFile } from "./dnsmasq-config.ts";
 import { EnrolledMachines } from "./enrolled-machines.ts";
-import { installIpxe } from "./ipxe-binaries.ts";
+import { type IpxeBinary, installIpxe } from "./ipxe-binaries.ts";
 
 export interface DhcpOptions {
   config: NetbootConfig;
@@ -26,6 +26,8 @@ export interface DhcpOptions {
 }
 
 export interface Dhcp {
+  /** What TFTP serves. */
+  binaries: IpxeBinary[];
   /** Call when `bootingMacs` has changed. */
   refresh(): Promise<void>;
   stop(): Promise<void>;
@@ -77,6 +79,7 @@ export async function startDhcp(options: DhcpOptions): Promise<Dhcp | undefined>
   const stopping = new AbortController();
   const following = enrolled.follow(options.uplink, refresh, stopping.signal);
   return {
+    binaries,
     refresh,
     async stop() {
       stopping.abort();

@@ -18,6 +18,8 @@ const LEASE_TIME = "12h";
 const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
 function subnetLines(subnet: ServedSubnet, tag: string, { binaries, scriptUrl }: DnsmasqSettings): string[] {
+  // With no range, dnsmasq serves only TFTP there.
+  if (subnet.dhcp === "ovn") return [];
   const [network, bits] = ipaddr.IPv4.parseCIDR(subnet.cidr);
   const mask = ipaddr.IPv4.subnetMaskFromPrefixLength(bits);
   if (subnet.dhcp === "proxy") {

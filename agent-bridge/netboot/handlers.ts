@@ -1,8 +1,10 @@
+import { isIPv4 } from "node:net";
 import { CommandFailure, type Handlers } from "../handler.ts";
 import type { ImageCache, Lease } from "../images/cache.ts";
 import type { BootTargets } from "./boot-targets.ts";
-import type { NetbootConfig } from "./config.ts";
+import { type NetbootConfig, splitListen } from "./config.ts";
 import type { Dhcp } from "./dhcp.ts";
+import { ARCHITECTURE } from "./ipxe-binaries.ts";
 import { kernelArgumentsProblem } from "./kernel-arguments.ts";
 import { normalizeMac } from "./mac.ts";
 
@@ -11,6 +13,7 @@ interface Parts {
   cache: ImageCache;
   targets: BootTargets;
   dhcp: Dhcp | undefined;
+  scriptUrl: string;
 }
 
 export function netbootHandlers({
@@ -18,7 +21,8 @@ export function netbootHandlers({
   cache,
   targets,
   dhcp,
-}: Parts): Handlers<"netboot.set" | "netboot.clear"> {
+  scriptUrl,
+}: Parts): Handlers<"netboot.set" | "netboot.locate" | "netboot.clear"> {
   /** Each node's latest `netboot.set`. One that is overtaken while it downloads must not take effect. */
   const latest = new Map<string, object>();
   return {
@@ -54,13 +58,23 @@ export function netbootHandlers({
         if (latest.get(run.node) !== run) {
           throw new CommandFailure("failed", "A later command changed how this node boots from the network.");
         }
-        await targets.set(run.node, { macs, ...files, kernelArguments });
+        await targets.set(run.node, { macs, dhcp: args.dhcp, ...files, kernelArguments });
       } finally {
         if (latest.get(run.node) === run) latest.delete(run.node);
         for (const lease of leases) lease.release();
       }
       await dhcp?.refresh();
       return {};
+    },
+
+    async "netboot.locate"({ bootMode, arm }) {
+      const address = [new URL(scriptUrl).hostname, splitListen(config.listen).host].find(
+        (host) => isIPv4(host) && host !== "0.0.0.0",
+      );
+      const architecture =
+        bootMode === "bios" ? ARCHITECTURE.bios : arm ? ARCHITECTURE.arm : ARCHITECTURE.uefi;
+      const file = dhcp?.binaries.find(({ architectures }) => architectures.includes(architecture))?.file;
+      return { scriptUrl, tftp: address && file ? { address, file } : undefined };
     },
 
     async "netboot.clear"(_args, run) {

@@ -3,19 +3,22 @@ import { copyFile, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Log } from "../log.ts";
 
-/** `architectures` are values of DHCP option 93. `names` are what distributions call the binary. */
+/** Values of DHCP option 93. */
+export const ARCHITECTURE = { bios: 0, uefi: 7, uefiBytecode: 9, arm: 11 };
+
+/** `names` are what distributions call the binary. */
 const FIRMWARES = [
-  { file: "undionly.kpxe", label: "BIOS", architectures: [0], names: ["undionly.kpxe"] },
+  { file: "undionly.kpxe", label: "BIOS", architectures: [ARCHITECTURE.bios], names: ["undionly.kpxe"] },
   {
     file: "snponly.efi",
     label: "UEFI x86-64",
-    architectures: [7, 9],
+    architectures: [ARCHITECTURE.uefi, ARCHITECTURE.uefiBytecode],
     names: ["snponly.efi", "ipxe-snponly-x86_64.efi"],
   },
   {
     file: "snponly-arm64.efi",
     label: "UEFI arm64",
-    architectures: [11],
+    architectures: [ARCHITECTURE.arm],
     names: ["snponly-arm64.efi", "arm64-efi/snponly.efi", "ipxe-arm64.efi"],
   },
 ];

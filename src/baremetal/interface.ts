@@ -23,6 +23,6 @@ export async function configDriveFor(
 ): Promise<ConfigDrive | undefined> {
   const node = await context.db.get(nodeByUuid(uuid));
   return node?.work?.kind === "deploy" && node.work_bridge === bridge.uuid
-    ? loadConfigDrive(context.env, node)
+    ? loadConfigDrive(context, node)
     : undefined;
 }

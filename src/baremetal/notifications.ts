@@ -53,8 +53,12 @@ export const portEntry = (action: RowAction, port: Port, node: Node): Entry =>
 /** A node has changed its conductor group. */
 export const NODE_MOVED = "rackwire.node.move";
 
+/** A node has changed its network interface. */
+export const NODE_REWIRED = "rackwire.node.rewire";
+
 /** The entries after which a bridge's list of MAC addresses may differ. */
 export const ADDRESS_CHANGES = [
   NODE_MOVED,
+  NODE_REWIRED,
   ...["create", "update", "delete"].map((action) => `baremetal.port.${action}.end`),
 ];

@@ -2,8 +2,10 @@
 import * as v from "valibot";
 import { BOOT_MODES } from "../bridges/protocol/commands.ts";
 import { seconds, whole } from "../settings/number-schema.ts";
+import { networkingSettings } from "./networking/settings-schema.ts";
 
 export const baremetalSettings = {
+  ...networkingSettings,
   automated_clean: v.optional(v.boolean(), true),
   /** By `interface.step`. They replace the agent's own; 0 turns a step off. */
   clean_step_priorities: v.optional(

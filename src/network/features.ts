@@ -9,6 +9,7 @@ import { flavorFeature } from "./flavors/feature.ts";
 import { floatingIpFeature } from "./floating-ips/feature.ts";
 import { ipAvailabilityFeature } from "./ip-availability/feature.ts";
 import { logFeature } from "./logs/feature.ts";
+import { machineFeature } from "./machines/feature.ts";
 import { networkFeature } from "./networks/feature.ts";
 import { ovnFeature } from "./ovn/feature.ts";
 import { portBindingFeature } from "./port-bindings/feature.ts";
@@ -43,6 +44,7 @@ export const features: Feature[] = [
   securityGroupFeature,
   qosFeature,
   trunkFeature,
+  machineFeature,
   logFeature,
   flavorFeature,
   agentFeature,

@@ -1,6 +1,7 @@
 /** `npm run lab`: prepares the host, then runs site.ts in namespaces of its own until it is interrupted. */
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { Command } from "commander";
 import { claim, runContained } from "./containment.ts";
 import { buildImages } from "./images.ts";
 import { exitOnError } from "./lab-error.ts";
@@ -9,7 +10,12 @@ import { PARTS, prepareHost } from "./packages.ts";
 
 async function main(): Promise<void> {
   const layout = labLayout(process.env.RACKWIRE_LAB_DIR || undefined);
-  prepareHost([...PARTS.deploy.quick, ...PARTS.deploy.qemu]);
+  const options = new Command("npm run lab --")
+    .option("--ovn", "also run OVN, with a chassis on the machines' network")
+    .parse()
+    .opts<{ ovn?: true }>();
+  const part = PARTS[options.ovn ? "provider-network" : "deploy"];
+  prepareHost([...part.quick, ...part.qemu]);
   await claim(
     layout.namespace,
     `A lab is already running in ${layout.root}. Stop it, or set RACKWIRE_LAB_DIR to another directory.`,
@@ -23,7 +29,12 @@ async function main(): Promise<void> {
 
   const enterNetwork = ["nsenter", `--net=/run/netns/${layout.namespace}`];
   process.exitCode =
-    (await runContained(enterNetwork, "test/lab/site.ts", [layout.root, ramdisk, disk])) ?? 0;
+    (await runContained(enterNetwork, "test/lab/site.ts", [
+      layout.root,
+      ramdisk,
+      disk,
+      options.ovn ? "ovn" : "plain",
+    ])) ?? 0;
   netns("delete");
   console.log(`The lab has stopped. Its logs are in ${layout.run}.`);
 }

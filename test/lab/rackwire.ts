@@ -14,7 +14,12 @@ const START_TIMEOUT_MS = 120_000;
 const newBridge = v.object({ token: v.string() });
 const conductors = v.object({ conductors: v.array(v.object({ alive: v.boolean() })) });
 
-export async function startRackwire(layout: Layout, password: string, ramdisk: string): Promise<void> {
+export async function startRackwire(
+  layout: Layout,
+  password: string,
+  ramdisk: string,
+  ovn: Record<string, string> | undefined,
+): Promise<void> {
   const headers = {
     Authorization: `Basic ${Buffer.from(`admin:${password}`).toString("base64")}`,
     "Content-Type": "application/json",
@@ -45,7 +50,7 @@ export async function startRackwire(layout: Layout, password: string, ramdisk: s
   if (!created) throw new LabError(`Rackwire did not register the bridge. See ${layout.log("rackwire")}.`);
   const config = join(layout.run, "bridge.toml");
   const { token } = v.parse(newBridge, JSON.parse(created));
-  writeFileSync(config, stringify(bridgeConfig(token, ramdisk)), { mode: 0o600 });
+  writeFileSync(config, stringify({ ...bridgeConfig(token, ramdisk), ovn }), { mode: 0o600 });
   startDaemon(
     [process.execPath, join(PROGRAMS, "rackwire-bridge.js"), "--config", config],
     layout.log("rackwire-bridge"),

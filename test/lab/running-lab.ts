@@ -6,13 +6,22 @@ import { promisify } from "node:util";
 import { CHECKOUT, type Layout, READY } from "./layout.ts";
 
 export interface RunningLab {
-  /** Runs `openstack baremetal ...`, and gives what it printed. */
+  /** Runs the client, and gives what it printed. */
+  openstack(...args: string[]): Promise<string>;
   baremetal(...args: string[]): Promise<string>;
   stop(): Promise<void>;
 }
 
-export async function startLab(layout: Layout): Promise<RunningLab> {
-  const command = ["--pdeathsig", "TERM", process.execPath, "--import", "tsx", "test/lab/main.ts"];
+export async function startLab(layout: Layout, ...options: string[]): Promise<RunningLab> {
+  const command = [
+    "--pdeathsig",
+    "TERM",
+    process.execPath,
+    "--import",
+    "tsx",
+    "test/lab/main.ts",
+    ...options,
+  ];
   const lab = spawn("setpriv", command, { cwd: CHECKOUT, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(lab, "close");
   await new Promise<void>((resolve, reject) => {
@@ -20,11 +29,11 @@ export async function startLab(layout: Layout): Promise<RunningLab> {
     ended.then(() => reject(new Error("The lab did not start. Its reason is above.")), reject);
   });
 
+  const openstack = async (...args: string[]) =>
+    (await promisify(execFile)(layout.openstack, args)).stdout.trim();
   return {
-    async baremetal(...args) {
-      const { stdout } = await promisify(execFile)(layout.openstack, ["baremetal", ...args]);
-      return stdout.trim();
-    },
+    openstack,
+    baremetal: (...args) => openstack("baremetal", ...args),
     async stop() {
       lab.kill();
       await ended;

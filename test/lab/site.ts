@@ -11,6 +11,8 @@ import { startIpmiBmc } from "./ipmi-bmc.ts";
 import { exitOnError, LabError } from "./lab-error.ts";
 import { API_URL, IMAGES_URL, type Layout, labLayout, NETWORK, READY } from "./layout.ts";
 import { MACHINES, type MachineSpec } from "./machines.ts";
+import { startCentral } from "./ovn/central.ts";
+import { PHYSICAL_NETWORK, startFabric } from "./ovn/chassis.ts";
 import { QemuChassis } from "./qemu-chassis.ts";
 import { startRackwire } from "./rackwire.ts";
 
@@ -21,7 +23,10 @@ const newPassword = () => randomBytes(8).toString("hex");
 async function main(): Promise<void> {
   if (process.pid !== 1)
     throw new LabError("Start the lab with `npm run lab`, which gives it its namespaces.");
-  const [root, ramdisk, disk] = v.parse(v.tuple([v.string(), v.string(), v.string()]), process.argv.slice(2));
+  const [root, ramdisk, disk, mode] = v.parse(
+    v.tuple([v.string(), v.string(), v.string(), v.string()]),
+    process.argv.slice(2),
+  );
   const layout = labLayout(root);
   rmSync(layout.run, { recursive: true, force: true });
   mkdirSync(layout.run, { mode: 0o700 });
@@ -34,9 +39,21 @@ async function main(): Promise<void> {
   writeFileSync(layout.nodes, JSON.stringify({ nodes }, null, 2));
 
   const password = newPassword();
-  await startRackwire(layout, password, ramdisk);
+  await startRackwire(layout, password, ramdisk, mode === "ovn" ? await startOvn() : undefined);
   writeClient(layout, password);
   console.log(instructions(layout));
+}
+
+/** Makes the machines' network OVN's physical network too, and gives the bridge's `[ovn]` table. */
+async function startOvn() {
+  const central = await startCentral();
+  const fabric = await startFabric(central);
+  await fabric.addChassis("hv1");
+  await fabric.outside.ip(
+    `link add lab up master ${PHYSICAL_NETWORK} type veth peer ovn netns ${process.pid}`,
+  );
+  ip(`link set ovn master ${NETWORK.interface} up`);
+  return { northbound: central.northbound.remote, southbound: central.southbound.remote };
 }
 
 function serveImages(directory: string) {
@@ -73,7 +90,8 @@ async function installMachine(spec: MachineSpec, layout: Layout) {
 function writeClient(layout: Layout, password: string): void {
   const lines = [
     "#!/bin/sh",
-    `export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/baremetal OS_USERNAME=admin OS_PASSWORD=${password}`,
+    'if [ "$1" = baremetal ]; then api=baremetal; else api=networking; fi',
+    `export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/$api OS_USERNAME=admin OS_PASSWORD=${password}`,
     "unset OS_CLOUD; export no_proxy=127.0.0.1",
     `exec nsenter --net=/run/netns/${layout.namespace} /usr/bin/openstack "$@"`,
   ];

@@ -37,6 +37,7 @@ export async function netbootOf(
   const own = node.instance_info.kernel_append_params;
   return {
     macs,
+    dhcp: node.network_interface === "noop" ? undefined : false,
     kernel,
     ramdisk,
     kernelArguments: typeof own === "string" && own ? own : keys.kernel_append_params,

@@ -39,6 +39,7 @@ function plan<Own extends Fields, Holder>(
     writes: [...edit.writes, ...writes],
     entries: [rowEntry(subject, action, resource, edit.row, custody.projects(edit)), ...edit.entries],
     result: edit.row,
+    nudges: edit.nudges ?? false,
     onDuplicate: (columns) => duplicate(noun, edit.row, columns),
   };
 }

@@ -45,6 +45,8 @@ export interface Edit<Own extends Fields, Holder> extends Held<Own, Holder> {
   /** They go before the row's own write. */
   writes: SQL[];
   entries: Entry[];
+  /** The log's readers, such as OVN's, should hear of this change at once. */
+  nudges?: boolean;
 }
 
 export interface ListScope {

@@ -3,6 +3,7 @@
 import type { Context, Origin } from "../../context.ts";
 import { setConsole } from "../console/editing.ts";
 import { failUnsupported } from "../management/unsupported.ts";
+import { attachVif, detachVif } from "../networking/vifs.ts";
 import { setPower } from "../provision/power.ts";
 import { provision } from "../provision/verbs.ts";
 import { setTargetRaid } from "../raid/editing.ts";
@@ -19,6 +20,8 @@ const actions = {
   maintenance: setMaintenance,
   provision,
   power: setPower,
+  attach: attachVif,
+  detach: detachVif,
   traits: changeTraits,
   raid: setTargetRaid,
   console: setConsole,

@@ -1,10 +1,13 @@
 /** Deleting a node, with all that belongs to it. A row that is added meanwhile fails the batch, which is then redone. */
 import { sql } from "drizzle-orm";
+import type { Plug } from "../../bridges/protocol/switch-commands.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
 import { conflict } from "../../errors.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { biosSettings } from "../bios/store.ts";
+import { bridgeOf } from "../conductors/placement.ts";
 import { history } from "../history/store.ts";
+import { releaseNetworks } from "../networking/consequences.ts";
 import { portEntry } from "../notifications.ts";
 import { portgroups, portgroupsOfNode } from "../portgroups/store.ts";
 import { ports } from "../ports/store.ts";
@@ -52,20 +55,18 @@ async function removeBelongings(draft: Draft): Promise<void> {
 }
 
 /** So that a bridge does not go on serving a node that is gone. Nothing is left to retry it, so it may be lost. */
-async function abandonWork({ context, node }: Draft, bridge: string): Promise<void> {
-  for (const name of ["commands.cancel", "netboot.clear"] as const) {
-    await sendCommand(
-      context.env,
-      { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 },
-      name,
-      {},
-    );
+async function abandon({ context, node }: Draft, bridge: string, unbind: Plug[]): Promise<void> {
+  const envelope = () => ({ bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 });
+  if (node.work_bridge !== null) {
+    for (const name of ["commands.cancel", "netboot.clear"] as const)
+      await sendCommand(context.env, envelope(), name, {});
   }
+  if (unbind.length > 0) await sendCommand(context.env, envelope(), "switches.apply", { unbind, bind: [] });
 }
 
 export async function deleteNode(draft: Draft): Promise<void> {
   const { node } = draft;
-  const bridge = draft.bridges.find((each) => each.uuid === node.work_bridge);
+  const bridge = bridgeOf(node, draft.bridges);
   // In maintenance, a node can be deleted from under work that only waits, for its agent or for its bridge.
   if (node.reservation !== null && (bridge?.connected || !node.maintenance)) throw nodeLocked(draft);
   if (node.instance_uuid && !node.maintenance)
@@ -78,8 +79,9 @@ export async function deleteNode(draft: Draft): Promise<void> {
     );
   }
   draft.removed = true;
+  const plugs = await releaseNetworks(draft);
   await removeBelongings(draft);
   draft.note("baremetal.node.delete.end");
   draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
-  if (bridge) draft.afterwards.push(() => abandonWork(draft, bridge.uuid));
+  if (bridge) draft.afterwards.push(() => abandon(draft, bridge.uuid, plugs));
 }

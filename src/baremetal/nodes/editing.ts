@@ -14,7 +14,8 @@ import { isLogicalName, toUuid } from "../conventions/scalars.ts";
 import { requireVersion } from "../conventions/versions.ts";
 import { hasBmc } from "../drivers/bmc-access.ts";
 import { defaultInterfaces, INTERFACE_NAMES, unsupportedInterface } from "../drivers/hardware-types.ts";
-import { NODE_MOVED, nodeEntry } from "../notifications.ts";
+import { requireUnwired } from "../networking/consequences.ts";
+import { NODE_MOVED, NODE_REWIRED, nodeEntry } from "../notifications.ts";
 
 import type { State } from "../provision/state-machine.ts";
 
@@ -165,6 +166,10 @@ export async function patchNode(
   }
   if (changes.chassis_uuid === null) requireVersion({ version }, UNSET_CHASSIS_SINCE);
   checkStateAllows(draft, changes);
+  if ("network_interface" in changes && (changes.network_interface ?? "noop") !== node.network_interface) {
+    await requireUnwired(draft);
+    draft.note(NODE_REWIRED);
+  }
   draft.set({ ...(await conceal(draft.context.env, node, changes)), ...consequences(node, changes) });
   requireRoomForWork(draft.node);
   const { disable_power_off } = draft.node;

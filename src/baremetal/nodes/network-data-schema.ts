@@ -16,12 +16,13 @@ const link = {
   vif_id: v.optional(text),
   mtu: v.nullish(v.pipe(v.number(), v.minValue(1), v.maxValue(65_535))),
 };
-const BOND_MODES = [
-  "802.3ad",
+/** In the order of Linux's numbers for them. */
+export const BOND_MODES = [
   "balance-rr",
   "active-backup",
   "balance-xor",
   "broadcast",
+  "802.3ad",
   "balance-tlb",
   "balance-alb",
 ];

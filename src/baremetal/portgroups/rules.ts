@@ -1,5 +1,5 @@
 /** A port group is a bond of some of a node's ports. They all share its physical network. */
-import { and, eq, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
 import type { Collection, Edit, OwnOf } from "../conventions/collection.ts";
@@ -14,6 +14,7 @@ import {
 } from "../conventions/node-children.ts";
 import { isLogicalName } from "../conventions/scalars.ts";
 import { links } from "../conventions/view.ts";
+import { followGroup, releaseGroup } from "../networking/consequences.ts";
 import type { Node } from "../nodes/store.ts";
 import { ports } from "../ports/store.ts";
 import { type Portgroup, portgroups } from "./store.ts";
@@ -69,10 +70,7 @@ async function checkUpdate(edit: Edit<Own, Node>): Promise<void> {
   refuseDuringInspection(call, edit.holder, `portgroup "${row.uuid}"`);
   if (changes.node_uuid) await checkMove(edit);
 
-  const standalone = or(
-    eq(ports.table.pxe_enabled, 1),
-    sql`internal_info ->> 'tenant_vif_port_id' is not null`,
-  );
+  const standalone = or(eq(ports.table.pxe_enabled, 1), isNotNull(ports.table.vif));
   if (
     changes.standalone_ports_supported === false &&
     enforcesBonding(edit.holder) &&
@@ -86,6 +84,7 @@ async function checkUpdate(edit: Edit<Own, Node>): Promise<void> {
     edit.writes.push(sql`update ${ports.table} set physical_network = ${row.physical_network},
       revision = revision + 1, updated_at = ${Date.now()} where ${inGroup(row)}`);
   }
+  await followGroup(edit);
 }
 
 export const portgroupCollection: Collection<Own, Node> = {
@@ -126,5 +125,6 @@ export const portgroupCollection: Collection<Own, Node> = {
         `Cannot complete the requested action because portgroup ${edit.row.uuid} contains ports.`,
       );
     }
+    await releaseGroup(edit);
   },
 };

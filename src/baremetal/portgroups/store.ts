@@ -14,6 +14,8 @@ export const portgroups = new Resource({
     node_uuid: text({ input: uuid, required: true, index: true, references: () => nodes.table.uuid }),
     extra: document({ input: object }),
     internal_info: document(),
+    /** `internal_info.tenant_vif_port_id`, where an index can find it. */
+    vif: optionalText({ internal: true, index: "sparse" }),
     standalone_ports_supported: flag(true, { input: boolean, neverNull: true }),
     mode: choice<string>("active-backup", { input: string(255), since: 26 }),
     properties: document({ input: object, since: 26 }),

@@ -6,7 +6,7 @@ import type { Node } from "../nodes/store.ts";
 import { rowEntry } from "../notifications.ts";
 import { enforcesBonding, hasMember, portgroupCollection } from "../portgroups/rules.ts";
 import { type Portgroup, portgroups } from "../portgroups/store.ts";
-import { ports, vifOf } from "./store.ts";
+import { ports } from "./store.ts";
 
 export type PortEdit = Edit<OwnOf<typeof ports>, Node>;
 
@@ -17,7 +17,7 @@ function checkStandalone({ row, before, changes, holder }: PortEdit, group: Port
   const rewired = "pxe_enabled" in changes || "portgroup_uuid" in changes;
   // A new port that does not mention `pxe_enabled` passes, as it does upstream.
   const alone = before
-    ? enforcesBonding(holder) && ((rewired && row.pxe_enabled) || vifOf(row))
+    ? enforcesBonding(holder) && ((rewired && row.pxe_enabled) || row.vif)
     : changes.pxe_enabled;
   if (alone) {
     throw conflict(

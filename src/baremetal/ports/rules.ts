@@ -8,11 +8,12 @@ import {
   refuseDuringInspection,
 } from "../conventions/node-children.ts";
 import { requireVersion } from "../conventions/versions.ts";
+import { followPort, releasePort } from "../networking/consequences.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import { PORTGROUP_LISTS_SINCE } from "../portgroups/rules.ts";
 import { portCustody, portNames } from "./custody.ts";
 import { checkMembership, type PortEdit } from "./membership.ts";
-import { type Port, type ports, vifOf } from "./store.ts";
+import type { Port, ports } from "./store.ts";
 
 const CONNECTIVITY = ["portgroup_uuid", "pxe_enabled", "local_link_connection", "physical_network"];
 const NETWORK_TYPE_SINCE = 64;
@@ -77,13 +78,15 @@ export const portCollection: Collection<OwnOf<typeof ports>, Node> = {
     if (edit.before) await followNode(edit, portNames.policy);
     await checkMembership(edit);
     if (edit.before) checkNodeAllows(source, edit);
+    await followPort(edit);
   },
 
-  remove({ row, holder: node, writes }) {
+  async remove(edit) {
+    const { row, holder: node, writes } = edit;
     refuseDuringWork(node, "delete");
-    const vif = vifOf(row);
-    if (vif && !node.maintenance)
-      throw conflict(`Cannot delete the port ${row.uuid} as it is bound to VIF ${vif} for use.`);
+    if (row.vif && !node.maintenance)
+      throw conflict(`Cannot delete the port ${row.uuid} as it is bound to VIF ${row.vif} for use.`);
     writes.push(nodes.unchanged(node));
+    await releasePort(edit);
   },
 };

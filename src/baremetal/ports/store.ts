@@ -50,6 +50,8 @@ export const ports = new Resource({
     category: optionalText({ input: string(80), since: 101 }),
     extra: document({ input: object }),
     internal_info: document({ since: 18 }),
+    /** `internal_info.tenant_vif_port_id`, where an index can find it. */
+    vif: optionalText({ internal: true, index: "sparse" }),
     pxe_enabled: flag(true, { input: boolean, neverNull: true, since: 19 }),
     local_link_connection: document({ input: localLink, since: 19 }),
     physical_network: optionalText({
@@ -69,19 +71,18 @@ export const ports = new Resource({
 
 export type Port = RowOf<typeof ports>;
 
-/** The tenant's network port that is attached to it, if any. */
-export const vifOf = (port: Port): unknown => port.internal_info.tenant_vif_port_id;
-
 export const portsOfNode = (node: string) => ports.all(eq(ports.table.node_uuid, node));
 
 /** A condition on nodes, from one on their ports. */
 export const withPorts = (where: SQL): SQL =>
   inArray(nodes.table.uuid, sql`(select node_uuid from ${ports.table} where ${where})`);
 
+/** Those that the group's bridges answer DHCP for. OVN answers a node that has another network interface. */
 export function addressesInGroup(group: string, after: string, limit: number): Query<string[]> {
   return {
     statement: sql`select address from ${ports.table} join ${nodes.table} on ${nodes.table.uuid} = node_uuid
-      where conductor_group = ${group} and address > ${after} order by address limit ${limit}`,
+      where conductor_group = ${group} and network_interface = 'noop' and address > ${after}
+      order by address limit ${limit}`,
     decode: (rows) => rows.map((row) => String(row.address)),
   };
 }

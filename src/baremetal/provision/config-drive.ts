@@ -1,6 +1,7 @@
 /** Config drives hold users' secrets and can be large, so they are sealed in R2, not kept in the node's row. */
 import * as v from "valibot";
 import type { ConfigDrive } from "../../bridges/protocol/uplink.ts";
+import type { Context } from "../../context.ts";
 import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
@@ -8,8 +9,10 @@ import { isJsonObject, type JsonObject, parseJson } from "../../json.ts";
 import { putSealed } from "../../secrets/sealed-blobs.ts";
 import { openBytes } from "../../secrets/sealing.ts";
 import { object } from "../conventions/scalars.ts";
+import { instanceNetworkData } from "../networking/network-data.ts";
 import { MASK, reveal } from "../nodes/secrets.ts";
 import type { Node } from "../nodes/store.ts";
+import { portsOfNode } from "../ports/store.ts";
 
 const parts = v.object({
   configdrive: v.strictObject({
@@ -63,15 +66,21 @@ export async function storeConfigDrive(env: Env, node: Node, given: unknown): Pr
 export const hasConfigDrive = (node: Node, instance: JsonObject): boolean =>
   instance.configdrive === MASK ? node.config_drive !== null : Boolean(instance.configdrive);
 
-export async function loadConfigDrive(env: Env, node: Node): Promise<ConfigDrive | undefined> {
+async function loadGiven(env: Env, node: Node): Promise<unknown> {
   const { configdrive } = await reveal(env, node, "instance_info");
-  if (configdrive !== MASK) return configdrive ? toConfigDrive(node, configdrive) : undefined;
+  if (configdrive !== MASK) return configdrive;
   const stored = node.config_drive === null ? null : await env.BLOBS.get(node.config_drive);
-  if (!stored) return undefined;
-  return toConfigDrive(
-    node,
-    parseJson(await openBytes(env, stored.key, new Uint8Array(await stored.arrayBuffer()))),
-  );
+  return stored && parseJson(await openBytes(env, stored.key, new Uint8Array(await stored.arrayBuffer())));
+}
+
+/** A drive that is given as JSON, and has no network data, gets that of the node's VIFs. */
+export async function loadConfigDrive({ env, db }: Context, node: Node): Promise<ConfigDrive | undefined> {
+  const given = await loadGiven(env, node);
+  if (!given) return undefined;
+  if (!isJsonObject(given) || Object.keys(given.network_data ?? {}).length > 0)
+    return toConfigDrive(node, given);
+  const network_data = await instanceNetworkData(db, { node, ports: await db.get(portsOfNode(node.uuid)) });
+  return toConfigDrive(node, { ...given, network_data });
 }
 
 /** All of a node's, including any that a crash left without a reference. */

@@ -1,5 +1,6 @@
 /** The commands that prepare the bridge itself: its image cache and its boot server. */
 import * as v from "valibot";
+import { BOOT_MODES } from "./bmc-commands.ts";
 
 export const CHECKSUM_ALGORITHMS = ["md5", "sha256", "sha512"] as const;
 
@@ -30,12 +31,23 @@ export const bootCommands = {
   "netboot.set": {
     args: v.object({
       macs: v.array(v.string()),
+      /** False leaves their DHCP to OVN. A bridge that would skip this refuses the `netboot.locate` that follows. */
+      dhcp: v.optional(v.boolean()),
       kernel: v.optional(v.string()),
       ramdisk: v.optional(v.string()),
       /** `%default%` stands for the bridge's own arguments. */
       kernelArguments: v.optional(v.string()),
     }),
     result: nothing,
+  },
+  /** What another DHCP server must tell a machine. Without `tftp`, only a machine that has iPXE can boot. */
+  "netboot.locate": {
+    query: true,
+    args: v.object({ bootMode: v.picklist(BOOT_MODES), arm: v.boolean() }),
+    result: v.object({
+      scriptUrl: v.string(),
+      tftp: v.optional(v.object({ address: v.pipe(v.string(), v.ipv4()), file: v.string() })),
+    }),
   },
   /** From now on, a network boot of this node falls through to its disk. */
   "netboot.clear": { args: nothing, result: nothing },

@@ -12,6 +12,7 @@ import { agentCommands } from "./agent-commands.ts";
 import { bmcCommands } from "./bmc-commands.ts";
 import { bootCommands } from "./boot-commands.ts";
 import { ovnCommands } from "./ovn.ts";
+import { switchCommands } from "./switch-commands.ts";
 
 export * from "./agent-commands.ts";
 export * from "./bmc-commands.ts";
@@ -24,6 +25,7 @@ export const commands = {
   ...bootCommands,
   ...agentCommands,
   ...ovnCommands,
+  ...switchCommands,
 } as const;
 
 export type CommandName = keyof typeof commands;

@@ -11,3 +11,6 @@ export const machineSegments = <Segment extends Placement>(profile: JsonObject, 
       ["flat", "vlan"].includes(network_type) &&
       (profile.physical_network ?? physical_network) === physical_network,
   );
+
+export const physicalNetworksOf = (segments: Placement[]): string[] =>
+  segments.flatMap(({ physical_network }) => physical_network ?? []);

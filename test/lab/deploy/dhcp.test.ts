@@ -200,6 +200,16 @@ test("as a proxy beside the site's server, it answers only enrolled PXE clients,
   expect(request(STRANGER, false)).toEqual([]);
 });
 
+test("where OVN gives the addresses, it serves iPXE by TFTP and answers no DHCP", async () => {
+  const lab = network({ dhcp: "ovn" });
+  await lab.startControlPlane();
+  await lab.startBridge();
+  expect(lab.ask(ENROLLED, { architecture: 0 })).toEqual([]);
+  const copy = join(lab.directory, "copy");
+  lab.run("machine", "busybox", "tftp", "-g", "-r", "undionly.kpxe", "-l", copy, BRIDGE);
+  expect(readFileSync(copy).equals(readFileSync("/usr/lib/ipxe/undionly.kpxe"))).toBe(true);
+});
+
 test("DHCP comes back after dnsmasq is killed, and after the bridge is, with the control plane away", async () => {
   const lab = network(OWN);
   const controlPlane = await lab.startControlPlane();

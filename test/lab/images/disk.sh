@@ -10,7 +10,7 @@ mkdir -p work/initrd/{bin,dev,mnt,modules,proc,sys}
 cd work
 install "$ramdisk/busybox-static" initrd/bin/busybox
 install "$recipes/disk-init.sh" initrd/init
-for module in virtio_blk cdrom isofs; do
+for module in virtio_blk cdrom isofs failover net_failover virtio_net; do
   xz -dc "$(find "$ramdisk/modules" -name "$module.ko.xz")" >"initrd/modules/$module.ko"
 done
 (cd initrd && find . | cpio --quiet -o -H newc) >initrd.cpio

@@ -12,7 +12,7 @@ import { Access } from "../../../../src/policy/access.ts";
 import { useDatabase } from "../../../support/database.ts";
 
 const database = useDatabase();
-const VIF = { internal_info: { tenant_vif_port_id: "tenant-port" } };
+const VIF = { vif: "tenant-port" };
 
 async function store(resource, fields) {
   const row = resource.build({ uuid: randomUUID(), ...fields });

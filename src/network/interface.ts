@@ -1,0 +1,9 @@
+/** All that the rest of Rackwire may use of networks. */
+
+export { ownSession } from "./dispatch.ts";
+export { machineSegments, physicalNetworksOf } from "./machines/binding.ts";
+export { type Placement, type PortChanges, planPorts, requireAttachable } from "./machines/changes.ts";
+export { addressAndMask, findNetworks, readVifs, stillExist, type Vif } from "./machines/reading.ts";
+export { markPlugs, plugsOfNode, type SwitchPlug, switchPlugs } from "./machines/store.ts";
+export { rememberPruned } from "./ovn/mark.ts";
+export { continueReview } from "./ovn/review.ts";

@@ -86,7 +86,7 @@ export class OvnAttachment {
     this.#heartbeats = setInterval(() => this.#beat(), config.heartbeat_seconds * 1_000);
   }
 
-  /** The record may have changed. */
+  /** The record may have changed. The first call starts the work. */
   refresh(): void {
     this.#feed.refresh();
   }
@@ -209,6 +209,8 @@ export class OvnAttachment {
         `The southbound database did not delete the chassis (${error.message}).`,
       );
     });
+    // Its agent is deleted already, and a chassis that is running registers again at once.
+    this.#observer.startOver();
     return {};
   }
 

@@ -51,6 +51,8 @@ export class Feed {
   async #follow(): Promise<void> {
     const { signal } = this.#stopping;
     let failures = 0;
+    // The control plane answers only a bridge whose hello it has, so the first fetch waits for `refresh`.
+    await this.#wakeup.sleep();
     while (!signal.aborted) {
       try {
         await this.#catchUp(signal);

@@ -77,6 +77,12 @@ export class Observer {
     this.look();
   }
 
+  /** The control plane may know less than was posted. */
+  startOver(): void {
+    this.#term = undefined;
+    this.look();
+  }
+
   look(): void {
     this.#wakeup.wake();
   }
@@ -101,9 +107,8 @@ export class Observer {
         this.problem = `Cannot report chassis and ports. ${causeOf(error)}`;
         if (failures === 0) this.#options.log.warn(this.problem);
         this.#options.onAttempt();
-        this.#term = undefined;
         await pause(delayAfter(failures++, RETRY), signal);
-        this.look();
+        this.startOver();
       }
     }
   }

@@ -8,12 +8,12 @@ export class Wakeup {
     this.#resume?.();
   }
 
-  async sleep(atMostMs: number): Promise<void> {
+  async sleep(atMostMs?: number): Promise<void> {
     if (!this.#isDue) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.#resume = resolve;
-        timer = setTimeout(resolve, atMostMs);
+        if (atMostMs !== undefined) timer = setTimeout(resolve, atMostMs);
       });
       clearTimeout(timer);
     }

@@ -13,7 +13,8 @@ export const soon = (read) => expect.poll(read, eventually);
 export function attach(record, settings) {
   const log = recordedLog();
   const bridge = new OvnAttachment({ config: v.parse(ovnConfig, settings), uplink: record, log });
-  record.followers.push(bridge);
+  record.followers?.push(bridge);
+  bridge.refresh();
   onTestFinished(async () => {
     await bridge.stop();
     expect(log.text()).not.toContain("Unexpected error");

@@ -57,6 +57,11 @@ export class AllowList {
     return this.#addressesIn(this.#machineNetworks, host, `The machine ${host}`, "machine_networks");
   }
 
+  /** Whether a peer may fetch the boot server's files, as a BMC does with virtual media. */
+  isBmc(address: string): boolean {
+    return contains(this.#bmcNetworks, address);
+  }
+
   /** Whether a peer may use the boot server. */
   isMachine(address: string): boolean {
     return contains(this.#machineNetworks, address);

@@ -8,6 +8,7 @@ import { AllowList } from "./allow-list.ts";
 import { startBmcControl } from "./bmc/handlers.ts";
 import type { BridgeConfig } from "./config.ts";
 import { ConfigError } from "./config-file.ts";
+import { credentialResolver } from "./credentials/resolver.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { errorCode } from "./http-failure.ts";
 import { Journal } from "./journal.ts";
@@ -15,6 +16,7 @@ import type { Log } from "./log.ts";
 import { OvnAttachment } from "./ovn/attachment.ts";
 import { startProvisioning } from "./provisioning.ts";
 import { Reporter } from "./reporter.ts";
+import { SITE_FEATURES, startSite } from "./site/site.ts";
 import { lockStateDirectory } from "./state-lock.ts";
 import { switchHandlers } from "./switches/handlers.ts";
 import { Tunnel } from "./tunnel.ts";
@@ -50,12 +52,14 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
 
   try {
     const { journal } = started(await openState(config.state_dir, log));
-    const allow = new AllowList(config.allow);
+    const allow = new AllowList({ ...config.allow, credentials: config.credentials });
     const uplink = new Uplink(config);
     const reporter = started(new Reporter(uplink, log));
-    const bmcs = started(startBmcControl({ config, allow }));
     const provisioning = config.netboot && started(await startProvisioning({ config, allow, uplink, log }));
+    const resolve = credentialResolver(config.credentials);
+    const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay }));
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
+    const site = await startSite({ config, bmcs, uplink, peers: provisioning?.peers, log, started });
     const dispatcher = started(
       new Dispatcher({
         handlers: {
@@ -65,6 +69,7 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
           ...(config.switches && switchHandlers(config.switches)),
         },
         journal,
+        precedence: site.precedence,
         log,
         onFinished: (node) => reporter.post({ type: "finished", node }),
       }),
@@ -76,12 +81,14 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
     started(
       new Tunnel({
         controlPlane: config,
-        hello: helloFor(config),
+        hello: helloFor(config, provisioning?.url),
+        streams: site.streams,
         log,
         onCommand: (command) => dispatcher.dispatch(command),
         onChanged: () => ovn?.refresh(),
         onWelcome() {
           ovn?.refresh();
+          site.onWelcome();
           reporter.post({ type: "connected" });
           markConnected();
         },
@@ -110,14 +117,18 @@ async function openState(directory: string, log: Log) {
   }
 }
 
-function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig): Hello {
-  const features = { [OVN_FEATURE]: ovn !== undefined, [SWITCHES_FEATURE]: switches !== undefined };
+function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig, url: string | undefined): Hello {
+  const features = {
+    ...SITE_FEATURES,
+    [OVN_FEATURE]: ovn !== undefined,
+    [SWITCHES_FEATURE]: switches !== undefined,
+  };
   return {
     type: "hello",
     protocol: PROTOCOL_VERSION,
     software: VERSION,
     hardwareTypes: [...new Set(hardware_types)],
-    netboot: netboot && { defaultRamdisk: netboot.ramdisk !== undefined },
+    netboot: netboot && { defaultRamdisk: netboot.ramdisk !== undefined, url },
     features: Object.entries(features).flatMap(([name, isOn]) => (isOn ? [name] : [])),
   };
 }

@@ -5,6 +5,7 @@ import { parse, stringify, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { parseImageSource } from "./allow-list.ts";
 import { ConfigError, readTextFile } from "./config-file.ts";
+import { credential, credentialsConfig, readPassword } from "./credentials/config.ts";
 import { netbootConfig } from "./netboot/config.ts";
 import { isLoopback, parseNetwork } from "./networks.ts";
 import { ovnConfig, resolveOvnConfig } from "./ovn/config.ts";
@@ -68,6 +69,7 @@ const file = v.strictObject({
   ),
   allow: v.optional(allow, {}),
   netboot: v.optional(netbootConfig),
+  credentials: v.optional(credentialsConfig),
   ovn: v.optional(ovnConfig),
   switches: v.optional(switchesConfig),
 });
@@ -98,6 +100,10 @@ export function parseConfig(text: string, baseDirectory: string): BridgeConfig {
     config.ca_file = path;
   }
   if (config.ovn) config.ovn = resolveOvnConfig(config.ovn, baseDirectory);
+  for (const [name, held] of Object.entries(config.credentials ?? {})) {
+    held.password_file = absolute(held.password_file);
+    within(`credentials.${name}.password_file`, () => readPassword(held.password_file));
+  }
   return { ...config, token: readToken(config) };
 }
 
@@ -133,6 +139,8 @@ function describe(issue: v.BaseIssue<unknown>): string {
 function keyProblem(issue: v.BaseIssue<unknown>, keys: unknown[]): string {
   if (issue.expected !== "never") return "is missing; add it (see docs/bridge.md)";
   const key = String(keys.at(-1));
+  if (keys[0] === "credentials")
+    return `is not a setting; remove it, or use one of ${Object.keys(credential.entries).join(", ")}`;
   if (key in file.entries) return "belongs at the top of the file, above the first [table]";
   if (key in ovnConfig.entries) return "belongs under [ovn]";
   if (key in allow.entries) return "belongs under [allow]";

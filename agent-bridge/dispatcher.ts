@@ -6,6 +6,7 @@ import { type Checkpoint, CommandFailure, type Handlers, type Run } from "./hand
 import { errorCode } from "./http-failure.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import type { Log } from "./log.ts";
+import type { Precedence } from "./power-sync/precedence.ts";
 
 const CANCEL = "commands.cancel";
 const MAX_WAIT_MS = 3_600_000;
@@ -31,6 +32,7 @@ interface Running extends Subject {
 export interface DispatcherOptions {
   handlers: Partial<Handlers>;
   journal: Pick<Journal, "get" | "record" | "unfinished">;
+  precedence?: Pick<Precedence, "command">;
   log: Log;
   /** A command that had answered `running` has its outcome. */
   onFinished(node: string): void;
@@ -78,7 +80,9 @@ export class Dispatcher {
       return `${name} has missing or invalid arguments: ${[...fields].join(", ")}. Check that the bridge is as new as the control plane.`;
     }
     // The name picked both the schema and the handler, which the compiler cannot follow.
-    return (run) => handler(parsed.output as never, run);
+    const action: Action = (run) => handler(parsed.output as never, run);
+    const bmc = "bmc" in parsed.output ? parsed.output.bmc : undefined;
+    return (run) => this.#options.precedence?.command(run.node, bmc, () => action(run)) ?? action(run);
   }
 
   #start({ id, node, name }: Command, action: Action): Running {

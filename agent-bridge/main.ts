@@ -4,6 +4,7 @@ import { program } from "commander";
 import { startBridge, VERSION } from "./bridge.ts";
 import { loadConfig, printableConfig } from "./config.ts";
 import { createLog } from "./log.ts";
+import { siteCommands } from "./site/commands.ts";
 
 const STOP_LIMIT_MS = 20_000;
 
@@ -23,6 +24,9 @@ async function main(options: { config: string; check?: boolean }): Promise<void>
   }, STOP_LIMIT_MS).unref();
   await bridge.stop();
 }
+
+const stateDir = () => loadConfig(program.opts().config).state_dir;
+for (const command of siteCommands(stateDir, process.env)) program.addCommand(command);
 
 program
   .name("rackwire-bridge")

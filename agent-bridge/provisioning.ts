@@ -1,6 +1,7 @@
 /** Puts together all that deploys a machine: the image cache, the boot server, DHCP and the agent's client. */
 import { join } from "node:path";
 import type { AllowList } from "./allow-list.ts";
+import type { Relay } from "./bmc/images.ts";
 import type { BridgeConfig } from "./config.ts";
 import type { Handlers } from "./handler.ts";
 import { ImageCache } from "./images/cache.ts";
@@ -26,6 +27,7 @@ export interface Provisioning {
   /** The boot server, as machines see it. */
   url: string;
   peers: BootPeers;
+  relay: Relay;
   stop(): Promise<void>;
 }
 
@@ -65,6 +67,10 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     },
     url: server.url,
     peers,
+    async relay(url, signal) {
+      const { file, release } = await cache.bootFile(url, "The image", signal);
+      return { url: server.fileUrl(file.name), path: file.path, release };
+    },
     async stop() {
       await Promise.all([dhcp?.stop(), server.stop()]);
     },

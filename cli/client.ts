@@ -25,6 +25,11 @@ const errorMessage = v.union([
 
 type Fields = Record<string, string>;
 
+export function refusal(origin: string, status: number, body: unknown): RequestFailed {
+  const told = v.safeParse(errorMessage, body);
+  return new RequestFailed(status, told.success ? told.output : `${origin} answered ${status}`);
+}
+
 /** One JSON request. Anything but a success is thrown. */
 export async function send(url: string, method: Method, headers: Fields, body?: unknown) {
   const { origin } = new URL(url);
@@ -41,11 +46,7 @@ export async function send(url: string, method: Method, headers: Fields, body?: 
   });
   const answer: unknown = await response.json().catch(() => undefined);
   if (response.ok) return { body: answer, headers: response.headers };
-  const told = v.safeParse(errorMessage, answer);
-  throw new RequestFailed(
-    response.status,
-    told.success ? told.output : `${origin} answered ${response.status}`,
-  );
+  throw refusal(origin, response.status, answer);
 }
 
 export class Client {
@@ -60,14 +61,12 @@ export class Client {
     this.#renew = renew;
   }
 
+  headers(): Fields {
+    return { ...this.#credentials, "X-OpenStack-Ironic-API-Version": "latest" };
+  }
+
   async request(method: Method, path: string, body?: unknown): Promise<unknown> {
-    const attempt = () =>
-      send(
-        this.origin + path,
-        method,
-        { ...this.#credentials, "X-OpenStack-Ironic-API-Version": "latest" },
-        body,
-      );
+    const attempt = () => send(this.origin + path, method, this.headers(), body);
     const answer = await attempt().catch(async (error: unknown) => {
       if (!(this.#renew && error instanceof RequestFailed && error.status === 401)) throw error;
       this.#credentials = await this.#renew();

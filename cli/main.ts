@@ -3,6 +3,7 @@
 import { program } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { bridgeCommand } from "./bridge-command.ts";
+import { consoleCommand } from "./console-command.ts";
 import { htpasswdCommand } from "./htpasswd-command.ts";
 import { keysCommand } from "./keys-command.ts";
 import { ovnCommand } from "./ovn-command.ts";
@@ -21,6 +22,7 @@ program
   .addCommand(ovnCommand(process.env))
   .addCommand(traceCommand(process.env))
   .addCommand(bridgeCommand(process.env))
+  .addCommand(consoleCommand(process.env))
   .addCommand(settingsCommand(process.env))
   .addCommand(policyCommand(process.env))
   .addCommand(keysCommand(process.env))

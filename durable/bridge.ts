@@ -1,6 +1,7 @@
-/** Holds one bridge's WebSocket, and matches results to the commands that wait for them. It calls no object. */
+/** Holds one bridge's WebSocket, and through it sends commands and joins users to streams. */
 import { DurableObject } from "cloudflare:workers";
 import * as v from "valibot";
+import { enforceFences } from "../src/bridges/fencing.ts";
 import { recordArrival, recordDeparture } from "../src/bridges/presence.ts";
 import {
   CloseCode,
@@ -13,10 +14,13 @@ import {
   type Welcome,
 } from "../src/bridges/protocol/tunnel.ts";
 import { bridgeByUuid } from "../src/bridges/store.ts";
-import { CREDENTIAL_HEADER, type Delivery } from "../src/bridges/tunnel.ts";
+import { STREAM_HEADER } from "../src/bridges/streams.ts";
+import { CREDENTIAL_HEADER } from "../src/bridges/tunnel.ts";
 import { createContext } from "../src/context.ts";
 import type { Env } from "../src/env.ts";
+import { Deliveries } from "./deliveries.ts";
 import { Mutex } from "./mutex.ts";
+import { Streams } from "./streams.ts";
 
 /** Kept on the socket, where it outlives hibernation. */
 interface Session {
@@ -33,7 +37,7 @@ interface Sighting {
 }
 
 const REVIEW_INTERVAL_MS = 20_000;
-const TRANSIT_ALLOWANCE_MS = 5000;
+const FENCE_WAIT_MS = 10_000;
 
 const sessionOf = (socket: WebSocket): Session => socket.deserializeAttachment();
 
@@ -47,15 +51,18 @@ function parseFrame(frame: string | ArrayBuffer) {
 
 export class BridgeObject extends DurableObject<Env> {
   readonly #presence = new Mutex();
-  readonly #waiting = new Set<{ id: string; resolve(delivery: Delivery<unknown>): void }>();
+  readonly #deliveries = new Deliveries();
+  readonly #streams = new Streams(this.ctx, this.env);
+  #fenced = Promise.resolve();
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG));
   }
 
-  /** Takes a connection whose credential the Worker has checked. */
+  /** Takes a connection that the Worker has checked: a user's stream, or the bridge's own. */
   override async fetch(request: Request): Promise<Response> {
+    if (request.headers.has(STREAM_HEADER)) return this.#streams.open(request, this.#current());
     const [uuid = "", tokenHash = ""] = (request.headers.get(CREDENTIAL_HEADER) ?? "").split(" ");
     const { 0: client, 1: server } = new WebSocketPair();
     this.ctx.acceptWebSocket(server);
@@ -73,24 +80,24 @@ export class BridgeObject extends DurableObject<Env> {
     // The record shows a bridge as connected a moment before its greeting ends.
     const socket = this.#current() ?? (await this.review(uuid).then(() => this.#current()));
     if (!socket) return JSON.stringify({ status: "away" });
-    const delivery = await new Promise<Delivery<unknown>>((resolve) => {
-      const waiter = {
-        id,
-        resolve: (outcome: Delivery<unknown>) => {
-          clearTimeout(timer);
-          this.#waiting.delete(waiter);
-          resolve(outcome);
-        },
-      };
-      const timer = setTimeout(() => waiter.resolve({ status: "running" }), waitMs + TRANSIT_ALLOWANCE_MS);
-      this.#waiting.add(waiter);
-      try {
-        socket.send(frame);
-      } catch {
-        waiter.resolve({ status: "away" });
-      }
-    });
-    return JSON.stringify(delivery);
+    await this.#fenced;
+    return JSON.stringify(await this.#deliveries.send(socket, id, frame, waitMs));
+  }
+
+  /** Has the bridge, if it is there, give up the work that it has lost. Other commands wait for that. */
+  fence(uuid: string): void {
+    const socket = this.#current();
+    if (!socket) return;
+    const send = async (node: string, name: string) => {
+      const id = crypto.randomUUID();
+      const frame = JSON.stringify({ type: "command", id, node, name, args: {}, waitMs: FENCE_WAIT_MS });
+      return (await this.#deliveries.send(socket, id, frame, FENCE_WAIT_MS)).status !== "away";
+    };
+    this.#fenced = this.#fenced
+      .then(() => enforceFences(createContext(this.env, this.ctx), uuid, send))
+      // A fence that stayed in the record would later cancel work that is rightly the bridge's.
+      .catch(() => this.#drop(socket, 1011, "try again"));
+    this.ctx.waitUntil(this.#fenced);
   }
 
   /** Tells the bridge, if it is there, that the change log has grown. */
@@ -128,9 +135,9 @@ export class BridgeObject extends DurableObject<Env> {
     if (message?.type === "hello" && state === "greeting")
       await this.#presence.run(() => this.#greet(socket, message));
     // A replaced connection is fenced off: nothing that it still says counts.
-    if (message?.type === "result" && state === "current") {
-      for (const waiter of this.#waiting) if (waiter.id === message.id) waiter.resolve(message.outcome);
-    }
+    if (!message || message.type === "hello" || state !== "current") return;
+    if (message.type === "result") this.#deliveries.settle(message.id, message.outcome);
+    else this.#streams.fromBridge(message);
   }
 
   override async webSocketClose(socket: WebSocket): Promise<void> {
@@ -168,6 +175,7 @@ export class BridgeObject extends DurableObject<Env> {
       conductorGroup: bridge.conductor_group,
     };
     socket.send(JSON.stringify(welcome));
+    this.fence(session.uuid);
   }
 
   #current(): WebSocket | undefined {
@@ -190,7 +198,10 @@ export class BridgeObject extends DurableObject<Env> {
 
   #drop(socket: WebSocket, code: number, reason: string): void {
     const session = sessionOf(socket);
-    if (session.state === "current") for (const waiter of this.#waiting) waiter.resolve({ status: "away" });
+    if (session.state === "current") {
+      this.#deliveries.abandonAll();
+      this.#streams.closeAll();
+    }
     try {
       socket.serializeAttachment({ ...session, state: "closed" } satisfies Session);
       socket.close(code, reason);

@@ -42,6 +42,7 @@ import { subnets } from "./network/subnets/store.ts";
 import { topologies } from "./network/topologies/store.ts";
 import { trunks } from "./network/trunks/store.ts";
 
+export { fences } from "./bridges/store.ts";
 export { changeLog } from "./changelog/store.ts";
 export { guardTable } from "./db/change.ts";
 export { assignments, implications } from "./identity/assignments/store.ts";

@@ -77,11 +77,11 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const peer = request.socket.remoteAddress ?? "";
-    if (!allow.isMachine(peer)) {
+    const asked = new URL(request.url?.startsWith("/") ? url + request.url : `${url}/unknown`);
+    if (!allow.isMachine(peer) && !(asked.pathname.startsWith("/files/") && allow.isBmc(peer))) {
       log.warn("refused a peer outside allow.machine_networks", { peer });
       return sendText(response, 403, `${peer} is outside allow.machine_networks in the bridge's config.\n`);
     }
-    const asked = new URL(request.url?.startsWith("/") ? url + request.url : `${url}/unknown`);
     if (isRamdiskCall(request.method, asked.pathname)) return relay(parts, asked, request, response);
     if (request.method === "GET" || request.method === "HEAD") {
       if (asked.pathname === ENTRY_PATH) return sendText(response, 200, entryScript(url));

@@ -9,6 +9,9 @@ import { loadConfigDrive } from "./provision/config-drive.ts";
 
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
+export { judgeReadings } from "./power-sync/readings.ts";
+export { rosterPage } from "./power-sync/roster.ts";
+export { recordSiteActions } from "./power-sync/site-actions.ts";
 export { wakeNodesOf, wakeQuietNodes } from "./provision/sweep.ts";
 export { sealedPlaces } from "./resealing.ts";
 

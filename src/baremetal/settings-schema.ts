@@ -22,6 +22,13 @@ export const baremetalSettings = {
   ramdisk_callback_timeout_seconds: seconds(1800),
   deploy_step_timeout_seconds: seconds(3600),
   clean_step_timeout_seconds: seconds(2 * 86_400),
+  /** 0 turns power sync off. */
+  power_sync_interval_seconds: v.optional(whole(0, 86_400), 60),
+  power_sync_max_retries: v.optional(whole(0, 100), 3),
+  /** Whether a machine is put back in its recorded power state, or the record follows the machine. */
+  power_sync_force: v.optional(v.boolean(), true),
+  /** How long a bridge may be away before another of its group takes over its running work. */
+  bridge_takeover_seconds: seconds(60),
   /** Lets callers other than a node's own bridge use lookup and heartbeat. */
   open_ramdisk_routes: v.optional(v.boolean(), false),
 };

@@ -3,6 +3,7 @@ import type { Context } from "../context.ts";
 import { change } from "../db/change.ts";
 import { ApiError, conflict, notFound } from "../errors.ts";
 import { randomToken, sha256 } from "../secrets/bytes.ts";
+import { dropFences } from "./fencing.ts";
 import { bridgeEntry } from "./presence.ts";
 import { type Bridge, bridgeByName, bridgeByTokenHash, bridges } from "./store.ts";
 import { bridgeObject } from "./tunnel.ts";
@@ -69,7 +70,11 @@ export async function rotateToken(context: Context, name: string): Promise<Issue
 export async function revokeBridge(context: Context, name: string): Promise<Bridge> {
   const revoked = await change(context, async () => {
     const bridge = await requireBridge(context, name);
-    return { writes: bridges.remove(bridge), entries: [bridgeEntry("revoke", bridge)], result: bridge };
+    return {
+      writes: [...bridges.remove(bridge), dropFences(bridge.uuid)],
+      entries: [bridgeEntry("revoke", bridge)],
+      result: bridge,
+    };
   });
   await bridgeObject(context.env, revoked.uuid).review(revoked.uuid);
   return revoked;

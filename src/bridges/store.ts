@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { primaryKey, sqliteTable, text as textColumn } from "drizzle-orm/sqlite-core";
 import { flag, integer, json, optionalText, text, time } from "../resources/field.ts";
 import { Resource, type RowOf } from "../resources/resource.ts";
 import type { Hello } from "./protocol/tunnel.ts";
@@ -23,6 +24,13 @@ export const bridges = new Resource({
     away_ms: integer({ internal: true }),
   },
 });
+
+/** See `fencing.ts`. The node may be gone. */
+export const fences = sqliteTable(
+  "bridge_fences",
+  { bridge: textColumn().notNull(), node: textColumn().notNull() },
+  (table) => [primaryKey({ columns: [table.bridge, table.node] })],
+);
 
 export type Bridge = RowOf<typeof bridges>;
 

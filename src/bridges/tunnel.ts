@@ -1,8 +1,10 @@
 /** The control plane's end of a tunnel, as the rules use it: typed commands and their outcomes. */
 import * as v from "valibot";
+import { Database } from "../db/database.ts";
 import type { Env } from "../env.ts";
 import { type CommandArgs, type CommandName, type CommandResult, commands } from "./protocol/commands.ts";
-import type { FailureKind } from "./protocol/tunnel.ts";
+import { CREDENTIALS_FEATURE, type FailureKind } from "./protocol/tunnel.ts";
+import { type Bridge, bridgeByUuid } from "./store.ts";
 
 export const bridgeObject = (env: Env, uuid: string) => env.BRIDGES.getByName(uuid);
 
@@ -22,12 +24,25 @@ export interface Envelope {
   waitMs: number;
 }
 
+const withCredential = v.object({ bmc: v.object({ credential: v.string() }) });
+
+/** Why the bridge must not get these arguments: an older one would skip the credential, and log in with none. */
+export function missingFeature(bridge: Bridge, args: unknown): string | undefined {
+  if (!v.is(withCredential, args) || bridge.features.includes(CREDENTIALS_FEATURE)) return undefined;
+  return `Bridge ${bridge.name} is too old to hold credentials, and the node names one in its driver_info. Upgrade the bridge.`;
+}
+
 export async function sendCommand<Name extends CommandName>(
   env: Env,
   { bridge, ...envelope }: Envelope,
   name: Name,
   args: CommandArgs<Name>,
 ): Promise<Delivery<CommandResult<Name>>> {
+  const record = v.is(withCredential, args)
+    ? await new Database(env.DB).get(bridgeByUuid(bridge))
+    : undefined;
+  const message = record?.connected && missingFeature(record, args);
+  if (message) return { status: "failed", kind: "refused", message };
   // As text, because users' exact numbers cannot cross RPC in any other form.
   const frame = JSON.stringify({ type: "command", ...envelope, name, args });
   const answer = await bridgeObject(env, bridge).deliver(bridge, envelope.id, frame, envelope.waitMs);

@@ -1,9 +1,18 @@
 /** What a bridge calls, with its own token. */
-import { addressesInGroup, addressesVersion, configDriveFor, wakeNodesOf } from "../baremetal/interface.ts";
+import {
+  addressesInGroup,
+  addressesVersion,
+  configDriveFor,
+  judgeReadings,
+  recordSiteActions,
+  rosterPage,
+  wakeNodesOf,
+} from "../baremetal/interface.ts";
 import { ApiError, notFound } from "../errors.ts";
 import { readBody } from "../http/body.ts";
 import { empty, json, type Method, type OpenCall, type Route } from "../http/route.ts";
 import { authenticateBridge } from "./credentials.ts";
+import { RosterPath, readings, rosterRequest, siteActions } from "./protocol/roster.ts";
 import { reports, UplinkPath } from "./protocol/uplink.ts";
 import type { Bridge } from "./store.ts";
 import { bridgeObject, CREDENTIAL_HEADER } from "./tunnel.ts";
@@ -49,6 +58,21 @@ export const uplinkRoutes: Route[] = [
     if (!marker && call.request.headers.get("If-None-Match")?.endsWith(ETag)) return empty(304, { ETag });
     const macs = await call.db.get(addressesInGroup(bridge.conductor_group, marker ?? "", MACHINES_PAGE));
     return json({ macs, next: macs.length === MACHINES_PAGE ? macs.at(-1) : null }, 200, { ETag });
+  }),
+
+  uplink("POST", RosterPath.pages, async (call, bridge) => {
+    const { cursor } = await readBody(call.request, rosterRequest);
+    return json(await rosterPage(call, bridge, cursor), 200, { "Cache-Control": "no-store" });
+  }),
+
+  uplink("POST", RosterPath.readings, async (call, bridge) =>
+    json(await judgeReadings(call, bridge, (await readBody(call.request, readings)).readings)),
+  ),
+
+  uplink("POST", RosterPath.actions, async (call, bridge) => {
+    const { actions, now } = await readBody(call.request, siteActions);
+    await recordSiteActions(call, bridge, actions, now);
+    return json({});
   }),
 
   uplink("GET", `${UplinkPath.configDrives}/:node`, async (call, bridge) => {

@@ -33,6 +33,10 @@ async function checkPair(context: Context, pair: BasicPair): Promise<Caller | un
   return imported ?? (outsideKeystone(context.env) ? undefined : checkEmbeddedUser(context, pair));
 }
 
+/** A browser cannot set a WebSocket's headers, but it can offer the subprotocol `rackwire.token.<token>`. */
+const offeredToken = ({ headers }: Request) =>
+  /(?:^|[\s,])rackwire\.token\.([^\s,]+)/.exec(headers.get("Sec-WebSocket-Protocol") ?? "")?.[1];
+
 export async function authenticate(
   context: Context,
   request: Request,
@@ -40,7 +44,7 @@ export async function authenticate(
 ): Promise<Caller> {
   const { env } = context;
   if (env.RACKWIRE_AUTH === "noauth") return operator;
-  const token = request.headers.get("X-Auth-Token");
+  const token = request.headers.get("X-Auth-Token") ?? offeredToken(request);
   if (token) return tokenCaller(context, token);
   const header = request.headers.get("Authorization") ?? "";
   const pair = parseBasic(header);

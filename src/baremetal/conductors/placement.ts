@@ -15,10 +15,36 @@ const capable = (all: Bridge[], group: string, driver: string) =>
 
 const live = (all: Bridge[]) => all.filter((bridge) => bridge.connected);
 
+/** A prime whose square is still exact in a double, so that JavaScript and SQLite agree. */
+const MODULUS = 67_108_859;
+
+function seedsOf({ uuid }: Bridge): [number, number] {
+  const seed = (hex: string) => (Number.parseInt(hex, 16) % (MODULUS - 1)) + 1;
+  return [seed(uuid.slice(0, 8)), seed(uuid.slice(-8))];
+}
+
+/** Rendezvous hashing: a node goes to the bridge that scores highest for it, so only a leaver's or a newcomer's share moves. */
+function score(bridge: Bridge, placement: number): number {
+  const [factor, offset] = seedsOf(bridge);
+  const mixed = ((placement % MODULUS) * factor + offset) % MODULUS;
+  return (mixed * mixed) % MODULUS;
+}
+
+function scoreInSql(bridge: Bridge): SQL {
+  const [factor, offset] = seedsOf(bridge);
+  const mixed = sql`((${nodes.table.placement} ${sql.raw(`% ${MODULUS} * ${factor} + ${offset}) % ${MODULUS}`)})`;
+  return sql`(${mixed} * ${mixed} % ${sql.raw(`${MODULUS}`)})`;
+}
+
+/** The connected bridges that could serve the node, the most entitled first. */
+export const candidatesFor = (node: Placed, all: Bridge[]): Bridge[] =>
+  live(capable(all, node.conductor_group, node.driver)).sort(
+    (one, other) => score(other, node.placement) - score(one, node.placement),
+  );
+
 export function bridgeOf(node: Placed, all: Bridge[]): Bridge | undefined {
   if (node.work_bridge !== null) return all.find((bridge) => bridge.uuid === node.work_bridge);
-  const candidates = live(capable(all, node.conductor_group, node.driver));
-  return candidates[node.placement % candidates.length];
+  return candidatesFor(node, all)[0];
 }
 
 /** Refuses a group and driver that no bridge has ever declared, which is more likely a typing error than an outage. */
@@ -53,10 +79,16 @@ export function requireBridgeOf(node: Placed, all: Bridge[]): Bridge {
 export function servedBy(name: string, all: Bridge[]): SQL {
   const bridge = all.find((each) => each.name === name);
   if (!bridge) return sql`false`;
-  const { conductor_group, driver, placement, work_bridge } = nodes.table;
+  const { conductor_group, driver, work_bridge } = nodes.table;
   const shares = [...new Set(bridge.hardware_types)].map((type) => {
     const candidates = live(capable(all, bridge.conductor_group, type));
-    return and(eq(driver, type), sql`${placement} % ${candidates.length} = ${candidates.indexOf(bridge)}`);
+    const own = candidates.indexOf(bridge);
+    if (own < 0) return sql`false`;
+    // Of equal scores, the earlier bridge's wins.
+    const wins = candidates.map(
+      (rival, index) => sql`${scoreInSql(bridge)} ${sql.raw(index < own ? ">" : ">=")} ${scoreInSql(rival)}`,
+    );
+    return and(eq(driver, type), ...wins);
   });
   const idle = and(
     isNull(work_bridge),

@@ -41,6 +41,8 @@ function toVerify(value: unknown) {
   return typeof value === "string" && value.startsWith("/") ? { caFile: value } : toBoolean(value);
 }
 
+const credential = optional(word, "The name of a credential that the bridge holds, in place of a password.");
+
 const redfishKeys = {
   redfish_address: required(
     fromText(toServiceUrl, "a host, or an http(s) URL with no credentials and no path beyond /redfish/v1"),
@@ -52,6 +54,7 @@ const redfishKeys = {
   ),
   redfish_username: optional(word, "A BMC user who may control power and boot."),
   redfish_password: optional(word, "That user's password."),
+  redfish_credential: credential,
   redfish_verify_ca: optional(
     converted(toVerify, "true, false, a CA certificate in PEM form, or the path of one on the bridge"),
     "True (the default), false, a CA certificate in PEM form, or the path of one on the bridge.",
@@ -77,6 +80,7 @@ const ipmiKeys = {
   ipmi_port: optional(between(1, 65_535), "The BMC's UDP port; 623 by default."),
   ipmi_username: optional(word, "A BMC user."),
   ipmi_password: optional(word, "That user's password."),
+  ipmi_credential: credential,
   ipmi_hex_kg_key: optional(
     v.pipe(word, v.regex(/^(0x)?([0-9a-f]{2}){1,20}$/i, "expected an even number of hex digits")),
     "The Kg key of IPMI 2.0, in hex.",
@@ -173,6 +177,7 @@ function redfishBmc(info: JsonObject): Bmc {
     systemId: keys.redfish_system_id,
     username: keys.redfish_username,
     password: keys.redfish_password,
+    credential: keys.redfish_credential,
     authType: keys.redfish_auth_type ?? "auto",
     verify: keys.redfish_verify_ca ?? true,
   };
@@ -205,6 +210,7 @@ function ipmiBmc(info: JsonObject): Bmc {
     port: keys.ipmi_port ?? 623,
     username: keys.ipmi_username,
     password: keys.ipmi_password,
+    credential: keys.ipmi_credential,
     privilege: keys.ipmi_priv_level ?? "ADMINISTRATOR",
     version: keys.ipmi_protocol_version ?? "2.0",
     cipherSuite: keys.ipmi_cipher_suite,
@@ -217,5 +223,7 @@ function ipmiBmc(info: JsonObject): Bmc {
 /** How to reach the BMC, from an unmasked `driver_info`. Throws if that is incomplete or wrong. */
 export function readBmc(driver: string, info: JsonObject): Bmc {
   readKeys("driver_info", refusedKeys, info);
-  return driver === "ipmi" ? ipmiBmc(info) : redfishBmc(info);
+  const bmc = driver === "ipmi" ? ipmiBmc(info) : redfishBmc(info);
+  if (bmc.credential === undefined || bmc.password === undefined) return bmc;
+  throw invalid(`driver_info has both ${bmc.protocol}_password and ${bmc.protocol}_credential. Remove one.`);
 }

@@ -28,7 +28,8 @@ export const INTERFACE_NAMES = Object.keys(INTERFACES) as Interface[];
 const realHardware = (bmc: string): Implementations => ({
   bios: ["no-bios"],
   boot: ["ipxe"],
-  console: ["no-console"],
+  // Serial-over-LAN needs IPMI details, which a Redfish node seldom has.
+  console: bmc === "ipmitool" ? ["ipmitool-socat", "no-console"] : ["no-console", "ipmitool-socat"],
   deploy: ["direct"],
   firmware: ["no-firmware"],
   inspect: ["no-inspect"],

@@ -2,6 +2,7 @@
 import { biosInterfaces } from "../bios/implementations.ts";
 import { deployInterfaces } from "../boot/deploy-implementations.ts";
 import { bootInterfaces } from "../boot/implementations.ts";
+import { consoleBmcOf } from "../console/serial.ts";
 import { firmwareInterfaces } from "../firmware/implementations.ts";
 import { inspectInterfaces } from "../inspection/implementations.ts";
 import { managementInterfaces } from "../management/implementations.ts";
@@ -20,6 +21,7 @@ const throughBmc: Implementation = { validate: (env, { node }) => bmcOf(env, nod
 const tables: Partial<Record<Interface, Record<string, Implementation>>> = {
   bios: biosInterfaces,
   boot: bootInterfaces,
+  console: { "ipmitool-socat": { validate: (env, { node }) => consoleBmcOf(env, node) } },
   deploy: deployInterfaces,
   firmware: firmwareInterfaces,
   inspect: inspectInterfaces,

@@ -1,7 +1,8 @@
 /** Deleting a node, with all that belongs to it. A row that is added meanwhile fails the batch, which is then redone. */
 import { sql } from "drizzle-orm";
+import { raiseFence } from "../../bridges/fencing.ts";
 import type { Plug } from "../../bridges/protocol/switch-commands.ts";
-import { sendCommand } from "../../bridges/tunnel.ts";
+import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
 import { conflict } from "../../errors.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { biosSettings } from "../bios/store.ts";
@@ -54,14 +55,11 @@ async function removeBelongings(draft: Draft): Promise<void> {
   }
 }
 
-/** So that a bridge does not go on serving a node that is gone. Nothing is left to retry it, so it may be lost. */
+/** So that a bridge does not go on serving a node that is gone. Nothing is left to retry the unbinding, so it may be lost. */
 async function abandon({ context, node }: Draft, bridge: string, unbind: Plug[]): Promise<void> {
-  const envelope = () => ({ bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 });
-  if (node.work_bridge !== null) {
-    for (const name of ["commands.cancel", "netboot.clear"] as const)
-      await sendCommand(context.env, envelope(), name, {});
-  }
-  if (unbind.length > 0) await sendCommand(context.env, envelope(), "switches.apply", { unbind, bind: [] });
+  const envelope = { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 };
+  if (node.work_bridge !== null) await bridgeObject(context.env, bridge).fence(bridge);
+  if (unbind.length > 0) await sendCommand(context.env, envelope, "switches.apply", { unbind, bind: [] });
 }
 
 export async function deleteNode(draft: Draft): Promise<void> {
@@ -83,5 +81,6 @@ export async function deleteNode(draft: Draft): Promise<void> {
   await removeBelongings(draft);
   draft.note("baremetal.node.delete.end");
   draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
+  if (bridge && node.work) draft.writes.push(raiseFence(bridge.uuid, node.uuid));
   if (bridge) draft.afterwards.push(() => abandon(draft, bridge.uuid, plugs));
 }

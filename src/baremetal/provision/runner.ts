@@ -7,6 +7,8 @@ import { ApiError, invalid } from "../../errors.ts";
 import type { Turn } from "../../work/driver.ts";
 import { commandId, currentStep } from "../../work/plan.ts";
 import { bridgeOf } from "../conductors/placement.ts";
+import { takeOver } from "../conductors/takeover.ts";
+import type { Pending } from "../conductors/takeover-plan.ts";
 import { changeNode, type NodeHost } from "../nodes/draft.ts";
 import { readWorld, type World } from "../nodes/world.ts";
 import { stepFailed, stepSucceeded } from "./progress.ts";
@@ -26,12 +28,12 @@ interface Running {
   work: NodeWork;
   step: NodeStep;
   bridge: Bridge;
+  /** Set by `attempt`. */
+  pending?: Pending;
 }
 
-async function attempt(
-  context: Context,
-  { world, work, step, bridge }: Running,
-): Promise<Ending | undefined> {
+async function attempt(context: Context, running: Running): Promise<Ending | undefined> {
+  const { world, work, step, bridge } = running;
   const envelope = {
     bridge: bridge.uuid,
     node: world.node.uuid,
@@ -39,6 +41,7 @@ async function attempt(
     waitMs: COMMAND_WAIT_MS,
   };
   const command: StepContext["command"] = async (name, args) => {
+    running.pending = { name, args };
     const delivery = await sendCommand(context.env, envelope, name, args);
     if (delivery.status === "done") return delivery.value;
     throw delivery.status === "failed" ? invalid(delivery.message) : new NotYet();
@@ -67,7 +70,9 @@ async function runStep(context: Context, running: Running): Promise<Ending | num
   const ending = await attempt(context, running);
   if (ending) return ending;
   const left = await timeLeft(context, running);
-  if (left > 0) return Math.min(left, LONGEST_SLEEP_MS);
+  // Nothing wakes a node when its bridge leaves, so it looks again within the grace period.
+  if (left > 0)
+    return Math.min(left, LONGEST_SLEEP_MS, running.world.settings.bridge_takeover_seconds * 1000);
   const step = stepFor(running.step);
   if (step.endsAtDeadline) return { result: {} };
   const { world } = running;
@@ -82,13 +87,15 @@ export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> 
   if (!world || !work || !step) return "idle";
 
   const bridge = bridgeOf(world.node, world.bridges);
-  const ending = bridge
-    ? await runStep(context, { world, work, step, bridge })
+  const running: Running | undefined = bridge && { world, work, step, bridge };
+  const ending = running
+    ? await runStep(context, running)
     : {
         cause:
           "The bridge that was doing the work has been revoked. Check the machine's state, then try again.",
       };
-  if (typeof ending === "number") return ending;
+  if (typeof ending === "number")
+    return running && (await takeOver(context, host, running, running.pending)) ? "next" : ending;
 
   await changeNode({ ...context, ...work.origin }, host, (draft) => {
     const latest = draft.node.work;

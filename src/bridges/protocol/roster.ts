@@ -30,7 +30,7 @@ export const rosterNode = v.object({
   provisionState: v.string(),
   power: v.nullable(power),
   bmc,
-  /** Where its serial-over-LAN is, if it has any. */
+  /** Its IPMI details, for the serial console, if `bmc` is of another protocol. */
   console: v.optional(bmc),
   /** Whether this bridge polls it, and what is news: a change from `power`, or any answer at all. */
   watch: v.nullable(v.picklist(["change", "recovery"])),
@@ -66,8 +66,12 @@ const reading = v.object({
 
 export const readings = v.object({ readings: v.pipe(v.array(reading), v.maxLength(MAX_BATCH)) });
 
-/** The machines to put back in their recorded state. */
-export const verdicts = v.object({ restore: v.array(v.object({ node: uuid, power })) });
+export const verdicts = v.object({
+  /** The machines to put back in their recorded state. */
+  restore: v.array(v.object({ node: uuid, power })),
+  /** The readings that did not count, each with the revision under which the next one will. */
+  outdated: v.array(v.object({ node: uuid, revision: count })),
+});
 
 export const SITE_POWER_TARGETS = ["on", "off", "reboot", "soft-off", "soft-reboot"] as const;
 

@@ -18,6 +18,9 @@ export const SILENCE_LIMIT_MS = 35_000;
 
 export const CloseCode = { replaced: 4001, revoked: 4002, unsupported: 4003, silent: 4004 } as const;
 
+/** In `hello`: the bridge understands a BMC's `credential`. */
+export const CREDENTIALS_FEATURE = "credentials";
+
 export const hello = v.object({
   type: v.literal("hello"),
   protocol: v.pipe(v.number(), v.integer()),

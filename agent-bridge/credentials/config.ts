@@ -1,0 +1,41 @@
+/** The `[credentials.NAME]` tables: BMC accounts whose passwords never leave this host. */
+import * as v from "valibot";
+import { ConfigError, readTextFile } from "../config-file.ts";
+import { parseNetwork } from "../networks.ts";
+
+const text = v.pipe(v.string("must be text in double quotes"), v.nonEmpty("must not be empty"));
+
+const network = v.pipe(
+  text,
+  v.check(
+    (value) => parseNetwork(value) !== undefined,
+    'must be one address, or a network with no host bits set, as in "10.0.0.0/24"',
+  ),
+);
+
+export const credential = v.strictObject({
+  username: v.optional(text),
+  password_file: text,
+  networks: v.pipe(
+    v.array(network, 'must be a list, as in ["10.0.0.0/24"]'),
+    v.nonEmpty("must list the addresses that the password may be sent to"),
+  ),
+});
+
+export const credentialsConfig = v.record(
+  v.pipe(
+    v.string(),
+    v.regex(/^[\w.-]{1,64}$/, "must be named with letters, digits, dots, dashes and underscores"),
+  ),
+  credential,
+  "must be tables, as in [credentials.NAME]",
+);
+
+export type Credentials = v.InferOutput<typeof credentialsConfig>;
+
+/** Spaces may be part of a password, so only the line's end is dropped. */
+export function readPassword(path: string): string {
+  const password = readTextFile(path).replace(/[\r\n]+$/, "");
+  if (/^[^\r\n\0]+$/.test(password)) return password;
+  throw new ConfigError("must hold the password alone, on one line");
+}

@@ -1,0 +1,108 @@
+/** How work goes on at another bridge, which has neither the lost one's journal, nor its images, nor its address. */
+import * as v from "valibot";
+import { type CommandName, commands } from "../../bridges/protocol/commands.ts";
+import { bootOf } from "../boot/implementations.ts";
+import type { World } from "../nodes/world.ts";
+import { rebootAgent } from "../provision/sequences.ts";
+import type { NodeStep, NodeWork, Purpose, WorkKind } from "../provision/stored-work.ts";
+
+/** The command that a step was waiting for. It may or may not have reached the device. */
+export interface Pending {
+  name: CommandName;
+  args: unknown;
+}
+
+/** Twice does what once does. Any other command, such as a firmware update, is never risked again. */
+const REPEATABLE: CommandName[] = [
+  "commands.cancel",
+  "system.get",
+  "power.set",
+  "boot-device.get",
+  "boot-device.set",
+  "image.cache",
+  "netboot.set",
+  "netboot.clear",
+  "agent.get-steps",
+  "agent.write-image",
+  "agent.install-bootloader",
+  "agent.sync",
+];
+
+/** The agent's own steps that a power cut does not harm. */
+const REPEATABLE_ON_AGENT = /^(erase_\w+|burnin_\w+|delete_configuration|clean_uefi_nvram|inject_files)$/;
+
+const IN_BAND: NodeStep["name"][] = [
+  "await-agent",
+  "discover",
+  "agent-step",
+  "write-image",
+  "install-bootloader",
+  "sync",
+];
+
+const PURPOSES: Partial<Record<WorkKind, Purpose>> = {
+  clean: "cleaning",
+  "manual-clean": "cleaning",
+  service: "servicing",
+  inspect: "inspection",
+};
+
+const reboot = v.object({ target: v.picklist(["reboot", "soft-reboot", "reset"]) });
+
+const isInBand = (step: NodeStep) => IN_BAND.includes(step.name);
+const isPower = (step: NodeStep | undefined, target: string) =>
+  step?.name === "power" && step.target === target;
+const isHarmless = (step: NodeStep) => step.name !== "agent-step" || REPEATABLE_ON_AGENT.test(step.step);
+
+function mayRepeat(work: NodeWork, step: NodeStep, { name, args }: Pending): boolean {
+  if (step.name === "agent-step") return isHarmless(step);
+  // A user's machine must not be rebooted twice. Within other work it runs only the ramdisk.
+  if (work.kind === "power" && v.is(reboot, args)) return false;
+  return REPEATABLE.includes(name) || "query" in commands[name];
+}
+
+/** What was written to the disk and not yet flushed, which the reboot may lose. */
+function unflushed(done: NodeStep[], rest: NodeStep[]): NodeStep[] {
+  const written = done.findLastIndex(({ name }) => name === "write-image");
+  if (written < 0 || rest.some(({ name }) => name === "write-image")) return [];
+  const since = done.slice(written).filter(isInBand);
+  return since.some(({ name }) => name === "sync") ? [] : since.filter(({ name }) => name !== "await-agent");
+}
+
+/** The steps that replace the current one and all after it, or undefined if the work cannot safely go on. */
+export function stepsAfterTakeover(
+  world: World,
+  work: NodeWork,
+  pending: Pending | undefined,
+): NodeStep[] | undefined {
+  const [done, rest] = [work.steps.slice(0, work.at), work.steps.slice(work.at)];
+  if (pending && rest[0] && !mayRepeat(work, rest[0], pending)) return undefined;
+  const agentAt = rest.findIndex(isInBand);
+  if (agentAt < 0 || work.failure) return rest;
+
+  const again = unflushed(done, rest);
+  if (!again.every(isHarmless)) return undefined;
+  const purpose = PURPOSES[work.kind] ?? "provisioning";
+  // A pause stays first, since the node's state goes with it.
+  const pausedFor = rest.findIndex(({ name }) => name !== "hold" && name !== "wait");
+  const [pauses, lead, onAgent] = [
+    rest.slice(0, pausedFor),
+    rest.slice(pausedFor, agentAt),
+    rest.slice(agentAt),
+  ];
+  const prepare = [
+    ...done.filter(({ name }) => name === "cache-image").slice(0, 1),
+    ...bootOf(world.node).prepareRamdisk(world, purpose),
+  ].filter(({ name }) => !lead.some((step) => step.name === name));
+
+  // A machine that has yet to be switched off will boot from the new bridge anyway.
+  if (lead.some((step) => isPower(step, "off"))) return [...pauses, ...prepare, ...lead, ...onAgent];
+  return [
+    ...pauses,
+    ...prepare,
+    ...(isPower(lead.at(-1), "on") ? lead.slice(0, -1) : lead),
+    ...rebootAgent(world, purpose),
+    ...again,
+    ...onAgent.slice(onAgent[0]?.name === "await-agent" ? 1 : 0),
+  ];
+}

@@ -117,14 +117,14 @@ export class Wanted {
   #declare(item: Item, declaration: Declaration) {
     item.declarations.add(declaration);
     item.consider(declaration);
-    this.#listener.row(item);
+    if (item.declaration === declaration) this.#listener.row(item);
     return () => {
       item.declarations.delete(declaration);
       if (item.declaration === declaration) {
         item.declaration = undefined;
         for (const other of item.declarations) item.consider(other);
+        this.#listener.row(item);
       }
-      this.#listener.row(item);
       this.#forgetIfUnused(item);
     };
   }

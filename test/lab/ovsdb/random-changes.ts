@@ -57,6 +57,7 @@ export class RandomChanges {
   });
   #portFields = () => ({
     security_groups: this.#maybe([this.#id("security_group")]),
+    device_id: "guest",
     dns_name: this.#maybe(`host${this.#serial % 5}`),
     qos_policy_id: this.#maybe(this.#id("policy")),
     extra_dhcp_opts: this.#maybe([{ opt_name: "tftp-server", opt_value: `192.0.2.${this.#serial % 200}` }]),

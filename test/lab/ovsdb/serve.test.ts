@@ -38,7 +38,8 @@ test("an empty, a restored or a report-only control plane leaves a live OVN as i
 
   const watching = await serve(...central.serveOptions, "--ovn-report-only");
   expect(watching.process.output()).toContain("report-only: nothing is written");
-  expect(await watching.ok("GET", "/rackwire/v1/ovn/plan")).toMatchObject({ deletes: 2 });
+  const { differences } = await watching.ok("GET", "/rackwire/v1/ovn/plan");
+  expect(differences).toContainEqual({ action: "delete", table: "Logical_Switch", key: older, unit: null });
   await watching.kill("SIGTERM");
 
   rmSync(first.state, { recursive: true });

@@ -19,7 +19,7 @@ import { indicatorRoutes } from "./management/indicator-routes.ts";
 import { inventoryRoutes } from "./management/inventory-routes.ts";
 import { managementRoutes } from "./management/routes.ts";
 import { unsupportedRoutes } from "./management/unsupported-routes.ts";
-import { networkingRoutes } from "./networking/routes.ts";
+import { networkingRoutes, refuseNamelessDetach } from "./networking/routes.ts";
 import { nodeListRoutes } from "./nodes/list-routes.ts";
 import { nodeRoutes } from "./nodes/routes.ts";
 import { baremetalRules } from "./policy.ts";
@@ -109,6 +109,7 @@ export const baremetalApi: Api = {
   callerInTarget: true,
   negotiate,
   preferredUrl: (request) => resolveBookmark(request.url) ?? withoutJsonSuffix(request),
+  intercept: refuseNamelessDetach,
   // Upstream's router looks at the method first there, and tempest tests for it.
   unknownPath: ({ method, url }) =>
     method !== "GET" && /\/v1\/nodes\/[^/]+\/states\//.test(url)

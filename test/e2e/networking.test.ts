@@ -9,7 +9,10 @@ import { networkAdmin } from "../support/network.ts";
 import { until, useSite } from "../support/site.ts";
 import { link, newMac, vifClient, vlan } from "../support/vifs.ts";
 
-const site = useSite({ size: 12, settings: { provisioning_network: "deploy", cleaning_network: "clean" } });
+const site = useSite({
+  size: 12,
+  settings: { provisioning_network: "deploy", cleaning_network: "clean", default_network_interface: "flat" },
+});
 const { rackwire } = site;
 const { attach, detach, list } = vifClient(rackwire);
 const folder = mkdtempSync(join(tmpdir(), "switch-"));
@@ -244,6 +247,16 @@ describe("neutron", () => {
 });
 
 describe("flat", () => {
+  test("is the default once a setting says so", async () => {
+    const { uuid, network_interface } = await rackwire.enrol({ driver: "redfish" });
+    expect(network_interface).toBe("flat");
+    const patch = (operation) =>
+      rackwire.ok("PATCH", `/v1/nodes/${uuid}`, [{ path: "/network_interface", ...operation }]);
+    expect((await patch({ op: "add", value: "noop" })).network_interface).toBe("noop");
+    expect((await patch({ op: "remove" })).network_interface).toBe("flat");
+    expect((await rackwire.ok("GET", "/v1/drivers/redfish")).default_network_interface).toBe("flat");
+  });
+
   test("boots the agent on the tenant's port, whose boot options go afterwards, and runs no hook", async () => {
     const { machine, vif } = await available("flat", {});
     await admin.update("ports", vif.id, { extra_dhcp_opts: [{ opt_name: "mtu", opt_value: "1400" }] });

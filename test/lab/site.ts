@@ -90,8 +90,12 @@ async function installMachine(spec: MachineSpec, layout: Layout) {
 function writeClient(layout: Layout, password: string): void {
   const lines = [
     "#!/bin/sh",
-    'if [ "$1" = baremetal ]; then api=baremetal; else api=networking; fi',
-    `export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/$api OS_USERNAME=admin OS_PASSWORD=${password}`,
+    `export OS_USERNAME=admin OS_PASSWORD=${password}`,
+    // Networks belong to a project, which only Keystone can sign in to.
+    `if [ "$1" = baremetal ]; then export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/baremetal`,
+    `else export OS_AUTH_TYPE=v3password OS_AUTH_URL=${API_URL}/identity/v3 OS_PROJECT_NAME=admin`,
+    "  export OS_USER_DOMAIN_ID=default OS_PROJECT_DOMAIN_ID=default",
+    "fi",
     "unset OS_CLOUD; export no_proxy=127.0.0.1",
     `exec nsenter --net=/run/netns/${layout.namespace} /usr/bin/openstack "$@"`,
   ];

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { type Call, json, type Route } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
+import { currentSettings } from "../../settings/store.ts";
 import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
 import { links } from "../conventions/view.ts";
@@ -13,7 +14,12 @@ const PROPERTIES_LINK_SINCE = 14;
 const INTERFACES_SINCE = 30;
 const fields = { schema: commaList, since: 77 };
 
-function viewDriver(call: Call, driver: Driver, detail: boolean, wanted: string[] | undefined): JsonObject {
+async function viewDriver(
+  call: Call,
+  driver: Driver,
+  detail: boolean,
+  wanted: string[] | undefined,
+): Promise<JsonObject> {
   const path = `drivers/${driver.name}`;
   const view: JsonObject = { ...driver, links: links(call.base, path) };
   if (call.version >= PROPERTIES_LINK_SINCE) view.properties = links(call.base, `${path}/properties`);
@@ -27,6 +33,8 @@ function viewDriver(call: Call, driver: Driver, detail: boolean, wanted: string[
       view[`default_${name}_interface`] = enabled?.[0];
       view[`enabled_${name}_interfaces`] = enabled;
     }
+    if (detail)
+      view.default_network_interface = (await currentSettings.get(call.db)).default_network_interface;
   }
   if (!wanted) return view;
   const unknown = wanted.filter((name) => !Object.hasOwn(view, name));
@@ -49,7 +57,9 @@ export const driverRoutes: Route[] = [
         throw invalid("Can not specify ?detail=True and fields in the same request.");
       const drivers = given.type === "classic" ? [] : await liveDrivers(call.db);
       const detail = Boolean(given.detail || given.fields);
-      return json({ drivers: drivers.map((driver) => viewDriver(call, driver, detail, given.fields)) });
+      return json({
+        drivers: await Promise.all(drivers.map((driver) => viewDriver(call, driver, detail, given.fields))),
+      });
     },
   },
   {
@@ -58,7 +68,7 @@ export const driverRoutes: Route[] = [
     policy: "baremetal:driver:get",
     handle: async (call) =>
       json(
-        viewDriver(
+        await viewDriver(
           call,
           await findDriver(call.db, call.param("driver")),
           true,

@@ -26,6 +26,8 @@ export const agentPortsOf = ({ internal_info }: Port): string[] =>
     .map((key) => internal_info[key])
     .filter((id) => typeof id === "string");
 
+export const isWithAgent = ({ ports }: World): boolean => ports.some((port) => agentPortsOf(port).length > 0);
+
 export const isForInstance = (purpose: Purpose): boolean =>
   purpose !== "cleaning" && purpose !== "inspection";
 

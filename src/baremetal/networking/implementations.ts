@@ -6,7 +6,7 @@ import { Database } from "../../db/database.ts";
 import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { readVifs } from "../../network/interface.ts";
-import { implementationIn, type NetworkInterface } from "../drivers/contract.ts";
+import { implementationIn, type NetworkInterface, noArguments, offer } from "../drivers/contract.ts";
 import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
 import type { Purpose } from "../provision/stored-work.ts";
@@ -72,7 +72,16 @@ const managed: NetworkInterface = {
 export const networkInterfaces: Record<string, NetworkInterface> = {
   noop: { join: nothing, leave: nothing, bindTenant: nothing, unbindTenant: nothing, releaseTenant: nothing },
   flat: managed,
-  neutron: managed,
+  neutron: {
+    ...managed,
+    offers: {
+      // The switch catches up with a trunk's subports and a port's link. What has not changed is not touched.
+      reattach_networking: offer(noArguments, {
+        priorities: { service: 0 },
+        plan: (_args, world) => managed.bindTenant(world),
+      }),
+    },
+  },
 };
 
 export const networkOf = (node: Node) => implementationIn(networkInterfaces, node, "network");

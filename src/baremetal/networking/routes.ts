@@ -7,7 +7,7 @@ import * as v from "valibot";
 import { change } from "../../db/change.ts";
 import { ApiError, invalid } from "../../errors.ts";
 import { parseInput, readBody } from "../../http/body.ts";
-import { type Call, empty, type GuardedRoute, json } from "../../http/route.ts";
+import { type Call, empty, type GuardedRoute, json, type OpenCall } from "../../http/route.ts";
 import { requireAttachable } from "../../network/interface.ts";
 import { withoutQuery } from "../conventions/arguments.ts";
 import { isLogicalName, mac, object, string, toUuid, uuid } from "../conventions/scalars.ts";
@@ -106,3 +106,13 @@ const routes: GuardedRoute[] = [
 ];
 
 export const networkingRoutes = routes.map(withoutQuery);
+
+/** Upstream takes this for a detachment that lacks its argument, not for a wrong method, and tempest tests for it. */
+export async function refuseNamelessDetach({ request, url, version }: OpenCall): Promise<undefined> {
+  if (
+    request.method === "DELETE" &&
+    version >= SINCE.since &&
+    /\/v1\/nodes\/[^/]+\/vifs\/?$/.test(url.pathname)
+  )
+    throw invalid('Missing argument: "vif_id"');
+}

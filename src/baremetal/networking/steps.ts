@@ -5,7 +5,7 @@ import { requestedBootMode } from "../drivers/instance-info.ts";
 import type { Draft } from "../nodes/draft.ts";
 import { BRIEF_STEP_SECONDS, type StepContext, type StepsOf } from "../provision/steps/step.ts";
 import type { Purpose } from "../provision/stored-work.ts";
-import { addAgentPorts, removeAgentPorts, runsOnVifs } from "./agent-networks.ts";
+import { addAgentPorts, isWithAgent, removeAgentPorts, runsOnVifs } from "./agent-networks.ts";
 import { bindVifs, changeVifs, releaseVifs, unbindVifs } from "./binding.ts";
 import { type BootOptions, bootOptions, withoutBootOptions } from "./boot-options.ts";
 import { movesSwitch, placementOf, readNics } from "./nics.ts";
@@ -89,7 +89,11 @@ export const networkSteps: StepsOf<NetworkStep> = {
   "network-bind": {
     ...brief,
     label: () => label("configure_tenant_networks"),
-    run: async () => ({ apply: async (draft) => bindVifs(draft, await nicsIn(draft)) }),
+    async run(context) {
+      if (isWithAgent(context))
+        throw invalid("The machine is still on the agent's network, so it cannot join its tenant's.");
+      return { apply: async (draft) => bindVifs(draft, await nicsIn(draft)) };
+    },
   },
   "network-unbind": {
     ...brief,

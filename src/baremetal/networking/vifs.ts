@@ -8,7 +8,7 @@ import { type Draft, requireUnreserved } from "../nodes/draft.ts";
 import { portgroups } from "../portgroups/store.ts";
 import { ports } from "../ports/store.ts";
 import { startOperation } from "../provision/progress.ts";
-import { agentPortsOf } from "./agent-networks.ts";
+import { isWithAgent } from "./agent-networks.ts";
 import { bindVifs, recordPorts, releaseVifs } from "./binding.ts";
 import { switchSteps } from "./implementations.ts";
 import { chooseNic, movesSwitch, type Nic, readNics, type VifRequest } from "./nics.ts";
@@ -46,8 +46,7 @@ export async function attachVif(draft: Draft, request: VifRequest): Promise<bool
 
   recordPorts(draft, nic, { tenant_vif_port_id: id });
   // While the agent runs, its own port may have the MAC. The work binds the VIF when it ends.
-  const isWithAgent = draft.ports.some((port) => agentPortsOf(port).length > 0);
-  if (!isWithAgent) await bindVifs(draft, [withVif(nic, id)]);
+  if (!isWithAgent(draft)) await bindVifs(draft, [withVif(nic, id)]);
   draft.note("rackwire.node.vif.attach", { vif: id });
   if (!movesSwitch(node) || node.provision_state !== "active") return false;
   startOperation(draft, `attach VIF ${id}`, switchSteps(node, "tenant", id));

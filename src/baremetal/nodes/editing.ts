@@ -4,6 +4,7 @@ import { bridges } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change, guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
+import { currentSettings } from "../../settings/store.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { usesAgent } from "../boot/deploy-implementations.ts";
 import { chassis } from "../chassis/store.ts";
@@ -80,6 +81,8 @@ export async function enrol(context: Context, values: Partial<Node>, version: nu
     uuid: values.uuid || crypto.randomUUID(),
     provision_state: version < ENROLL_STATE_SINCE ? "available" : "enroll",
     placement: randomPlacement(),
+    network_interface:
+      values.network_interface ?? (await currentSettings.get(context.db)).default_network_interface,
   });
   const { driver_info, instance_info } = given;
   const node = {
@@ -166,7 +169,9 @@ export async function patchNode(
   }
   if (changes.chassis_uuid === null) requireVersion({ version }, UNSET_CHASSIS_SINCE);
   checkStateAllows(draft, changes);
-  if ("network_interface" in changes && (changes.network_interface ?? "noop") !== node.network_interface) {
+  if (changes.network_interface === null)
+    changes.network_interface = draft.settings.default_network_interface;
+  if ("network_interface" in changes && changes.network_interface !== node.network_interface) {
     await requireUnwired(draft);
     draft.note(NODE_REWIRED);
   }

@@ -19,6 +19,7 @@ import { createPorts, portCollection, updatePort } from "../ports/rules.ts";
 import { type Port, ports } from "../ports/store.ts";
 import { trunked } from "../trunks/subports.ts";
 import { BAREMETAL } from "./binding.ts";
+import { followParent } from "./subports.ts";
 
 /** The `device_owner` of the ports on which the agent runs, as upstream spells it. */
 const AGENT_PORT = "baremetal:none";
@@ -90,7 +91,7 @@ export class PortChanges {
       // A port's type changes only while it is unbound.
       const isHeld = found.vnic_type !== BAREMETAL && found.vif_type !== UNBOUND;
       const port = isHeld ? await updatePort(this.#batch, found, { host_id: "", profile: {} }) : found;
-      await updatePort(this.#batch, port, boundTo(placement));
+      await followParent(this.#batch, await updatePort(this.#batch, port, boundTo(placement)));
     }
   }
 
@@ -98,12 +99,13 @@ export class PortChanges {
   async unbind(id: string, { node, mac, dhcpOptions }: Omit<Placement, "profile">): Promise<void> {
     for (const port of await readPorts(this.#batch.session, [id])) {
       if (port.host_id !== node) continue;
-      await updatePort(this.#batch, port, {
+      const unbound = await updatePort(this.#batch, port, {
         host_id: "",
         profile: {},
         ...(mac && { mac_address: "" }),
         ...(dhcpOptions && { extra_dhcp_opts: dhcpOptions }),
       });
+      await followParent(this.#batch, unbound);
     }
   }
 

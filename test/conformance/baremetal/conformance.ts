@@ -7,7 +7,7 @@ import { runTempest, TEMPEST_PACKAGES, type TempestPlugin } from "../tempest.ts"
 
 const PLUGIN: TempestPlugin = {
   name: "ironic_tempest_plugin",
-  services: ["ironic"],
+  services: ["ironic", "neutron"],
   sections: {
     enforce_scope: { ironic: true },
     compute: { build_timeout: 60 },

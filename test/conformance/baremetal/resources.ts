@@ -78,7 +78,7 @@ const nodes: Resource = {
         services: [{ type: "dns", address: "192.0.2.1" }],
       },
     ],
-    network_interface: [20, "noop", "neutron"],
+    network_interface: [20, "noop", "neutron", "no-network"],
     owner: [50, "a-project"],
     parent_node: [83, "$otherNode", "$$uuid"],
     properties: [

@@ -55,6 +55,7 @@ test("attaching binds the port with the machine's MAC, physical network and link
   expect(await vifOn("ports", port)).toBeUndefined();
   expect(await shown(vif)).toMatchObject({ ...UNBOUND, mac_address: expect.stringMatching(/^fa:16:3e/) });
   expect((await detach(node, vif)).status).toBe(400);
+  expect((await detach(node, { id: "" })).status).toBe(400);
 });
 
 test("a noop node takes any VIF, and touches no port", async () => {
@@ -62,6 +63,25 @@ test("a noop node takes any VIF, and touches no port", async () => {
   expect((await attach(node, vif)).status).toBe(204);
   expect(await list(node)).toEqual([]);
   expect(await shown(vif)).toEqual(vif);
+});
+
+test("a trunk and its subports are bound and unbound with its parent", async () => {
+  const node = await flatNode();
+  await addPort(node);
+  const [parent, subport] = [await newVif(), await newVif({ network_id: (await vlan(admin)).id })];
+  const sub_ports = [{ port_id: subport.id, segmentation_type: "vlan", segmentation_id: 5 }];
+  const trunk = await admin.create("trunks", { port_id: parent.id, sub_ports });
+  await attach(node, parent);
+  expect(await shown(subport)).toMatchObject({
+    mac_address: subport.mac_address,
+    status: "ACTIVE",
+    "binding:host_id": node.uuid,
+    "binding:vnic_type": "baremetal",
+  });
+  expect((await admin.get(`trunks/${trunk.id}`)).status).toBe("ACTIVE");
+  await detach(node, parent);
+  expect(await shown(subport)).toMatchObject(UNBOUND);
+  expect((await admin.get(`trunks/${trunk.id}`)).status).toBe("DOWN");
 });
 
 describe("the choice of a NIC", () => {

@@ -1,4 +1,3 @@
-/** These need a VIF or a network interface other than `noop`, so their rows are written directly. */
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { deleteRow, updateRow } from "../../../../src/baremetal/conventions/collection-changes.ts";

@@ -15,6 +15,8 @@ export interface OvnTable {
   isOurs(columns: Columns, parent?: RowKey): boolean;
   /** Columns that OVN itself writes. Every other column of an own row is held to what is wanted. */
   leftAlone?: string[];
+  /** The wanted columns without what would do harm on an OVN with this version of the schema. */
+  fitTo?(version: string, columns: Record<string, Cell>): Record<string, Cell>;
 }
 
 export function externalId({ external_ids }: Columns, key: string): string | undefined {
@@ -58,11 +60,21 @@ const isDropAcl: Test = (columns, parent) =>
   (dropsAll(columns) ||
     (parent.key === DROP_GROUP && columns.action === "drop" && columns.priority === 1000));
 
+/** Before OVN 23.06, a DHCPv6 boot file is an unknown option, for which the port would get no lease at all. */
+const withoutUnknownOptions: OvnTable["fitTo"] = (version, columns) => {
+  const { cidr, options } = columns;
+  const isOld = version.localeCompare("7.0.4", "en", { numeric: true }) < 0;
+  if (!isOld || !text(cidr).includes(":") || typeof options !== "object") return columns;
+  const known = Object.entries(options).filter(([name]) => !name.startsWith("bootfile_name"));
+  return { ...columns, options: Object.fromEntries(known) };
+};
+
 /** A row comes after all those that it can refer to or be held by. */
 export const ovnTables: Record<string, OvnTable> = {
   DHCP_Options: {
     key: (columns) => [externalId(columns, "subnet_id"), externalId(columns, "port_id")].join(" ").trim(),
     isOurs: marked("subnet_id"),
+    fitTo: withoutUnknownOptions,
   },
   DNS: {
     key: (columns) => externalId(columns, "ls_name") ?? "",

@@ -19,6 +19,23 @@ export async function bridgeWith(rackwire, name, features = [OVN_FEATURE]) {
   return headers;
 }
 
+/** Attaches an OVN, and gives a function that reports on it. */
+export async function attachOvn(rackwire, auth) {
+  const post = (path, body) => rackwire.ok("POST", path, { database: "test", ...body }, { auth });
+  await post(OvnPath.claim, { mark: null, plan: { inserts: 0, updates: 0, deletes: 0 } });
+  return (observed) => post(OvnPath.observations, observed);
+}
+
+export const chassis = (name, options = "enable-chassis-as-gw") => ({
+  name,
+  hostname: name,
+  alive: true,
+  heardAt: 1000,
+  config: { "ovn-cms-options": options, "ovn-bridge-mappings": "public:br-ex" },
+  externalIds: {},
+  agentsAlive: {},
+});
+
 export class Follower {
   units = new Map();
   cursor = null;

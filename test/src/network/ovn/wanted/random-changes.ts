@@ -1,4 +1,12 @@
 /** Changes of every kind through the network API, on a few objects so that they meet. Many are refused. */
+import { chassis } from "./follower.ts";
+
+const CHASSIS = [
+  chassis("a"),
+  chassis("b"),
+  chassis("c", ""),
+  chassis("d", "enable-chassis-as-extport-host"),
+];
 
 const SETTINGS = {
   ovn_enable_distributed_floating_ip: [true, false],
@@ -8,7 +16,7 @@ const SETTINGS = {
   dns_domain: ["example.org.", "example.net."],
 };
 
-export function randomChanges(rackwire, admin, random) {
+export function randomChanges(rackwire, admin, observe, random) {
   const flip = () => random.pick([true, false]);
   const made = {};
   /** An id that was made and not deleted here, though its object may have gone with another. */
@@ -119,7 +127,7 @@ export function randomChanges(rackwire, admin, random) {
         object_type: "network",
         object_id: any("networks"),
         action: "access_as_external",
-        target_tenant: `p${++serial}`,
+        target_tenant: random.uuid(),
       }),
     segment: () =>
       create("segments", {
@@ -211,6 +219,19 @@ export function randomChanges(rackwire, admin, random) {
     setting([name, values] = random.pick(Object.entries(SETTINGS))) {
       return rackwire.request("PATCH", "/rackwire/v1/settings", { [name]: random.pick(values) });
     },
+    chassis: () =>
+      observe({ chassis: random.some(CHASSIS, random.between(2, 4)) }).then(() => ({ status: 200 })),
+    up: () =>
+      observe({ ports: made.ports.map(({ id }) => ({ id, up: flip() })) }).then(() => ({ status: 200 })),
+    "move gateway": () =>
+      admin.request("PUT", `agents/${random.pick(["a", "b"])}/l3-routers/${any("routers")}`, {
+        ha_chassis_priority: ++serial,
+      }),
+    async migrate() {
+      const { id, under } = object("ports");
+      await update("ports", { device_owner: "compute:nova", "binding:host_id": "a" }, { id, under });
+      return admin.request("POST", `ports/${id}/bindings`, { binding: { host: random.pick(["b", "c"]) } });
+    },
     "delete port": () => remove("ports"),
     "delete other": () => remove(random.pick(Object.keys(made))),
     "delete network": () => remove(random.pick(["networks", "subnets", "routers", "security-groups"])),
@@ -218,6 +239,7 @@ export function randomChanges(rackwire, admin, random) {
 
   /** A few of everything, wired so that most changes can succeed. */
   async function begin() {
+    await observe({ chassis: CHASSIS.slice(0, 3) });
     for (const name of ["group", "group", "addressGroup", "policy", "limit", "policy", "scope", "pool"])
       await creations[name]();
     for (const external of [true, false, false])

@@ -196,12 +196,12 @@ export class OvnAttachment {
   }
 
   async #forget(name: string): Promise<Record<string, never>> {
-    if (!this.#south) throw this.#notReady();
     if (!this.#north?.guard.mayWrite)
       throw new CommandFailure(
         "refused",
         `This bridge does not write to OVN now: it is ${this.status().state}.`,
       );
+    if (!this.#south) throw this.#notReady();
     await this.#south.connection.transact(SOUTHBOUND, forgetting(storable(name))).catch((error) => {
       if (!(error instanceof OvsdbError)) throw error;
       throw new CommandFailure(

@@ -38,14 +38,18 @@ function values(matching: Matching, item: Item, column: Column, found: Edit["add
   const shared = item.entries.get(column.name);
   if (cell === undefined && !shared && found.size === 0) return undefined;
   const own = fromCell(column, cell);
+  if (!shared)
+    return found.size === 0
+      ? { remove: EMPTY, add: own }
+      : { remove: without(found, own), add: without(own, found) };
+
   const doubts = matching.doubtfulKeys.get(item) ?? new Map<string, Set<Atom>>();
-  const keys =
-    doubts.get(column.name) ?? new Set([...found.keys(), ...own.keys(), ...(shared?.keys() ?? [])]);
-  if (shared) matching.doubtfulKeys.set(item, doubts.set(column.name, keys));
+  const keys = doubts.get(column.name) ?? new Set([...found.keys(), ...own.keys(), ...shared.keys()]);
+  matching.doubtfulKeys.set(item, doubts.set(column.name, keys));
   const remove: Datum = new Map();
   const add: Datum = new Map();
   for (const key of keys) {
-    const parts = shared?.get(String(key));
+    const parts = shared.get(String(key));
     const wanted = parts ? joined([...parts, String(own.get(key) ?? "")]) : own.get(key);
     const present = found.get(key);
     if (wanted === present) keys.delete(key);
@@ -55,6 +59,12 @@ function values(matching: Matching, item: Item, column: Column, found: Edit["add
     }
   }
   return { remove, add };
+}
+
+function without(datum: Edit["add"], other: Edit["add"]): Edit["add"] {
+  let rest: Datum | undefined;
+  for (const [key, value] of datum) if (other.get(key) !== value) rest = (rest ?? new Map()).set(key, value);
+  return rest ?? EMPTY;
 }
 
 function joined(parts: string[]): string {
@@ -68,7 +78,8 @@ function references(
   column: Column,
   found: Edit["add"],
   locate: Locate,
-): Members {
+): Members | undefined {
+  if (found.size === 0 && !item.targets.has(column.name)) return undefined;
   const targets = [...(item.targets.get(column.name)?.keys() ?? [])];
   const wanted = new Set<Atom>(targets.flatMap((target) => locate(target) ?? []));
   const mustGo = (uuid: Atom) =>

@@ -63,6 +63,17 @@ export class Planner {
     return [...batch].flatMap((subject) => this.#changeOf(subject, locate) ?? []);
   }
 
+  /** All the changes at once, for reading only: an insert comes without its values. */
+  preview(): Change[] {
+    const locate = this.#locator(() => true);
+    return [...this.differing()].flatMap((subject): Change | [] => {
+      if (subject instanceof Row || this.#matching.rowOf(subject))
+        return this.#changeOf(subject, locate) ?? [];
+      const table = this.#tableOf(subject);
+      return table ? { subject, action: "insert", table, key: subject.key, row: NEW_ROW, edits: [] } : [];
+    });
+  }
+
   /** A meter cannot be without a band, so neither is written without the other. */
   inseparableFrom(subject: Subject): Subject[] {
     if (subject instanceof Row) return [];

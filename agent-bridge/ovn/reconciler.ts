@@ -64,7 +64,7 @@ export class Reconciler {
 
   plan(limit: number) {
     this.review();
-    const changes = this.planner.changesFor(this.planner.differing());
+    const changes = this.planner.preview();
     const count = (action: Change["action"]) => changes.filter((change) => change.action === action).length;
     const differences = changes.slice(0, limit).map(describe);
     return { inserts: count("insert"), updates: count("update"), deletes: count("delete"), differences };

@@ -55,7 +55,8 @@ export function toWire(column: Column, datum: ReadonlyMap<Atom, Atom>): unknown 
 }
 
 /** OVSDB cannot store a zero or half a surrogate pair, and drops the connection that sends one. */
-export const storable = (text: string): string => text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
+export const storable = (text: string): string =>
+  /[\0\uD800-\uDFFF]/.test(text) ? text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD") : text;
 
 /** What cannot be converted is left as it is, for the server to refuse. */
 function convert(type: AtomType, atom: Atom): Atom {

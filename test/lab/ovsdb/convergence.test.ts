@@ -114,6 +114,10 @@ test.each((process.env.RACKWIRE_SEEDS ?? "one").split(","))(
     const theirs = foreignRows(await dump(), marked.foreign);
     const changes = new RandomChanges(api, random, network.id);
     await changes.populate();
+    await inStep();
+    // Nothing that ovn-northd writes may be taken for drift.
+    await northbound.ctl("--wait=sb", "sync");
+    expect(await rackwire.ok("GET", "/rackwire/v1/ovn")).toMatchObject({ last_repairs: [] });
 
     const tablesUsed = new Set();
     // An edit may be refused, or aim at a row that has just gone.

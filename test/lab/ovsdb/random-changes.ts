@@ -4,8 +4,6 @@ import type { Random } from "../../conformance/random.ts";
 const NOTHING = "00000000-0000-4000-8000-000000000000";
 
 export class RandomChanges {
-  /** How many of each kind of change were accepted. */
-  accepted = {};
   #made = {};
   #serial = 0;
 
@@ -32,7 +30,7 @@ export class RandomChanges {
     const answer = await this.api.request(method, path, body);
     if (answer.status >= 500) throw new Error(`${method} ${path}: ${answer.text}`);
     if (answer.status >= 300) return;
-    this.accepted[name] = (this.accepted[name] ?? 0) + 1;
+
     if (method === "POST") {
       const [made] = Object.values(answer.body);
       this.#made[keepAs] = [...(this.#made[keepAs] ?? []), { ...made, path: `${path}/${made.id}` }];

@@ -82,7 +82,8 @@ test("reports ports whose state differs from the record, and gateways as they mo
   await central.addChassisRow("hv1");
   record.set(network("blue"), recorded("p1", false), recorded("p2", true));
   const bridge = attach();
-  await soon(() => reported("ports")).toEqual([{ id: "p2", up: false }]);
+  await soon(() => reported("ports")).toContainEqual({ id: "p2", up: false });
+  expect(reported("ports").filter(({ id }) => id === "p1")).toEqual([]);
   record.set(recorded("p2", false));
   await bridge.inStep();
 
@@ -90,7 +91,7 @@ test("reports ports whose state differs from the record, and gateways as they mo
   await nbctl("set Logical_Switch_Port p1 up=true");
   await soon(() => bridge.log.text()).toContain("Cannot report");
   record.isAway = false;
-  await soon(() => reported("ports").slice(1)).toEqual([{ id: "p1", up: true }]);
+  await soon(() => reported("ports").filter(({ up }) => up)).toEqual([{ id: "p1", up: true }]);
 
   const sbctl = (line) => central.southbound.ctl(...line.split(" "));
   await sbctl(

@@ -5,7 +5,6 @@ import { changeLogRoutes } from "../changelog/routes.ts";
 import { type Api, json } from "../http/route.ts";
 import { ovnRoutes } from "../network/ovn/routes.ts";
 import { ovnUplinkRoutes } from "../network/ovn/uplink-routes.ts";
-import { wantedRoute } from "../network/ovn/wanted/routes.ts";
 import { traceRoutes } from "../network/trace/routes.ts";
 import { defineRules } from "../policy/access.ts";
 import { policyRoutes } from "../policy/routes.ts";
@@ -24,7 +23,6 @@ export const rackwireApi: Api = {
     ...uplinkRoutes,
     ...ovnRoutes,
     ...ovnUplinkRoutes,
-    wantedRoute,
     ...settingsRoutes,
     ...policyRoutes,
     ...keyRoutes,

@@ -37,6 +37,7 @@ export const settingsRoutes: Route[] = [
       await change(call, async () => ({
         writes: changes.map(([name, value]) => writeSetting(name, value)),
         entries: [{ type: "rackwire.settings.update", resourceId: "settings", payload: body }],
+        nudges: true,
         result: undefined,
       }));
       currentSettings.forget();

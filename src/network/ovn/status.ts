@@ -21,7 +21,8 @@ const backlogAfter = (
   statement: sql`select count(distinct resource_id) as resources, min(created_at) as since,
       (select max(ifnull(max(sequence), 0) - ${sequence}, 0) from ${changeLog}) as entries
     from (select * from ${changeLog} where sequence > ${sequence} order by sequence limit ${MOST_COUNTED})
-    where type not glob 'baremetal.*' and type not glob 'identity.*' and type not glob 'rackwire.*'`,
+    where type not glob 'baremetal.*' and type not glob 'identity.*' 
+      and (type not glob 'rackwire.*' or type glob 'rackwire.settings.*')`,
   decode: ([row]) => ({
     entries: Number(row?.entries),
     resources: Number(row?.resources),

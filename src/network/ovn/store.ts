@@ -1,5 +1,4 @@
 /** What the record knows of the one OVN that follows it. */
-import { type SQL, sql } from "drizzle-orm";
 import {
   index,
   integer as integerColumn,
@@ -50,8 +49,6 @@ export const attachments = new Resource({
 export type Attachment = RowOf<typeof attachments>;
 
 export const currentAttachment = (): Query<Attachment | undefined> => attachments.one(undefined);
-
-export const isOvnAttached: SQL = sql`exists (select 1 from ${attachments.table} where database is not null)`;
 
 /**
  * The chassis that answer DHCP and metadata for external ports. The owner is their network or, where some

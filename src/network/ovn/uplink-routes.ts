@@ -1,7 +1,7 @@
 /** What a bridge that manages OVN asks and tells, with its own token. */
 import type * as v from "valibot";
 import { authenticateBridge } from "../../bridges/credentials.ts";
-import { claim, OVN_FEATURE, OvnPath, observations } from "../../bridges/protocol/ovn.ts";
+import { claim, OVN_FEATURE, OvnPath, observations, wantedRequest } from "../../bridges/protocol/ovn.ts";
 import type { Bridge } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { ApiError } from "../../errors.ts";
@@ -10,6 +10,7 @@ import { json, type OpenCall, type Route } from "../../http/route.ts";
 import { ownSession } from "../dispatch.ts";
 import { judgeClaim } from "./claim.ts";
 import { observe } from "./observations.ts";
+import { wantedAfter } from "./wanted/feed.ts";
 
 function uplink<Body>(
   path: string,
@@ -23,7 +24,7 @@ function uplink<Body>(
     async handle(call: OpenCall) {
       const bridge = await authenticateBridge(call, call.request);
       if (!bridge.features.includes(OVN_FEATURE))
-        throw new ApiError(403, "This bridge did not say that it manages an OVN when it last connected.");
+        throw new ApiError(403, `Bridge ${bridge.name} has not connected with an [ovn] table in its config.`);
       const context = { ...call, actor: `bridge:${bridge.name}` };
       return json(await answer(context, bridge, await readBody(call.request, schema)));
     },
@@ -31,6 +32,7 @@ function uplink<Body>(
 }
 
 export const ovnUplinkRoutes: Route[] = [
+  uplink(OvnPath.wanted, wantedRequest, (context, _, { cursor }) => wantedAfter(context, cursor)),
   uplink(OvnPath.claim, claim, async (context, bridge, body) => ({
     refusal: await judgeClaim(context, bridge, body),
   })),

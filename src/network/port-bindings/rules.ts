@@ -56,7 +56,9 @@ const partsOf = ({ host_id, vnic_type, profile, vif_type, vif_details }: Binding
 
 function bindingOf(port: Port, binding: Binding): JsonObject {
   const { host_id, ...rest } = partsOf(binding);
-  return { host: host_id, status: host_id === port.host_id ? "ACTIVE" : "INACTIVE", ...rest };
+  // Upstream shows this only on the port.
+  const { bound_drivers: _, ...vif_details } = binding.vif_details;
+  return { host: host_id, status: host_id === port.host_id ? "ACTIVE" : "INACTIVE", ...rest, vif_details };
 }
 
 function trimmed(session: Session, view: JsonObject): JsonObject {

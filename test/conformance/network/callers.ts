@@ -1,9 +1,12 @@
-/** The three callers, made in Rackwire's identity service, and how each server is told who is calling. */
+/** The callers, made in Rackwire's identity service, and how each server is told who is calling. */
 import { LabError } from "../../lab/lab-error.ts";
 import { at, type Request, Server, succeeded } from "../differential/server.ts";
 import type { Caller } from "./vocabulary.ts";
 
 type HeaderMap = Record<string, string>;
+
+/** Only a service may make, activate and delete a port's bindings. */
+type Name = Caller | "service";
 
 export interface Identity {
   project: string;
@@ -12,7 +15,7 @@ export interface Identity {
   upstream: HeaderMap;
 }
 
-export async function createCallers(url: string, password: string): Promise<Record<Caller, Identity>> {
+export async function createCallers(url: string, password: string): Promise<Record<Name, Identity>> {
   const keystone = new Server(`${url}/identity/v3`, () => ({}));
   async function send(method: string, path: string, body?: unknown, headers?: HeaderMap) {
     const answer = await keystone.send({ method, path, version: null, body, headers });
@@ -20,7 +23,7 @@ export async function createCallers(url: string, password: string): Promise<Reco
     return answer;
   }
 
-  async function signIn(name: Caller): Promise<Identity> {
+  async function signIn(name: Name): Promise<Identity> {
     const named = { name, domain: { id: "default" } };
     const identity = { methods: ["password"], password: { user: { ...named, password } } };
     const auth = { identity, scope: { project: named } };
@@ -41,16 +44,21 @@ export async function createCallers(url: string, password: string): Promise<Reco
   const admin = await signIn("admin");
   const idOf = async (where: string, method: string, path: string, body?: unknown) =>
     at((await send(method, path, body, admin.rackwire)).body, `${where}.id`);
-  const role = await idOf("roles.0", "GET", "/roles?name=member");
 
-  async function newMember(name: Caller): Promise<Identity> {
+  async function newUser(name: Name, roleName: string): Promise<Identity> {
+    const role = await idOf("roles.0", "GET", `/roles?name=${roleName}`);
     const project = await idOf("project", "POST", "/projects", { project: { name } });
     const user = await idOf("user", "POST", "/users", { user: { name, password } });
     await send("PUT", `/projects/${project}/users/${user}/roles/${role}`, undefined, admin.rackwire);
     return signIn(name);
   }
 
-  return { admin, member: await newMember("member"), other: await newMember("other") };
+  return {
+    admin,
+    member: await newUser("member", "member"),
+    other: await newUser("other", "member"),
+    service: await newUser("service", "service"),
+  };
 }
 
 export const projectsOf = ({ admin, member, other }: Record<Caller, Identity>) => ({

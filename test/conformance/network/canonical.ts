@@ -9,11 +9,12 @@ const TIME = /\d{4}-\d\d-\d\dT[\d:.]+/g;
 const CHOSEN: [RegExp, string][] = [
   [/^fa:16:3e(:[0-9a-f]{2}){3}$/, "<mac>"],
   [/^((?:\d+\.){3})1\d\d$/, "$1<pool>"],
+  [/\/vhu[0-9a-f-]+$/, "/vhu<port>"],
   [/::1[0-9a-f]{2}$/, "::<pool>"],
   [/:f816:3eff:fe[0-9a-f:]+$/, ":<from mac>"],
   [/^host-(\d+-\d+-\d+-1\d\d|[0-9a-f-]+-(1[0-9a-f]{2}|f816-3eff-[0-9a-f-]+))(?=\.|$)/, "host-<pool>"],
 ];
-const CHOOSABLE = /_address$|^(hostname|fqdn)$/;
+const CHOOSABLE = /_(address|socket)$|^(hostname|fqdn)$/;
 
 /** Where the default ranges end. Scenarios name only higher ids. */
 const LAST_HANDED_OUT = new Map<unknown, number>([

@@ -2,6 +2,7 @@
 import type { Check } from "../check.ts";
 import { adminEnvironment, runClients } from "../clients.ts";
 import { reportOutcomes } from "../outcomes.ts";
+import { OVN_PACKAGES, startRackwireWithOvn } from "../ovn.ts";
 import { type Sandbox, SOURCES_IN_ROOT } from "../sandbox.ts";
 import { runTempest, TEMPEST_PACKAGES, type TempestPlugin } from "../tempest.ts";
 import { EXPECTED_FAILURES } from "./expected-failures.ts";
@@ -40,13 +41,14 @@ const pluginFor = (sandbox: Sandbox): TempestPlugin => ({
 export default {
   packages: [
     ...TEMPEST_PACKAGES,
+    ...OVN_PACKAGES,
     "neutron-tempest-plugin",
     "python3-openstackclient",
     "python3-openstacksdk",
   ],
   prepare: provideOpenTofu,
   async run(sandbox, { only }) {
-    const url = await sandbox.startRackwire(["--dns-domain", DNS_DOMAIN]);
+    const url = await startRackwireWithOvn(sandbox, ["--dns-domain", DNS_DOMAIN]);
     await sandbox.run(
       "public-network",
       ["bash", `${SOURCES}/public-network.sh`],

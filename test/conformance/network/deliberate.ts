@@ -30,12 +30,11 @@ const onlyUpstreamShows = (places: RegExp) => all(place(places), rackwireHas(und
 const onlyRackwireShows = (places: RegExp) => all(place(places), upstreamHas(undefined));
 const upstreamCrashesOn = (request: RegExp) => all(statuses("500", "20."), asking(request));
 const notAdmin: Matcher = ({ request }) => request.version !== "admin";
-const onlyInterfacesAreActive: Matcher = ({ answers: { rackwire } }) =>
+/** Each server hears from its OVN in its own time. */
+const showsInterface: Matcher = ({ answers: { rackwire } }) =>
   [at(rackwire.body, "ports") ?? at(rackwire.body, "port")]
     .flat()
-    .every(
-      (port) => at(port, "status") !== "ACTIVE" || at(port, "device_owner") === "network:router_interface",
-    );
+    .some((port) => at(port, "device_owner") === "network:router_interface");
 const bothNumbers: Matcher = ({ upstream, rackwire }) =>
   typeof upstream === "number" && typeof rackwire === "number";
 
@@ -95,6 +94,7 @@ export const deliberate: Record<string, Matcher> = {
     ),
   ),
   "declared-policy": any(
+    all(notAdmin, asking(/^GET \S+\?/), onlyRackwireRefuses(/^rule:get_\w+:\S+ is disallowed/)),
     all(onlyUpstreamRefuses(/get_network:tags/), asking(/^GET/)),
     all(notAdmin, onlyRackwireRefuses(/update_subnet:segment_id/)),
     all(notAdmin, place(/^body\.subnets$/), asking(/^GET \S+\/subnets$/)),
@@ -102,6 +102,10 @@ export const deliberate: Record<string, Matcher> = {
   ),
   "internal-fields": any(
     onlyUpstreamShows(/\.standard_attr_id$/),
+    all(
+      asking(/^GET \S+\/l3-(agents|routers)$/),
+      onlyUpstreamShows(/^body\.(agents\.\*\.start_flag|routers\.\*\.(distributed|ha_vr_id|gw_port_id))$/),
+    ),
     all(
       asking(/^PUT \S+\/(add|update|remove)_(extraroutes|external_gateways|addresses) /),
       onlyUpstreamShows(
@@ -114,6 +118,7 @@ export const deliberate: Record<string, Matcher> = {
     onlyUpstreamShows(/^body\.((network_segment_ranges|segments)\.\*\.\w+|address_groups\.\*\.tenant_id)$/),
   ),
   "whole-answers": any(
+    all(asking(/^PUT/), onlyRackwireShows(/^body\.agent\.\w+$/)),
     all(asking(/^PUT/), onlyRackwireShows(/^body\.subnetpool\.(address_scope_id|default_quota)$/)),
     onlyRackwireShows(/^body\.network_segment_ranges\.\*\.(name|project_id|updated_at)$/),
     all(listing("network-segment-ranges", "name|description"), place(/^body\.network_segment_ranges$/)),
@@ -126,12 +131,7 @@ export const deliberate: Record<string, Matcher> = {
     ),
   ),
   "true-answers": any(
-    all(
-      place(/^body\.port(s\.\*)?\.status$/),
-      upstreamHas("DOWN"),
-      rackwireHas("ACTIVE"),
-      onlyInterfacesAreActive,
-    ),
+    all(place(/^body\.port(s\.\*)?\.status$/), showsInterface),
     all(asking(/^(POST|PUT) \S+\/floatingips/), place(/^body\.floatingip\.status$/), bothText),
     all(asking(/^PUT \S+\/trunks\//), place(/^body\.(trunk\.)?status$/), upstreamHas("DOWN")),
     all(

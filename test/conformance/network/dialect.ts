@@ -5,6 +5,7 @@ import { deliberate } from "./deliberate.ts";
 import { operations } from "./operations.ts";
 import { addressingScenarios } from "./scenarios/addressing.ts";
 import { attributeScenarios } from "./scenarios/attributes.ts";
+import { chassisScenarios } from "./scenarios/chassis.ts";
 import { conventionScenarios } from "./scenarios/conventions.ts";
 import { filteringScenarios } from "./scenarios/filtering.ts";
 import { networkScenarios } from "./scenarios/networks.ts";
@@ -25,6 +26,7 @@ export const networkDialect = (projects: Record<Caller, string>): Dialect => ({
     ...routingScenarios,
     ...filteringScenarios,
     ...attributeScenarios,
+    ...chassisScenarios,
   },
   deliberate,
   comparedHeaders: [],

@@ -1,6 +1,7 @@
 /** Rackwire beside the real Neutron, with ML2/OVN on MariaDB. */
 import type { Check } from "../check.ts";
 import { runDifferential } from "../differential/run.ts";
+import { OVN_PACKAGES, startOvn, startRackwireWithOvn } from "../ovn.ts";
 import { ADMIN_PASSWORD, type Sandbox, SOURCES_IN_ROOT } from "../sandbox.ts";
 import { createCallers, headersFor, projectsOf } from "./callers.ts";
 import { CanonicalServer } from "./canonical.ts";
@@ -8,8 +9,12 @@ import { networkDialect } from "./dialect.ts";
 
 const UPSTREAM = `${SOURCES_IN_ROOT}/network/upstream`;
 const NEUTRON_URL = "http://127.0.0.1:9696";
+/** As in neutron.conf. */
+const NEUTRON_OVN_PORT = 6641;
+const HOSTS = ["compute", "spare"];
 
 async function startNeutron(sandbox: Sandbox): Promise<void> {
+  await startOvn(sandbox, "neutron-ovn", NEUTRON_OVN_PORT, HOSTS);
   await sandbox.run("databases", ["bash", `${UPSTREAM}/prepare.sh`]);
   await sandbox.startServer("neutron", ["uwsgi", "--ini", `${UPSTREAM}/uwsgi.ini`], `${NEUTRON_URL}/`);
 }
@@ -18,7 +23,7 @@ export default {
   packages: [
     "neutron-common",
     "python3-neutron",
-    "ovn-central",
+    ...OVN_PACKAGES,
     "mariadb-server",
     "python3-pymysql",
     "uwsgi-core",
@@ -26,7 +31,7 @@ export default {
   ],
   async run(sandbox, selection) {
     const [url] = await Promise.all([
-      sandbox.startRackwire(["--dns-domain", "example.org."]),
+      startRackwireWithOvn(sandbox, ["--dns-domain", "example.org."], HOSTS),
       startNeutron(sandbox),
     ]);
     const callers = await createCallers(url, ADMIN_PASSWORD);

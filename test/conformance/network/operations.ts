@@ -1,4 +1,7 @@
-/** Every operation of Neutron 2026.2 with ML2/OVN, each as a request that succeeds in its family's order. */
+/**
+ * Every operation of Neutron 2026.2 with ML2/OVN, each as a request that succeeds in its family's order.
+ * Those that need a chassis succeed in scenarios/chassis.ts.
+ */
 import type { Operation } from "../differential/dialect.ts";
 import { type KindName, kinds, ROOT } from "./vocabulary.ts";
 
@@ -52,7 +55,6 @@ function qosRule(name: KindName, change: object): Operation[] {
 }
 
 const RENAME = { name: "$$name" };
-const NO_CHASSIS = "there is no chassis";
 const ROUTES = { router: { routes: [{ destination: "10.9.0.0/24", nexthop: "10.1.0.9" }] } };
 const GATEWAYS = { router: { external_gateways: [{ network_id: "$public" }] } };
 const BINDINGS = "ports/$instancePort/bindings";
@@ -88,13 +90,10 @@ export const families: Record<string, Operation[]> = {
   bindings: [
     op("GET", BINDINGS),
     op("GET", `${BINDINGS}/$host`),
-    ...never(
-      NO_CHASSIS,
-      op("POST", BINDINGS, { binding: { host: "another" } }),
-      op("PUT", `${BINDINGS}/$host`, { binding: { vnic_type: "normal" } }),
-      op("PUT", `${BINDINGS}/$host/activate`),
-      op("DELETE", `${BINDINGS}/$host`),
-    ),
+    op("POST", BINDINGS, { binding: { host: "another" } }),
+    op("PUT", `${BINDINGS}/$host`, { binding: { vnic_type: "normal" } }),
+    op("PUT", `${BINDINGS}/$host/activate`),
+    op("DELETE", `${BINDINGS}/$host`),
   ],
   pools: resource(
     "pool",
@@ -146,19 +145,19 @@ export const families: Record<string, Operation[]> = {
   agents: [
     op("GET", "agents"),
     ...never("upstream refuses it", op("POST", "agents", { agent: {} })),
+    op("GET", "agents/$missing"),
+    op("PUT", "agents/$missing", { agent: { description: "text" } }),
     ...never(
-      NO_CHASSIS,
-      op("GET", "agents/$missing"),
-      op("PUT", "agents/$missing", { agent: { description: "text" } }),
+      "OVN has no DHCP agents",
       op("GET", "agents/$missing/dhcp-networks"),
       op("POST", "agents/$missing/dhcp-networks", { network_id: "$network" }),
       op("DELETE", "agents/$missing/dhcp-networks/$network"),
-      op("GET", "agents/$missing/l3-routers"),
-      op("POST", "agents/$missing/l3-routers", { router_id: "$router" }),
-      op("PUT", "agents/$missing/l3-routers/$router", { ha_chassis_priority: 1 }),
-      op("DELETE", "agents/$missing/l3-routers/$router"),
-      op("DELETE", "agents/$missing"),
     ),
+    op("GET", "agents/$missing/l3-routers"),
+    op("POST", "agents/$missing/l3-routers", { router_id: "$router" }),
+    op("PUT", "agents/$missing/l3-routers/$router", { ha_chassis_priority: 1 }),
+    op("DELETE", "agents/$missing/l3-routers/$router"),
+    op("DELETE", "agents/$missing"),
   ],
   flavors: [
     ...resource("profile", { description: "$$name" }),

@@ -10,7 +10,7 @@ import { kinds, ROOT } from "../vocabulary.ts";
 
 export type Step = string | [line: string, body: unknown, headers?: Record<string, string>];
 
-const LINE = /^(?:(admin|other) )?([A-Z]+) (\S+)(?: as (\w+))?$/;
+const LINE = /^(?:(admin|other|service) )?([A-Z]+) (\S+)(?: as (\w+))?$/;
 const NAME = /@(\w+)/g;
 
 function wrapped(method: string, path: string, body: unknown): unknown {

@@ -81,3 +81,13 @@ test("a list longer than one read has each row once, in order, whichever way nul
     expect(new Set(ids(await admin.get(`segments?sort_key=name&sort_dir=${direction}`))).size).toBe(1004);
   }
 });
+
+test.each([
+  "networks?provider:segmentation_id=1",
+  "networks?provider:network_type=geneve",
+  "ports?binding:host_id=compute",
+  "subnets?sort_key=segment_id&sort_dir=asc",
+])("%s is refused to a member, from whom that attribute is hidden", async (query) => {
+  expect(await user.refusal("GET", query)).toEqual([403, "PolicyNotAuthorized"]);
+  expect(await admin.refusal("GET", query)).toEqual([200, undefined]);
+});

@@ -42,6 +42,14 @@ it("says in a dry run what the deployment lacks", async () => {
 });
 
 describe("with the defaults in place", () => {
+  it("a reader can see its project's topology, but cannot build one", async () => {
+    const reader = await networkUser(rackwire, ["reader"]);
+    expect(await reader.refusal("GET", pathOf(reader))).toEqual([403, "PolicyNotAuthorized"]);
+    expect(await countsOf(reader)).toEqual([0, 0, 0]);
+    const built = await admin.get(pathOf(reader));
+    expect(await reader.get(pathOf(reader))).toEqual(built);
+  });
+
   it("each project gets exactly one topology, however many ask at once", async () => {
     const members = [await networkUser(rackwire), await networkUser(rackwire), await networkUser(rackwire)];
     const answers = await Promise.all(

@@ -5,12 +5,15 @@ import { claim, OVN_FEATURE, OvnPath, observations, wantedRequest } from "../../
 import type { Bridge } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { ApiError } from "../../errors.ts";
-import { readBody } from "../../http/body.ts";
+import { parseInput, readJson } from "../../http/body.ts";
 import { json, type OpenCall, type Route } from "../../http/route.ts";
 import { ownSession } from "../dispatch.ts";
 import { judgeClaim } from "./claim.ts";
 import { observe } from "./observations.ts";
 import { wantedAfter } from "./wanted/feed.ts";
+
+/** One report lists every chassis. */
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 function uplink<Body>(
   path: string,
@@ -26,7 +29,13 @@ function uplink<Body>(
       if (!bridge.features.includes(OVN_FEATURE))
         throw new ApiError(403, `Bridge ${bridge.name} has not connected with an [ovn] table in its config.`);
       const context = { ...call, actor: `bridge:${bridge.name}` };
-      return json(await answer(context, bridge, await readBody(call.request, schema)));
+      return json(
+        await answer(
+          context,
+          bridge,
+          parseInput(schema, await readJson(call.request, MAX_BODY_BYTES), "request body"),
+        ),
+      );
     },
   };
 }

@@ -2,6 +2,7 @@
 import type { Check } from "../check.ts";
 import { runClients } from "../clients.ts";
 import { reportOutcomes } from "../outcomes.ts";
+import { OVN_PACKAGES, startRackwireWithOvn } from "../ovn.ts";
 import { SOURCES_IN_ROOT } from "../sandbox.ts";
 import { runTempest, TEMPEST_PACKAGES, type TempestPlugin } from "../tempest.ts";
 
@@ -35,13 +36,14 @@ const EXPECTED_FAILURES: Record<string, string> = {
 export default {
   packages: [
     ...TEMPEST_PACKAGES,
+    ...OVN_PACKAGES,
     "ironic-tempest-plugin",
     "python3-ironicclient",
     "python3-openstacksdk",
     "ansible",
   ],
   async run(sandbox, { only }) {
-    const url = await sandbox.startRackwire([]);
+    const url = await startRackwireWithOvn(sandbox, []);
     const outcomes = [
       ...(await runTempest(sandbox, url, PLUGIN, only)),
       ...(await runClients(sandbox, url, CLIENTS, only)),

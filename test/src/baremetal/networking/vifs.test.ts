@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { createProject, createUser } from "../../../support/identity.ts";
 import { networkAdmin, networkClient } from "../../../support/network.ts";
 import { useRackwire } from "../../../support/rackwire.ts";
+import { until } from "../../../support/site.ts";
 import { link, newMac, vifClient, vlan } from "../../../support/vifs.ts";
 
 const rackwire = useRackwire();
@@ -277,4 +278,23 @@ describe("with a VIF attached", () => {
     expect((await detach(node, vif)).status).toBe(204);
     expect(await list(node)).toEqual([]);
   });
+});
+
+test("nodes that are cleaned at once each get a port of their own, which an abort removes", async () => {
+  const cleaning = await vlan(admin, {}, { cidr: "10.1.0.0/24" });
+  const fields = { deploy_interface: "direct", driver_info: { cleaning_network: cleaning.id } };
+  const nodes = await Promise.all(Array.from({ length: 12 }, () => flatNode(fields)));
+  const all = (act) => Promise.all(nodes.map(act));
+  const agentPorts = () => admin.get(`ports?network_id=${cleaning.id}&device_owner=baremetal:none`);
+  await all((node) => addPort(node));
+  await all(({ uuid }) => rackwire.provision(uuid, "manage"));
+  await all(({ uuid }) => rackwire.ok("PUT", `/v1/nodes/${uuid}/states/provision`, { target: "provide" }));
+  await all(({ uuid }) =>
+    until(async () => (await rackwire.ok("GET", `/v1/nodes/${uuid}`)).provision_state === "clean wait"),
+  );
+  expect((await agentPorts()).map((port) => port.device_id).sort()).toEqual(
+    nodes.map(({ uuid }) => uuid).sort(),
+  );
+  await all(({ uuid }) => rackwire.provision(uuid, "abort"));
+  expect(await agentPorts()).toEqual([]);
 });

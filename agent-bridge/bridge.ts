@@ -1,6 +1,7 @@
 /** Puts the bridge's parts together. */
 import { mkdir } from "node:fs/promises";
 import manifest from "../package.json" with { type: "json" };
+import { AGENT_STEPS_FEATURE } from "../src/bridges/protocol/agent-commands.ts";
 import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
 import { SWITCHES_FEATURE } from "../src/bridges/protocol/switch-commands.ts";
 import { type Hello, PROTOCOL_VERSION } from "../src/bridges/protocol/tunnel.ts";
@@ -121,6 +122,7 @@ function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig, url:
   const features = {
     ...SITE_FEATURES,
     [OVN_FEATURE]: ovn !== undefined,
+    [AGENT_STEPS_FEATURE]: netboot !== undefined,
     [SWITCHES_FEATURE]: switches !== undefined,
   };
   return {

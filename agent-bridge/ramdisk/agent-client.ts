@@ -6,6 +6,7 @@ import { CommandFailure } from "../handler.ts";
 import { httpRequest } from "../http-client.ts";
 
 const TIMEOUT_MS = 30_000;
+const PROBE_TIMEOUT_MS = 5000;
 /** A synchronous command answers when it ends, and may wait for disks. */
 const COMMAND_TIMEOUT_MS = 180_000;
 /** The list of commands repeats each config drive that was written. */
@@ -28,13 +29,17 @@ export type AgentCommand = v.InferOutput<typeof agentCommand>;
 /** The agent is running another command, and did not take this one. */
 export class AgentBusy extends CommandFailure {}
 
+/** The agent answered, and has no such command. */
+class NotFound extends CommandFailure {}
+
 export class AgentClient {
   readonly origin: string;
   readonly #access: AgentAccess;
   readonly #allow: AllowList;
   readonly #signal: AbortSignal;
+  readonly #secrets: string[];
 
-  constructor(access: AgentAccess, allow: AllowList, signal: AbortSignal) {
+  constructor(access: AgentAccess, allow: AllowList, signal: AbortSignal, secrets: string[] = []) {
     if (!/^https?:\/\//i.test(access.url) || !URL.canParse(access.url)) {
       throw new CommandFailure(
         "refused",
@@ -45,6 +50,9 @@ export class AgentClient {
     this.#access = access;
     this.#allow = allow;
     this.#signal = signal;
+    this.#secrets = [access.token, ...secrets]
+      .filter(Boolean)
+      .sort((one, other) => other.length - one.length);
   }
 
   /** Oldest first. */
@@ -54,6 +62,18 @@ export class AgentClient {
 
   get(id: string): Promise<AgentCommand> {
     return this.#call(encodeURIComponent(id), agentCommand);
+  }
+
+  /** Whether this very agent is there: another one has another certificate, and rejects the token. */
+  answers(): Promise<boolean> {
+    return this.#call("probe", v.unknown(), undefined, PROBE_TIMEOUT_MS).then(
+      () => true,
+      (error) => {
+        this.#signal.throwIfAborted();
+        if (!(error instanceof CommandFailure) || error.kind === "refused") throw error;
+        return error instanceof NotFound;
+      },
+    );
   }
 
   /** Does not wait for an asynchronous command to end. */
@@ -68,10 +88,10 @@ export class AgentClient {
     return this.#quote(error ? JSON.stringify(error) : status);
   }
 
-  /** Removes the token, cached files' names, and anything long enough to be a config drive. */
+  /** Removes the token, a step's secrets, cached files' names, and anything long enough to be a config drive. */
   #quote(text: string): string {
-    return text
-      .replaceAll(this.#access.token, "***")
+    return this.#secrets
+      .reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
       .slice(0, MAX_QUOTED_CHARACTERS)
       .replace(/(agent_token=|\/files\/)[\w%-]+/g, "$1***")
       .replace(/H4sI[A-Za-z\d+/=]*|[A-Za-z\d+/=]{200,}/g, "***")
@@ -79,7 +99,12 @@ export class AgentClient {
       .replace(/[. ]+$/, "");
   }
 
-  async #call<Output>(id: string, schema: v.GenericSchema<unknown, Output>, body?: string): Promise<Output> {
+  async #call<Output>(
+    id: string,
+    schema: v.GenericSchema<unknown, Output>,
+    body?: string,
+    timeoutMs = body ? COMMAND_TIMEOUT_MS : TIMEOUT_MS,
+  ): Promise<Output> {
     const { token, ca } = this.#access;
     const url = new URL(`/v1/commands/${id}`, this.origin);
     if (body) url.searchParams.set("wait", "false");
@@ -92,7 +117,7 @@ export class AgentClient {
       body,
       verify: ca ? { ca } : true,
       caSetting: "the machine's clock, by which the agent dates it",
-      timeoutMs: body ? COMMAND_TIMEOUT_MS : TIMEOUT_MS,
+      timeoutMs,
       maxRedirects: 0,
       signal: this.#signal,
     });
@@ -115,6 +140,7 @@ export class AgentClient {
     }
     const said = v.is(fault, document) ? `: ${this.#quote(document.faultstring)}` : "";
     const message = `${agent} answered HTTP ${status}${said}. Check its log on the machine's console.`;
+    if (status === 404) return new NotFound("failed", message);
     if (status === 409) return new AgentBusy("failed", message);
     return new CommandFailure([502, 503, 504].includes(status) ? "unreachable" : "failed", message);
   }

@@ -5,6 +5,7 @@
  * checkpointed before ours is sent, and in doubt ours is looked for after it.
  */
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Setback } from "../../src/bridges/protocol/commands.ts";
 import { type Checkpoint, CommandFailure, type Run } from "../handler.ts";
 import { isUnreachable } from "../unreachable.ts";
 import { AgentBusy, type AgentClient, type AgentCommand } from "./agent-client.ts";
@@ -17,11 +18,23 @@ export interface Patience {
 
 export const PATIENCE: Patience = { pauseMs: 1000, unreachableMs: 180_000 };
 const FIRST_POLL_MS = 25;
+/** The agent looks this often whether it should stop serving. */
+const STOPPING_MS = 100;
 
 export interface Prepared {
   params: object;
   /** More for the checkpoint. */
   note?: Checkpoint;
+}
+
+/** The command did not end, and may be given again. */
+export class SetBack extends CommandFailure {
+  readonly setback: Setback;
+
+  constructor(setback: Setback, message: string) {
+    super("failed", `${message} Check the machine's console.`);
+    this.setback = setback;
+  }
 }
 
 const isRunning = (command: AgentCommand) => command.command_status === "RUNNING";
@@ -30,11 +43,16 @@ export class AgentSession {
   readonly #client: AgentClient;
   readonly #run: Run;
   readonly #patience: Patience;
+  readonly #isGone: () => boolean;
+  /** Whether the command may have reached the agent. */
+  #sent: boolean;
 
-  constructor(client: AgentClient, run: Run, patience: Patience) {
+  constructor(client: AgentClient, run: Run, patience: Patience, isGone = () => false) {
     this.#client = client;
     this.#run = run;
     this.#patience = patience;
+    this.#isGone = isGone;
+    this.#sent = run.resumed !== undefined;
   }
 
   /** For a command that is safe to repeat. `label` names it to the operator. */
@@ -47,17 +65,49 @@ export class AgentSession {
   }
 
   /** For a command that must not run twice. `prepare` is skipped if an earlier run got it started. */
-  async runOnce(name: string, label: string, prepare: () => Promise<Prepared>): Promise<void> {
+  async runOnce(name: string, label: string, prepare: () => Promise<Prepared>): Promise<unknown> {
     const after = this.#run.resumed?.after;
     const earlier =
       typeof after === "string" ? await this.#persist(() => this.#findLost(name, after)) : undefined;
-    await this.#finish(earlier ?? (await this.#send(name, await prepare())), label);
+    return this.#finish(earlier ?? (await this.#send(name, await prepare())), label);
+  }
+
+  /** For a command after which the agent answers no more, so that silence is the only proof of a lost answer. */
+  async runLast(name: string, label: string, params: object): Promise<void> {
+    if (!this.#sent) await this.#idle();
+    await this.#run.checkpoint({ sent: true });
+    const deadline = Date.now() + this.#patience.unreachableMs;
+    let taken = false;
+    while (!this.#sent || (await this.#client.answers())) {
+      if (Date.now() >= deadline)
+        throw new CommandFailure(
+          "failed",
+          `The agent could not ${label}: it still answers. Check the ramdisk.`,
+        );
+      this.#sent = true;
+      const command: AgentCommand | undefined = taken
+        ? undefined
+        : await this.#offer(name, params).catch((error) => {
+            if (isUnreachable(error)) return undefined;
+            throw error;
+          });
+      if (command) taken = await this.#finish(command, label).then(() => true);
+      await this.#pause(Math.min(STOPPING_MS, this.#patience.pauseMs));
+    }
+  }
+
+  #restarted(): SetBack {
+    const agent = `The agent at ${this.#client.origin}`;
+    return this.#sent
+      ? new SetBack("restarted", `${agent} restarted in mid-command.`)
+      : new SetBack("absent", `${agent} has restarted.`);
   }
 
   async #send(name: string, { params, note }: Prepared): Promise<AgentCommand> {
     for (;;) {
       const after = await this.#idle();
       await this.#run.checkpoint({ ...note, after });
+      this.#sent = true;
       let inDoubt = false;
       const command = await this.#persist(async () => {
         const lost = inDoubt ? await this.#findLost(name, after) : undefined;
@@ -86,10 +136,7 @@ export class AgentSession {
       const commands = await this.#client.list();
       const position = commands.findIndex(({ id }) => id === after);
       if (after !== "" && position === -1) {
-        throw new CommandFailure(
-          "failed",
-          `The agent at ${this.#client.origin} restarted in mid-command. Check the machine's console.`,
-        );
+        throw this.#restarted();
       }
       return commands.slice(position + 1).find(({ command_name }) => name.endsWith(`.${command_name}`));
     };
@@ -116,6 +163,8 @@ export class AgentSession {
   async #finish(started: AgentCommand, label: string): Promise<unknown> {
     const command = await this.#poll(started);
     if (command.command_status === "SUCCEEDED") return command.command_result;
+    if (command.command_status.endsWith("VERSION_MISMATCH"))
+      throw new SetBack("changed", `The agent would not ${label}, since its hardware managers have changed.`);
     throw new CommandFailure(
       "failed",
       `The agent could not ${label}: ${this.#client.errorOf(command)}. Check its log on the machine's console.`,
@@ -129,6 +178,7 @@ export class AgentSession {
       try {
         return await call();
       } catch (error) {
+        if (this.#isGone()) throw this.#restarted();
         if (!isUnreachable(error)) throw error;
         if (Date.now() >= deadline) {
           const seconds = Math.ceil(this.#patience.unreachableMs / 1000);

@@ -1,58 +1,49 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import type { AgentAccess, CommandName } from "../../src/bridges/protocol/commands.ts";
-import type { AllowList } from "../allow-list.ts";
+import {
+  type AgentAccess,
+  type CommandName,
+  MAX_LOGS_CHARACTERS,
+  RAMDISK_LOGS_PATH,
+} from "../../src/bridges/protocol/commands.ts";
 import { CommandFailure, type Handlers, type Run } from "../handler.ts";
-import type { ImageCache } from "../images/cache.ts";
-import { encodeConfigDrive } from "../images/config-drive.ts";
-import type { FileStore } from "../images/store.ts";
-import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 import { AgentClient } from "./agent-client.ts";
-import { AgentSession, PATIENCE, type Patience } from "./agent-session.ts";
+import { AgentSession, PATIENCE, type Patience, SetBack } from "./agent-session.ts";
+import { readOfferedSteps } from "./offered-steps.ts";
+import { type ImageParts, writeImage } from "./write-image.ts";
 
 export type AgentCommandName = Extract<CommandName, `agent.${string}`>;
 
-interface Parts {
-  allow: AllowList;
-  cache: ImageCache;
-  store: FileStore;
-  fileUrl(name: string): string;
-  uplink: Pick<Uplink, "configDrive">;
-  log: Log;
+type Parts = ImageParts & { uplink: Pick<Uplink, "exchange"> };
+
+const systemLogs = v.object({ system_logs: v.string() });
+
+/** A setback is an answer for a control plane that can act on it. */
+async function orSetback<Result>(wanted: boolean | undefined, work: Promise<Result>) {
+  try {
+    return await work;
+  } catch (error) {
+    if (wanted && error instanceof SetBack) return { setback: error.setback };
+    throw error;
+  }
 }
 
-const offeredStep = v.object({
-  interface: v.string(),
-  step: v.string(),
-  priority: v.nullish(v.number(), 0),
-  reboot_requested: v.nullish(v.boolean(), false),
-  abortable: v.nullish(v.boolean(), false),
-});
-/** Steps come grouped by the hardware manager that offers them. */
-const stepsByManager = v.optional(v.record(v.string(), v.array(offeredStep)));
-const offeredSteps = v.object({ clean_steps: stepsByManager, deploy_steps: stepsByManager });
-
 export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Handlers<AgentCommandName> {
-  const { allow, cache, store, uplink, log } = parts;
-  const session = (agent: AgentAccess, run: Run) =>
-    new AgentSession(new AgentClient(agent, allow, run.signal), run, patience);
-
-  /** A deployment outlasts any outage of the control plane, and the rotation of our token. */
-  async function fetchConfigDrive({ node, signal }: Run) {
-    for (let tries = 0; ; tries++) {
-      try {
-        return await uplink.configDrive(node, signal);
-      } catch (error) {
-        if (!(error instanceof CommandFailure) || !["unreachable", "denied"].includes(error.kind))
-          throw error;
-        if (tries === 0)
-          log.warn("waiting for the control plane, for a config drive", { node, because: error.message });
-        await sleep(patience.pauseMs * Math.min(tries + 1, 5), undefined, { signal });
-      }
-    }
-  }
+  const { allow, uplink } = parts;
+  /** By node, the token of the last agent that was found to have ended. */
+  const ended = new Map<string, string>();
+  const session = (
+    agent: AgentAccess,
+    run: Run,
+    secrets?: string[],
+    unreachableMs = patience.unreachableMs,
+  ) =>
+    new AgentSession(
+      new AgentClient(agent, allow, run.signal, secrets),
+      run,
+      { ...patience, unreachableMs },
+      () => ended.get(run.node) === agent.token,
+    );
 
   return {
     async "agent.get-steps"({ agent, kind, node, ports }, run) {
@@ -60,64 +51,76 @@ export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Hand
         node,
         ports,
       });
-      const parsed = v.safeParse(offeredSteps, result);
-      const offered = parsed.success ? parsed.output[`${kind}_steps`] : undefined;
-      if (!offered) {
-        throw new CommandFailure(
-          "failed",
-          `The agent's ${kind} steps are malformed. Check its hardware managers.`,
-        );
-      }
-      const steps = Object.values(offered).flat();
-      return {
-        steps: steps.map(({ reboot_requested, ...step }) => ({ ...step, rebootRequested: reboot_requested })),
-      };
+      return readOfferedSteps(kind, result);
     },
 
-    async "agent.run-step"({ agent, kind, step, node, ports }, run) {
+    async "agent.run-step"({ agent, kind, step, node, ports, versions, ...options }, run) {
+      if (!agent) return { setback: run.resumed ? "restarted" : "absent" };
       const label = `run the ${kind} step ${step.interface}.${step.step}`;
-      await session(agent, run).runOnce(`${kind}.execute_${kind}_step`, label, async () => ({
-        params: { step, node, ports },
-      }));
+      const unreachableMs = Math.max(patience.unreachableMs, (options.patienceSeconds ?? 0) * 1000);
+      const ran = session(agent, run, options.secrets, unreachableMs)
+        .runOnce(`${kind}.execute_${kind}_step`, label, async () => ({
+          params: { step, node, ports, [`${kind}_version`]: versions },
+        }))
+        .then((whole) =>
+          options.wantsResult && v.is(v.record(v.string(), v.unknown()), whole)
+            ? { result: whole[`${kind}_result`] }
+            : {},
+        );
+      return orSetback(options.reportsSetbacks, ran);
+    },
+
+    "agent.write-image": (args, run) =>
+      orSetback(args.reportsSetbacks, writeImage(parts, session(args.agent, run), args, run, patience)),
+
+    "agent.install-bootloader"({ agent, bootMode, reportsSetbacks }, run) {
+      // With no root UUID the agent installs no GRUB: it registers the image's own EFI loader.
+      const ran = session(agent, run).runOnce(
+        "image.install_bootloader",
+        "install the boot loader",
+        async () => ({
+          params: { root_uuid: null, target_boot_mode: bootMode },
+        }),
+      );
+      return orSetback(
+        reportsSetbacks,
+        ran.then(() => ({})),
+      );
+    },
+
+    async "agent.probe"({ agent }, { node, signal }) {
+      const alive = await new AgentClient(agent, allow, signal).answers();
+      if (!alive) ended.set(node, agent.token);
+      return { alive };
+    },
+
+    // One try: the work has failed, perhaps because the agent is dead or stuck, and the node waits for this.
+    async "agent.collect-logs"({ agent }, { node, signal }) {
+      const client = new AgentClient(agent, allow, signal);
+      const command = await client.start("log.collect_system_logs", {});
+      if (!v.is(systemLogs, command.command_result))
+        throw new CommandFailure("failed", `The agent gave no logs: ${client.errorOf(command)}.`);
+      const archive = command.command_result.system_logs;
+      if (archive.length > MAX_LOGS_CHARACTERS)
+        throw new CommandFailure(
+          "failed",
+          `They are larger than the limit of ${(MAX_LOGS_CHARACTERS * 3) / 4} bytes.`,
+        );
+      return uplink.exchange(`${RAMDISK_LOGS_PATH}/${node}`, { archive }, v.object({}), signal);
+    },
+
+    async "agent.rescue"({ agent, passwordHash }, run) {
+      const params = { rescue_password: passwordHash, hashed: true };
+      await session(agent, run, [passwordHash]).runLast(
+        "rescue.finalize_rescue",
+        "set the rescue password",
+        params,
+      );
       return {};
     },
 
-    async "agent.write-image"({ agent, image, configDrive, node, ports }, run) {
-      // The agent may still be downloading what an earlier run gave it.
-      const holds = run.resumed ? [store.hold(String(run.resumed.sha256))] : [];
-      try {
-        await session(agent, run).runOnce("deploy.execute_deploy_step", "write the image", async () => {
-          const { file, format, release } = await cache.diskImage(image, run.signal);
-          holds.push(release);
-          const configdrive = configDrive
-            ? await encodeConfigDrive(await fetchConfigDrive(run), allow, run.signal)
-            : null;
-          const image_info = {
-            // The agent skips the write for an id that it has seen, even if the disk was erased since.
-            id: randomUUID(),
-            urls: [parts.fileUrl(file.name)],
-            node_uuid: run.node,
-            image_type: "whole-disk",
-            disk_format: format,
-            stream_raw_images: true,
-            os_hash_algo: "sha256",
-            os_hash_value: file.sha256,
-          };
-          const step = { interface: "deploy", step: "write_image", args: { image_info, configdrive } };
-          // The agent takes root device hints from the node's instance_info or properties.
-          return { params: { step, node, ports }, note: { sha256: file.sha256 } };
-        });
-        return {};
-      } finally {
-        for (const release of holds) release();
-      }
-    },
-
-    async "agent.install-bootloader"({ agent, bootMode }, run) {
-      // With no root UUID the agent installs no GRUB: it registers the image's own EFI loader.
-      await session(agent, run).runOnce("image.install_bootloader", "install the boot loader", async () => ({
-        params: { root_uuid: null, target_boot_mode: bootMode },
-      }));
+    async "agent.lock-down"({ agent }, run) {
+      await session(agent, run).runLast("system.lockdown", "lock itself down", {});
       return {};
     },
 

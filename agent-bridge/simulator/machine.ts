@@ -6,7 +6,7 @@ import type { AgentMemory } from "./agent/memory.ts";
 import type { Certificate } from "./certificate.ts";
 import { type BootSettings, type Chassis, takeBootDevice } from "./chassis.ts";
 import { bootFromNetwork } from "./network-boot.ts";
-import type { Disk, MachineState, Stage, WrittenDisk } from "./rack-state.ts";
+import type { Disk, Hardware, MachineState, Stage, WrittenDisk } from "./rack-state.ts";
 
 /** What a machine gets from the rack that it stands in. */
 export interface RackServices {
@@ -48,6 +48,15 @@ export class Machine implements Chassis {
     return this.#state.disk;
   }
 
+  get hardware(): Hardware {
+    return this.#state;
+  }
+
+  /** What the agent knows, while `running` is `agent`. */
+  get agent(): AgentMemory | undefined {
+    return this.#state.stage?.name === "agent" ? this.#state.stage.memory : undefined;
+  }
+
   get running(): "agent" | "image" | undefined {
     const name = this.#state.stage?.name;
     return name === "firmware" ? undefined : name;
@@ -67,11 +76,22 @@ export class Machine implements Chassis {
       this.halt();
       this.#change({ power, stage: undefined });
     } else if (this.power === "off") {
-      const { device, after } = takeBootDevice(this.#state.boot);
-      this.#change({ power, boot: after, stage: { name: "firmware", device } });
-      this.carryOn();
+      this.#start();
     }
     await this.#emit(`power-${power}`);
+  }
+
+  /** From within, as after a crash or a firmware flash: the BMC sees nothing. */
+  async restart(): Promise<void> {
+    this.halt();
+    this.#start();
+    await this.#emit("restart");
+  }
+
+  #start(): void {
+    const { device, after } = takeBootDevice(this.#state.boot);
+    this.#change({ power: "on", boot: after, stage: { name: "firmware", device } });
+    this.carryOn();
   }
 
   async getBoot(): Promise<BootSettings> {
@@ -122,10 +142,13 @@ export class Machine implements Chassis {
         signal,
         pace,
         emit,
-        setDisk: (disk) => {
-          if (this.fault === "read-only-disk") throw new Error("Input/output error: the disk is read-only");
-          change({ disk });
+        hardware: this.#state,
+        change: (changes) => {
+          if (changes.disk && this.fault === "read-only-disk")
+            throw new Error("Input/output error: the disk is read-only");
+          change(changes);
         },
+        restart: () => this.restart().then(() => signal.throwIfAborted()),
         remember: (changes) => change({ stage: { name: "agent", memory: Object.assign(memory, changes) } }),
       });
 

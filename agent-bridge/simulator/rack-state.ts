@@ -5,6 +5,7 @@ import * as v from "valibot";
 import { agentMemory } from "./agent/memory.ts";
 import { certificate } from "./certificate.ts";
 import { bootSettings } from "./chassis.ts";
+import { bmcState } from "./redfish-state.ts";
 
 /** Saved as base64. */
 const bytes = v.pipe(
@@ -30,12 +31,24 @@ const stage = v.variant("name", [
   v.object({ name: v.literal("image") }),
 ]);
 
+/** What the agent's steps change. */
+const hardware = v.object({
+  disk,
+  /** How `erase_devices` last went about it. */
+  erasure: v.optional(v.picklist(["secure", "overwritten"])),
+  /** The level of each software RAID volume. */
+  raid: v.optional(v.array(v.string())),
+  /** Set it to give the ramdisk a vendor's hardware manager, whose version follows the firmware. */
+  vendorVersion: v.optional(v.number()),
+});
+
 const machineState = v.object({
+  ...hardware.entries,
   port: v.optional(v.number()),
   password: v.string(),
   power: v.picklist(["on", "off"]),
   boot: bootSettings,
-  disk,
+  bmc: v.optional(bmcState, {}),
   stage: v.optional(stage),
 });
 
@@ -48,6 +61,7 @@ const rackState = v.object({
 
 export type WrittenDisk = v.InferOutput<typeof writtenDisk>;
 export type Disk = v.InferOutput<typeof disk>;
+export type Hardware = v.InferOutput<typeof hardware>;
 export type Stage = v.InferOutput<typeof stage>;
 export type MachineState = v.InferOutput<typeof machineState>;
 export type RackState = v.InferOutput<typeof rackState>;

@@ -10,6 +10,8 @@ import type { LoopbackServer } from "./loopback-server.ts";
 import { Machine, type RackServices } from "./machine.ts";
 import { loadRackState, type MachineState, type RackState, saveRackState } from "./rack-state.ts";
 import { startRedfishBmc } from "./redfish-bmc.ts";
+import type { Quirk } from "./redfish-quirks.ts";
+import { type BmcState, newBmcState } from "./redfish-state.ts";
 
 export interface RackEvent {
   /** A machine's name, or `rack` for the image server. */
@@ -23,14 +25,27 @@ export interface RackOptions {
   stateFile?: string;
   /** How long each boot stage and each agent step takes. */
   stepMs?: number;
+  /** How each machine's BMC misbehaves, by the machine's name. */
+  quirks?: Record<string, Quirk[]>;
   /** Awaited after the action has taken effect, and before its answer is sent. */
   onEvent?: (event: RackEvent) => void | Promise<void>;
 }
 
 export type SimulatedMachine = Pick<
   Machine,
-  "name" | "mac" | "bootMode" | "power" | "disk" | "running" | "booted" | "events" | "fault"
-> & { readonly driverInfo: Record<string, string> };
+  | "name"
+  | "mac"
+  | "bootMode"
+  | "power"
+  | "disk"
+  | "running"
+  | "booted"
+  | "events"
+  | "fault"
+  | "hardware"
+  | "agent"
+  | "restart"
+> & { readonly driverInfo: Record<string, string>; readonly bmc: BmcState };
 
 export interface Rack {
   machines: SimulatedMachine[];
@@ -46,7 +61,13 @@ export interface Rack {
  * rack.setBootUrl(bridge.netbootUrl);
  * // Enrol each of rack.machines with its driverInfo and mac, and deploy rack.images.disk.
  */
-export async function startRack({ size, stateFile, stepMs = 0, onEvent }: RackOptions): Promise<Rack> {
+export async function startRack({
+  size,
+  stateFile,
+  stepMs = 0,
+  quirks,
+  onEvent,
+}: RackOptions): Promise<Rack> {
   const state: RackState = (stateFile === undefined ? undefined : loadRackState(stateFile)) ?? {
     certificate: await createCertificate("Rackwire simulated rack"),
     machines: [],
@@ -81,10 +102,14 @@ export async function startRack({ size, stateFile, stepMs = 0, onEvent }: RackOp
       password: saved.password,
       port: saved.port,
       tls: state.certificate,
+      macs: [machine.mac],
+      state: saved.bmc,
+      save: services.save,
+      quirks: quirks?.[machine.name],
     });
     saved.port = bmc.port;
     servers.push(bmc);
-    machines.push(Object.assign(machine, { driverInfo: bmc.driverInfo }));
+    machines.push(Object.assign(machine, { driverInfo: bmc.driverInfo, bmc: saved.bmc }));
   }
   services.save();
   for (const machine of machines) machine.carryOn();
@@ -109,6 +134,7 @@ function newMachine(index: number): MachineState {
     power: "off",
     boot: { device: "none", override: "disabled", mode: index % 2 === 0 ? "uefi" : "bios" },
     disk: { state: "blank" },
+    bmc: newBmcState(),
   };
 }
 

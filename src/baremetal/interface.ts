@@ -13,6 +13,7 @@ export { judgeReadings } from "./power-sync/readings.ts";
 export { rosterPage } from "./power-sync/roster.ts";
 export { recordSiteActions } from "./power-sync/site-actions.ts";
 export { wakeNodesOf, wakeQuietNodes } from "./provision/sweep.ts";
+export { keptLogs, loadLogs, receiveLogs } from "./ramdisk/logs.ts";
 export { sealedPlaces } from "./resealing.ts";
 
 /** A number that changes whenever `addressesInGroup` may. */

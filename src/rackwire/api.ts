@@ -1,4 +1,5 @@
 /** Rackwire's own API: what it offers beyond the APIs that it speaks. */
+
 import { bridgeRoutes } from "../bridges/routes.ts";
 import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
@@ -12,6 +13,7 @@ import { keyRoutes } from "../secrets/routes.ts";
 import { settingsRoutes } from "../settings/routes.ts";
 import { sweep } from "../sweep.ts";
 import { healthRoutes } from "./health-routes.ts";
+import { ramdiskLogRoutes } from "./ramdisk-log-routes.ts";
 
 const named = (names: string) => names.split(" ").map((name) => `rackwire:${name}`);
 
@@ -28,6 +30,7 @@ export const rackwireApi: Api = {
     ...keyRoutes,
     ...changeLogRoutes,
     ...traceRoutes,
+    ...ramdiskLogRoutes,
     {
       method: "POST",
       path: "/rackwire/v1/sweep",
@@ -42,7 +45,9 @@ export const rackwireApi: Api = {
     },
     {
       rule: "role:admin and system_scope:all",
-      names: named("bridge:create bridge:rotate bridge:revoke settings:update keys:reseal ovn:accept sweep"),
+      names: named(
+        "bridge:create bridge:rotate bridge:revoke settings:update keys:reseal ovn:accept ramdisk_logs:get sweep",
+      ),
     },
     {
       rule: "role:admin and system_scope:all",

@@ -40,7 +40,13 @@ test("cleans a machine and writes its image and config drive, with no secret on 
   const { site, machine, args } = await bootAgent();
   const { steps } = await site.command("agent.get-steps", { ...args, kind: "clean" });
   const step = { interface: "deploy", step: "erase_devices_metadata" };
-  expect(steps).toContainEqual({ ...step, priority: 99, rebootRequested: false, abortable: true });
+  expect(steps).toContainEqual({
+    ...step,
+    priority: 99,
+    arguments: [],
+    rebootRequested: false,
+    abortable: true,
+  });
   await site.command("agent.run-step", { ...args, kind: "clean", step: { ...step, args: {} } });
   expect(machine.disk.state).toBe("erased");
 

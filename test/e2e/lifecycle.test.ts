@@ -130,7 +130,7 @@ test("the boot device is set on the BMC, and read from it", async () => {
   const machine = await site.prepare([]);
   const path = `/v1/nodes/${machine.name}/management/boot_device`;
   const { supported_boot_devices } = await rackwire.ok("GET", `${path}/supported`);
-  expect(supported_boot_devices).toEqual(["pxe", "disk", "cdrom", "bios"]);
+  expect(supported_boot_devices).toEqual(["pxe", "disk", "cdrom", "bios", "uefihttp"]);
   for (const wanted of [
     { boot_device: "cdrom", persistent: false },
     { boot_device: "disk", persistent: true },

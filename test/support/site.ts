@@ -25,8 +25,8 @@ export class Site {
   #outcomes = new Set();
   #enrolled = 0;
 
-  async start({ size = 1, settings = {} } = {}) {
-    this.rack = await startRack({ size, onEvent: ({ machine, type }) => this.#reach(machine, type) });
+  async start({ size = 1, settings = {}, quirks = undefined } = {}) {
+    this.rack = await startRack({ size, quirks, onEvent: ({ machine, type }) => this.#reach(machine, type) });
     await this.rackwire.start();
     await this.wiretap.start(this.rackwire.url);
     this.wiretap.onOutcome = ({ node, name, id }) => {

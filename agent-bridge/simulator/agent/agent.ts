@@ -11,6 +11,9 @@ import type { Identity } from "./memory.ts";
 const API_ARGUMENT = "ipa-api-url=";
 /** Anything shorter is the mask that a repeated lookup gets. */
 const SHORTEST_TOKEN = 32;
+const MASK = "******";
+/** Long enough for the answer to its last command to leave. */
+const STOPPING_MS = 50;
 /** Of the heartbeat timeout. The real agent waits between 0.3 and 0.6 of it. */
 const HEARTBEAT_SHARE = 0.45;
 
@@ -22,7 +25,8 @@ async function identify(host: AgentHost, api: ControlPlane): Promise<Identity> {
     tls: (await api.version()) >= TLS_VERSION,
     heartbeatTimeout: config.heartbeat_timeout,
   };
-  host.remember({ identity });
+  // The real agent locks itself down when another has taken the token.
+  host.remember({ identity, silent: config.agent_token === MASK });
   await host.emit("lookup");
   return identity;
 }
@@ -33,6 +37,7 @@ export async function runAgent(host: AgentHost): Promise<void> {
   if (url === undefined) return;
   const api = new ControlPlane(url.slice(API_ARGUMENT.length), host);
   const { node, token, tls, heartbeatTimeout } = host.memory.identity ?? (await identify(host, api));
+  if (host.memory.silent) return;
 
   // A command can overtake the answer to the heartbeat that caused it. The events keep their order anyway.
   let firstHeartbeat = Promise.resolve();
@@ -59,11 +64,14 @@ export async function runAgent(host: AgentHost): Promise<void> {
   host.signal.addEventListener("abort", powerOff);
   host.remember({ port: server.port });
 
-  while (!host.signal.aborted) {
+  while (!host.signal.aborted && !host.memory.silent) {
     pause = new AbortController();
     await api.heartbeat(node, server.url, token);
     await heard();
     const interval = heartbeatTimeout * 1000 * HEARTBEAT_SHARE;
     await sleep(interval, undefined, { signal: pause.signal }).catch(() => undefined);
   }
+  await sleep(STOPPING_MS, undefined, { signal: host.signal });
+  host.signal.removeEventListener("abort", powerOff);
+  await server.stop();
 }

@@ -91,13 +91,15 @@ export class CommandList {
       (error: unknown) => {
         const failure =
           error instanceof AgentError ? error : new AgentError("CommandExecutionError", `${error}`);
-        return { command_status: "FAILED", command_error: failure.document };
+        const command_status =
+          failure.document.type === "VersionMismatch" ? "CLEAN_VERSION_MISMATCH" : "FAILED";
+        return { command_status, command_error: failure.document };
       },
     );
     // No caller learns the outcome before the observer has had its turn.
     await this.#host.emit(`command-done:${work.label}`);
     Object.assign(result, outcome);
     this.#host.remember({ commands: this.#host.memory.commands });
-    if (!work.synchronous) this.#onBackgroundEnd();
+    if (!work.synchronous || this.#host.memory.silent) this.#onBackgroundEnd();
   }
 }

@@ -12,7 +12,16 @@ export const TOKEN_VERSION = 62;
 export const TLS_VERSION = 68;
 
 const withHints = v.object({ root_device: v.nullish(rootDeviceHints) });
-export const agentNode = v.object({ uuid: v.string(), properties: withHints, instance_info: withHints });
+export const raidConfig = v.object({
+  logical_disks: v.array(v.object({ raid_level: v.string(), controller: v.optional(v.string()) })),
+});
+export const agentNode = v.object({
+  uuid: v.string(),
+  properties: withHints,
+  instance_info: withHints,
+  driver_internal_info: v.optional(v.record(v.string(), v.unknown())),
+  target_raid_config: v.optional(v.unknown()),
+});
 export type AgentNode = v.InferOutput<typeof agentNode>;
 
 const root = v.object({ default_version: v.object({ version: v.pipe(v.string(), v.regex(/^1\.\d+$/)) }) });

@@ -10,6 +10,8 @@ const ERRORS = {
   HardwareManagerMethodNotFound: [500, "No HardwareManager found for method"],
   ImageDownloadError: [500, "Error downloading image"],
   ImageChecksumError: [500, "Error verifying image checksum"],
+  SoftwareRAIDError: [500, "Error in Software RAID"],
+  VersionMismatch: [500, "Hardware managers version mismatch, reload agent with correct version"],
   DeploymentError: [500, "Deploy step failed"],
 } as const;
 

@@ -1,10 +1,13 @@
-/** The commands and steps that the agent offers, under the real agent's names and priorities. */
+/** The commands that the agent takes. */
+import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { BOOT_MODES } from "../../../src/bridges/protocol/commands.ts";
 import { agentNode, type ControlPlane } from "./control-plane.ts";
 import { AgentError } from "./errors.ts";
+import { ACTIONS } from "./hardware-steps.ts";
 import type { AgentHost } from "./host.ts";
-import { writeImage } from "./write-image.ts";
+import { managerVersions, type StepKind, stepsByManager } from "./offered-steps.ts";
+import { systemLogs } from "./system-logs.ts";
 
 /** A command whose parameters have been checked. */
 export interface Work {
@@ -17,33 +20,8 @@ export interface Work {
 
 export type Extensions = Record<string, (params: unknown) => Work>;
 
-const offered = (step: string, more?: object) => ({
-  step,
-  priority: 0,
-  interface: "deploy",
-  reboot_requested: false,
-  ...more,
-});
-
-const STEPS = {
-  clean: [
-    offered("erase_devices", { priority: 10 }),
-    offered("erase_devices_metadata", { priority: 99 }),
-    ...["erase_devices_express", "erase_pstore", "clean_uefi_nvram"].map((step) => offered(step)),
-    ...["delete_configuration", "create_configuration"].map((step) => offered(step, { interface: "raid" })),
-    ...["cpu", "gpu", "disk", "memory", "network"].map((part) => offered(`burnin_${part}`)),
-  ].map((step) => ({ ...step, abortable: true })),
-  deploy: [
-    offered("erase_devices_metadata"),
-    offered("apply_configuration", { interface: "raid" }),
-    ...["clean_uefi_nvram", "write_image", "inject_files", "execute_bootc_install"].map((step) =>
-      offered(step),
-    ),
-  ],
-};
-
 const machine = v.object({ node: agentNode, ports: v.array(v.unknown()) });
-const stepOnMachine = v.object({
+const stepOnMachine = v.looseObject({
   ...machine.entries,
   step: v.looseObject({ step: v.string(), args: v.optional(v.unknown()) }),
 });
@@ -52,25 +30,37 @@ const bootloader = v.object({
   target_boot_mode: v.optional(v.picklist(BOOT_MODES)),
 });
 
+const rescue = v.object({ rescue_password: v.string(), hashed: v.literal(true) });
+
 export function createExtensions(host: AgentHost, api: ControlPlane): Extensions {
-  const getSteps = (kind: keyof typeof STEPS) => (params: unknown) => {
+  const getSteps = (kind: StepKind) => (params: unknown) => {
     check(machine, params);
     const run = async () => ({
-      [`${kind}_steps`]: { GenericHardwareManager: STEPS[kind] },
-      hardware_manager_version: { generic_hardware_manager: "1.2" },
+      [`${kind}_steps`]: stepsByManager(kind, host.hardware.vendorVersion),
+      hardware_manager_version: managerVersions(host.hardware.vendorVersion),
     });
     return { label: `get_${kind}_steps`, synchronous: true, run };
   };
 
-  const executeStep = (kind: keyof typeof STEPS) => (params: unknown) => {
-    const { node, step } = check(stepOnMachine, params);
+  const executeStep = (kind: StepKind) => (params: unknown) => {
+    const { node, step, ...rest } = check(stepOnMachine, params);
     const run = async () => {
-      if (!STEPS[kind].some((each) => each.step === step.step)) {
+      const { vendorVersion } = host.hardware;
+      const expected = rest[`${kind}_version`];
+      if (expected && !isDeepStrictEqual(expected, managerVersions(vendorVersion)))
+        throw new AgentError(
+          "VersionMismatch",
+          "The hardware managers have changed since the steps were listed.",
+        );
+      if (
+        !Object.values(stepsByManager(kind, vendorVersion))
+          .flat()
+          .some((each) => each.step === step.step)
+      ) {
         throw new AgentError("HardwareManagerMethodNotFound", `Could not find method: ${step.step}`);
       }
       await host.pace();
-      if (step.step.startsWith("erase_devices")) host.setDisk({ state: "erased" });
-      const result = step.step === "write_image" ? await writeImage(host, api, node, step.args) : null;
+      const result = (await ACTIONS[step.step]?.(host, node, step.args, api)) ?? null;
       return { [`${kind}_result`]: result, [`${kind}_step`]: step };
     };
     return { label: step.step, synchronous: false, run };
@@ -81,12 +71,33 @@ export function createExtensions(host: AgentHost, api: ControlPlane): Extensions
     "clean.execute_clean_step": executeStep("clean"),
     "deploy.get_deploy_steps": getSteps("deploy"),
     "deploy.execute_deploy_step": executeStep("deploy"),
+    "service.get_service_steps": getSteps("service"),
+    "service.execute_service_step": executeStep("service"),
+    "log.collect_system_logs": () =>
+      atOnce("collect_system_logs", () => ({
+        system_logs: systemLogs(
+          host.memory.commands.map(({ result }) =>
+            JSON.stringify([result.command_name, result.command_error]),
+          ),
+        ),
+      })),
+    "rescue.finalize_rescue": (params) => {
+      const { rescue_password } = check(rescue, params);
+      return atOnce("finalize_rescue", () =>
+        host.remember({ rescuePassword: rescue_password, silent: true }),
+      );
+    },
+    "system.lockdown": () => atOnce("lockdown", () => host.remember({ silent: true })),
     "image.install_bootloader": (params) => {
       check(bootloader, params);
       return { label: "install_bootloader", synchronous: false, run: () => host.pace().then(() => null) };
     },
-    "standby.sync": () => ({ label: "sync", synchronous: true, run: async () => null }),
+    "standby.sync": () => atOnce("sync", () => undefined),
   };
+}
+
+function atOnce(label: string, act: () => unknown): Work {
+  return { label, synchronous: true, run: async () => act() ?? null };
 }
 
 function check<Output>(schema: v.GenericSchema<unknown, Output>, params: unknown): Output {

@@ -1,5 +1,5 @@
 import type { Certificate } from "../certificate.ts";
-import type { Disk } from "../rack-state.ts";
+import type { Hardware } from "../rack-state.ts";
 import type { AgentMemory } from "./memory.ts";
 
 /** The machine, as the agent that runs on it sees it. After a power-off, its functions throw. */
@@ -12,6 +12,9 @@ export interface AgentHost {
   /** Takes as long as one step should. */
   pace(): Promise<void>;
   emit(type: string): Promise<void>;
-  setDisk(disk: Disk): void;
+  readonly hardware: Hardware;
+  change(changes: Partial<Hardware>): void;
+  /** As `reboot` does. It never returns. */
+  restart(): Promise<void>;
   remember(changes: Partial<AgentMemory>): void;
 }

@@ -6,7 +6,7 @@ const document = v.nullable(v.custom<object>((value) => typeof value === "object
 const commandResult = v.object({
   id: v.string(),
   command_name: v.string(),
-  command_status: v.picklist(["RUNNING", "SUCCEEDED", "FAILED"]),
+  command_status: v.picklist(["RUNNING", "SUCCEEDED", "FAILED", "CLEAN_VERSION_MISMATCH"]),
   command_error: document,
   command_result: document,
 });
@@ -30,6 +30,10 @@ export const agentMemory = v.object({
   /** Whether a heartbeat has been accepted. */
   heard: v.optional(v.boolean()),
   commands: v.array(command),
+  /** After a rescue or a lock-down it neither answers nor calls. */
+  silent: v.optional(v.boolean()),
+  /** The hash that a rescue set. */
+  rescuePassword: v.optional(v.string()),
 });
 
 export type CommandResult = v.InferOutput<typeof commandResult>;

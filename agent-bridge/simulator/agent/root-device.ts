@@ -13,6 +13,9 @@ const DISKS: ({ name: string } & Record<string, Fact>)[] = [
   { name: "/dev/sdb", size: 4000, rotational: true, model: "Simulated HDD", serial: "sim-hdd" },
 ];
 
+/** A little smaller than its smallest member. */
+const MIRROR = { name: "/dev/md0", size: 479 };
+
 const OPERATORS = new Map<string, (fact: string, operand: string) => boolean>([
   ["s==", (fact, operand) => fact === operand],
   ["s!=", (fact, operand) => fact !== operand],
@@ -27,8 +30,9 @@ const OPERATORS = new Map<string, (fact: string, operand: string) => boolean>([
   ["<", (fact, operand) => Number(fact) < Number(operand)],
 ]);
 
-export function pickRootDevice(hints: RootDeviceHints): string {
-  const disk = DISKS.find((each) => Object.entries(hints).every(([key, hint]) => matches(each[key], hint)));
+export function pickRootDevice(hints: RootDeviceHints, hasRaid = false): string {
+  const disks: typeof DISKS = hasRaid ? [MIRROR, ...DISKS] : DISKS;
+  const disk = disks.find((each) => Object.entries(hints).every(([key, hint]) => matches(each[key], hint)));
   if (disk) return disk.name;
   throw new AgentError(
     "DeviceNotFound",

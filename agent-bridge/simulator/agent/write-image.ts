@@ -40,7 +40,7 @@ export async function writeImage(host: AgentHost, api: ControlPlane, node: Agent
 
   // With no hints at hand, the real agent asks for the node again.
   const hints = hintsOf(node) ?? hintsOf((await api.lookUp(node.uuid)).node);
-  const device = pickRootDevice(hints ?? {});
+  const device = pickRootDevice(hints ?? {}, host.hardware.raid !== undefined);
 
   const image = await download(info.urls[0], info.id, host.signal);
   const digest = (using: string) => createHash(using).update(image).digest("hex");
@@ -53,7 +53,7 @@ export async function writeImage(host: AgentHost, api: ControlPlane, node: Agent
   }
 
   const configDrive = configdrive ? await unpackConfigDrive(configdrive, host.signal) : undefined;
-  host.setDisk({ state: "written", device, sha256: digest("sha256"), configDrive });
+  host.change({ disk: { state: "written", device, sha256: digest("sha256"), configDrive } });
   return { result: `prepare_image: image (${info.id}) written to device ${device} root_uuid=None` };
 }
 

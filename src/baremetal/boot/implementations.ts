@@ -4,6 +4,7 @@ import { type BootInterface, implementationIn } from "../drivers/contract.ts";
 import { requestedBootMode } from "../drivers/instance-info.ts";
 import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
+import type { Purpose } from "../provision/stored-work.ts";
 import { netbootOf } from "./netboot.ts";
 
 const NO_CALL =
@@ -13,8 +14,8 @@ const NO_CALL =
 
 const nothing = () => [];
 
-async function validateNetboot(env: Env, world: World): Promise<void> {
-  await netbootOf(env, world);
+async function validateNetboot(env: Env, world: World, purpose?: Purpose): Promise<void> {
+  await netbootOf(env, world, purpose);
   requestedBootMode(world.node);
 }
 
@@ -30,7 +31,7 @@ export const bootInterfaces: Record<string, BootInterface> = {
   ipxe: {
     validate: validateNetboot,
     validateRamdisk: validateNetboot,
-    prepareRamdisk: () => [{ name: "netboot-set" }],
+    prepareRamdisk: (_world, purpose) => [{ name: "netboot-set", purpose }],
     selectRamdisk: ({ node }) =>
       managesBoot(node) ? [{ name: "boot-device", device: "pxe", persistent: false }] : [],
     cleanUpRamdisk: () => [{ name: "netboot-clear" }],

@@ -5,10 +5,12 @@ import { bridgeOf } from "../conductors/placement.ts";
 import { readBootKeys } from "../drivers/driver-info.ts";
 import { reveal } from "../nodes/secrets.ts";
 import type { World } from "../nodes/world.ts";
+import type { Purpose } from "../provision/stored-work.ts";
 
 export async function netbootOf(
   env: Env,
   { node, ports, bridges }: World,
+  purpose?: Purpose,
 ): Promise<CommandArgs<"netboot.set">> {
   const macs = ports.filter((port) => port.pxe_enabled).map((port) => port.address);
   if (macs.length === 0) {
@@ -20,8 +22,11 @@ export async function netbootOf(
   const architecture = node.properties.cpu_arch;
   const forThis = (urls: Record<string, string> = {}) =>
     Object.entries(urls).find(([name]) => name === architecture)?.[1];
-  const kernel = keys.deploy_kernel ?? forThis(keys.deploy_kernel_by_arch);
-  const ramdisk = keys.deploy_ramdisk ?? forThis(keys.deploy_ramdisk_by_arch);
+  const forRescue = purpose === "rescuing" && (keys.rescue_kernel ?? keys.rescue_ramdisk) !== undefined;
+  const kernel = forRescue ? keys.rescue_kernel : (keys.deploy_kernel ?? forThis(keys.deploy_kernel_by_arch));
+  const ramdisk = forRescue
+    ? keys.rescue_ramdisk
+    : (keys.deploy_ramdisk ?? forThis(keys.deploy_ramdisk_by_arch));
 
   const bridge = bridgeOf(node, bridges);
   if (bridge && !bridge.netboot) {
@@ -31,7 +36,9 @@ export async function netbootOf(
   }
   if ((kernel === undefined) !== (ramdisk === undefined) || (!kernel && !bridge?.netboot?.defaultRamdisk)) {
     throw invalid(
-      "driver_info needs both deploy_kernel and deploy_ramdisk, unless the bridge's config gives defaults and neither is set.",
+      forRescue
+        ? "driver_info needs both rescue_kernel and rescue_ramdisk, or neither."
+        : "driver_info needs both deploy_kernel and deploy_ramdisk, unless the bridge's config gives defaults and neither is set.",
     );
   }
   const own = node.instance_info.kernel_append_params;

@@ -3,6 +3,7 @@ import { bridgeOf } from "../conductors/placement.ts";
 import { readImage } from "../drivers/instance-info.ts";
 import { reveal } from "../nodes/secrets.ts";
 import { BRIEF_STEP_SECONDS, type StepsOf } from "../provision/steps/step.ts";
+import type { Purpose } from "../provision/stored-work.ts";
 import { netbootOf } from "./netboot.ts";
 
 const brief = { timeoutSeconds: () => BRIEF_STEP_SECONDS, timeoutAdvice: "Check the bridge's log." };
@@ -10,7 +11,8 @@ const downloadAdvice =
   "Check the image server's speed from the bridge, or raise the setting download_timeout_seconds.";
 
 /** A stored format: add to it, but change nothing in it. */
-export type BootStep = { name: "cache-image" } | { name: "netboot-set" } | { name: "netboot-clear" };
+export type BootStep =
+  { name: "cache-image" } | { name: "netboot-set"; purpose?: Purpose } | { name: "netboot-clear" };
 
 export const bootSteps: StepsOf<BootStep> = {
   "cache-image": {
@@ -28,7 +30,8 @@ export const bootSteps: StepsOf<BootStep> = {
     label: () => ({ interface: "boot", step: "prepare_ramdisk" }),
     timeoutSeconds: (settings) => settings.download_timeout_seconds,
     timeoutAdvice: downloadAdvice,
-    run: async (context) => context.command("netboot.set", await netbootOf(context.env, context)),
+    run: async (context, { purpose }) =>
+      context.command("netboot.set", await netbootOf(context.env, context, purpose)),
   },
 
   "netboot-clear": {

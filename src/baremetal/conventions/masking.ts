@@ -12,7 +12,7 @@ const SECRET_KEY =
   /password|passphrase|(admin|new)_?pass|pswd|secret|token|configdrive|(private|encrypted|ssl|fernet|kg|auth|priv)_?key|^image_url$/i;
 const URL_PASSWORD = /^([a-z][a-z0-9+.-]{0,15}:\/\/[^/:@]*:)[^/]*@/i;
 
-function mask(value: unknown, key = ""): unknown {
+export function mask(value: unknown, key = ""): unknown {
   if (value !== null && SECRET_KEY.test(key)) return MASK;
   if (typeof value === "string") return value.replace(URL_PASSWORD, `$1${MASK}@`);
   if (Array.isArray(value)) return value.map((item) => mask(item));

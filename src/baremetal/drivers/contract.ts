@@ -15,6 +15,8 @@ export interface Offer {
   /** Otherwise an abort waits for its end. */
   abortable?: boolean;
   needsRamdisk?: boolean;
+  /** The agent carries it out. */
+  inBand?: boolean;
   /** The stored steps that carry it out. Throws if the arguments are wrong. */
   plan(args: JsonObject, world: World, kind: StepKind): NodeStep[];
 }
@@ -44,7 +46,7 @@ export interface BootInterface extends Implementation {
   validateRamdisk?(env: Env, world: World, purpose: Purpose): unknown;
   /** Before the machine is touched, so that a wrong URL stops nothing. */
   prepareRamdisk(world: World, purpose: Purpose): NodeStep[];
-  /** Before each boot of the agent, with the machine off and on its network: the boot device. */
+  /** Makes the next boot the agent's. The machine is on its network, and usually off. */
   selectRamdisk(world: World, purpose: Purpose): NodeStep[];
   /** This and `cleanUpInstance` also follow a failure, so they must cope with what was never prepared. */
   cleanUpRamdisk(world: World): NodeStep[];

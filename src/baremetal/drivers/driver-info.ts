@@ -124,6 +124,17 @@ const bootKeys = {
   deploy_ramdisk: optional(imageUrl, "The URL of the agent's ramdisk, if not the bridge's default."),
   deploy_kernel_by_arch: optional(byArchitecture, "The URL of the agent's kernel for each cpu_arch."),
   deploy_ramdisk_by_arch: optional(byArchitecture, "The URL of the agent's ramdisk for each cpu_arch."),
+  rescue_kernel: optional(imageUrl, "The URL of the kernel for rescue, if not the agent's usual one."),
+  rescue_ramdisk: optional(imageUrl, "The URL of the ramdisk for rescue, if not the agent's usual one."),
+  fast_track: optional(boolean, "Whether the agent stays up between operations, if not as the setting says."),
+  has_dedicated_power_supply: optional(
+    boolean,
+    "Whether a child node's power is independent of its parent's.",
+  ),
+  cleaning_runbook: optional(
+    v.string(),
+    "The runbook for automated cleaning, if the settings allow a node its own.",
+  ),
   kernel_append_params: optional(
     v.string(),
     "The agent's kernel arguments; %default% stands for the bridge's.",

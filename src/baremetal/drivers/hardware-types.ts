@@ -37,7 +37,7 @@ const realHardware = (bmc: string): Implementations => ({
   network: ["noop", "flat", "neutron"],
   power: [bmc],
   raid: ["no-raid"],
-  rescue: ["no-rescue"],
+  rescue: ["no-rescue", "agent"],
   storage: ["noop"],
   vendor: ["no-vendor"],
 });
@@ -56,7 +56,7 @@ export const hardwareTypes = new Map<string, Implementations>([
       network: ["noop", "flat", "neutron"],
       power: ["fake"],
       raid: ["fake", "no-raid"],
-      rescue: ["fake", "no-rescue"],
+      rescue: ["fake", "no-rescue", "agent"],
       storage: ["noop", "fake"],
       vendor: ["fake", "no-vendor"],
     },

@@ -9,14 +9,24 @@ import { managementInterfaces } from "../management/implementations.ts";
 import { networkInterfaces } from "../networking/implementations.ts";
 import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
-import type { NodeStep } from "../provision/stored-work.ts";
+import { validateAgentBoot } from "../provision/sequences.ts";
+import type { NodeStep, StepKind } from "../provision/stored-work.ts";
 import { raidInterfaces } from "../raid/implementations.ts";
+import { agentRaid } from "../ramdisk/raid-interface.ts";
+import { requireNewBridge } from "../ramdisk/session.ts";
 import { vendorInterfaces } from "../vendor/implementations.ts";
 import { bmcOf } from "./bmc-access.ts";
 import type { Implementation } from "./contract.ts";
 import { INTERFACE_NAMES, type Interface } from "./hardware-types.ts";
 
 const throughBmc: Implementation = { validate: (env, { node }) => bmcOf(env, node) };
+
+const agentRescue: Implementation = {
+  validate(env, world) {
+    requireNewBridge(world, "rescue a machine");
+    return validateAgentBoot(env, world, "rescuing");
+  },
+};
 
 const tables: Partial<Record<Interface, Record<string, Implementation>>> = {
   bios: biosInterfaces,
@@ -28,7 +38,8 @@ const tables: Partial<Record<Interface, Record<string, Implementation>>> = {
   management: managementInterfaces,
   network: networkInterfaces,
   power: { ipmitool: throughBmc, redfish: throughBmc },
-  raid: raidInterfaces,
+  raid: { ...raidInterfaces, agent: agentRaid },
+  rescue: { agent: agentRescue },
   vendor: vendorInterfaces,
 };
 
@@ -37,3 +48,11 @@ export const implementationOf = (node: Node, name: Interface): Implementation =>
 
 export const refreshRecord = (world: World): NodeStep[] =>
   INTERFACE_NAMES.flatMap((name) => implementationOf(world.node, name).refresh?.(world) ?? []);
+
+/** Whether some kind of hardware has the step, which is named as in `bios.factory_reset`. */
+export const isOfferedAnywhere = (title: string, kind: StepKind): boolean =>
+  Object.entries(tables).some(([name, table]) =>
+    Object.values(table).some(({ offers = {} }) =>
+      Object.entries(offers).some(([step, offer]) => `${name}.${step}` === title && kind in offer.priorities),
+    ),
+  );

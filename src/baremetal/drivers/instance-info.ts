@@ -11,6 +11,7 @@ import { parseInput } from "../../http/body.ts";
 import { isJsonObject, type JsonObject, plainValue } from "../../json.ts";
 import { converted, object, toBoolean, unsupported } from "../conventions/scalars.ts";
 import type { Node } from "../nodes/store.ts";
+import type { World } from "../nodes/world.ts";
 import { imageUrl, readKeys } from "./driver-info.ts";
 
 const DIGEST_LENGTHS = { md5: 32, sha256: 64, sha512: 128 } as const;
@@ -138,3 +139,7 @@ export function instanceTraits(node: Node): string[] {
     `Cannot specify instance traits that are not also set on the node. Node ${node.uuid} is missing traits ${missing.join(", ")}`,
   );
 }
+
+/** What the user asked for, or else what the machine was last seen to use, or else the default. */
+export const bootModeOf = ({ node, settings }: World) =>
+  requestedBootMode(node) ?? node.boot_mode ?? settings.default_boot_mode;

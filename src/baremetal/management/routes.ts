@@ -8,7 +8,7 @@ import { INTERFACE_NAMES, type Interface } from "../drivers/hardware-types.ts";
 import { validateInterface } from "../drivers/validation.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { nodeNotFound, readWorld, type World } from "../nodes/world.ts";
-import { chosenDeploySteps } from "../provision/verbs.ts";
+import { chosenDeploySteps } from "../provision/chosen-steps.ts";
 import { getBootDevice, setBootDevice, supportedBootDevices } from "./boot-device.ts";
 
 const BOOT_DEVICE = "/management/boot_device";

@@ -4,6 +4,7 @@ import type { Context, Origin } from "../../context.ts";
 import { setConsole } from "../console/editing.ts";
 import { failUnsupported } from "../management/unsupported.ts";
 import { attachVif, detachVif } from "../networking/vifs.ts";
+import { runErrand } from "../provision/errands.ts";
 import { setPower } from "../provision/power.ts";
 import { provision } from "../provision/verbs.ts";
 import { setTargetRaid } from "../raid/editing.ts";
@@ -20,6 +21,7 @@ const actions = {
   maintenance: setMaintenance,
   provision,
   power: setPower,
+  errand: runErrand,
   attach: attachVif,
   detach: detachVif,
   traits: changeTraits,

@@ -13,8 +13,9 @@ import { portEntry } from "../notifications.ts";
 import { portgroups, portgroupsOfNode } from "../portgroups/store.ts";
 import { ports } from "../ports/store.ts";
 import { deleteConfigDrives } from "../provision/config-drive.ts";
+import { refuseIfProtected } from "../provision/deploy-verbs.ts";
 import type { State } from "../provision/state-machine.ts";
-import { refuseIfProtected } from "../provision/verbs.ts";
+import { pruneLogs } from "../ramdisk/logs.ts";
 import { connectorsOfNode, targetsOfNode, volumeConnectors, volumeTargets } from "../volumes/store.ts";
 import { type Draft, nodeLocked } from "./draft.ts";
 import { detachChildren } from "./store.ts";
@@ -81,6 +82,7 @@ export async function deleteNode(draft: Draft): Promise<void> {
   await removeBelongings(draft);
   draft.note("baremetal.node.delete.end");
   draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
+  draft.afterwards.push(() => pruneLogs(draft.context.env, node.uuid));
   if (bridge && node.work) draft.writes.push(raiseFence(bridge.uuid, node.uuid));
   if (bridge) draft.afterwards.push(() => abandon(draft, bridge.uuid, plugs));
 }

@@ -26,6 +26,7 @@ const MAX_ERROR_LENGTH = 4096;
 export class Draft implements World {
   readonly context: Context;
   readonly ports: World["ports"];
+  readonly children: World["children"];
   readonly allocation: World["allocation"];
   readonly bridges: World["bridges"];
   readonly settings: World["settings"];
@@ -45,6 +46,7 @@ export class Draft implements World {
     ({
       node: this.node,
       ports: this.ports,
+      children: this.children,
       allocation: this.allocation,
       bridges: this.bridges,
       settings: this.settings,

@@ -6,14 +6,12 @@ import { change, guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
 import { currentSettings } from "../../settings/store.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
-import { usesAgent } from "../boot/deploy-implementations.ts";
 import { chassis } from "../chassis/store.ts";
 import { randomPlacement, requireKnownPlace } from "../conductors/placement.ts";
 import { applyPatch } from "../conventions/input.ts";
 import type { Operation } from "../conventions/json-patch.ts";
 import { isLogicalName, toUuid } from "../conventions/scalars.ts";
 import { requireVersion } from "../conventions/versions.ts";
-import { hasBmc } from "../drivers/bmc-access.ts";
 import { defaultInterfaces, INTERFACE_NAMES, unsupportedInterface } from "../drivers/hardware-types.ts";
 import { requireUnwired } from "../networking/consequences.ts";
 import { NODE_MOVED, NODE_REWIRED, nodeEntry } from "../notifications.ts";
@@ -56,9 +54,6 @@ function checkName(name: string | null | undefined, version: number): void {
 /** Checks what the changes refer to, and returns guards that hold it in place until they commit. */
 async function checkReferences({ db }: Context, node: Node, changes: Partial<Node>): Promise<SQL[]> {
   const { chassis_uuid, parent_node } = changes;
-  if (changes.disable_power_off && (hasBmc(node) || usesAgent(node))) {
-    throw invalid("disable_power_off is supported only on fake hardware.");
-  }
   // A foreign key guards the chassis.
   if (chassis_uuid && !(await db.get(chassis.one(eq(chassis.table.uuid, chassis_uuid))))) {
     throw invalid(`Chassis ${chassis_uuid} could not be found.`);
@@ -177,8 +172,7 @@ export async function patchNode(
   }
   draft.set({ ...(await conceal(draft.context.env, node, changes)), ...consequences(node, changes) });
   requireRoomForWork(draft.node);
-  const { disable_power_off } = draft.node;
-  draft.writes.push(...(await checkReferences(draft.context, draft.node, { ...changes, disable_power_off })));
+  draft.writes.push(...(await checkReferences(draft.context, draft.node, changes)));
   if (changes.instance_uuid === null) dropAllocation(draft);
   if ("driver" in changes || "conductor_group" in changes) requireKnownPlace(draft.node, draft.bridges);
   const changed = Object.keys(changes);

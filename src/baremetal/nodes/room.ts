@@ -6,9 +6,10 @@ import type { Node } from "./store.ts";
 const WORK_BYTES = 250_000;
 
 /** Work that could not record its next step, or its failure, would keep the node locked for good. */
-export function requireRoomForWork(node: Node): void {
+export function requireRoomForWork(node: Node, moreBytes = 0): void {
   const own = { ...node, work: null, agent: null, last_error: null, driver_internal_info: null };
-  if (new TextEncoder().encode(JSON.stringify(own)).length <= PlatformLimit.rowBytes - WORK_BYTES) return;
+  if (new TextEncoder().encode(JSON.stringify(own)).length + moreBytes <= PlatformLimit.rowBytes - WORK_BYTES)
+    return;
   throw new ApiError(
     413,
     `The node would be larger than the limit of ${PlatformLimit.rowBytes} bytes, of which ${WORK_BYTES} are kept for its running work.`,

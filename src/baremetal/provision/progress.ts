@@ -5,26 +5,22 @@ import { ApiError } from "../../errors.ts";
 import { afterFailure, afterSuccess, currentStep, planWork } from "../../work/plan.ts";
 import { bridgeOf, requireBridgeOf } from "../conductors/placement.ts";
 import { type Draft, nodeLocked } from "../nodes/draft.ts";
-import { forgetAgent } from "../ramdisk/session.ts";
+import { nodeObject } from "../nodes/object.ts";
+import { forgetAgent, mayIdleInAgent } from "../ramdisk/session.ts";
+import { listedTitles, namedStep, placeOf, showProgress } from "./shown-progress.ts";
 import { labelOf, stepFor, titleOf } from "./steps/catalogue.ts";
 import type { StepResult } from "./steps/step.ts";
 import type { NodeStep, NodeWork, WorkKind } from "./stored-work.ts";
 import { workflows } from "./workflows.ts";
 
-function showProgress(draft: Draft, work: NodeWork, step: NodeStep | undefined): void {
-  const kind = workflows[work.kind].progress;
-  if (!kind) return;
-  const label = step ? { priority: 0, ...labelOf(step) } : {};
-  draft.set({ [`${kind}_step`]: label });
-  draft.setInternalInfo({
-    [`${kind}_steps`]: step && work.steps.map(labelOf),
-    [`${kind}_step_index`]: step && work.at,
-  });
+function reportErrand(draft: Draft, { errand, failure }: NodeWork): void {
+  if (!errand) return;
+  draft.setInternalInfo({ last_errand: { id: errand.id, error: failure ? draft.node.last_error : null } });
+  draft.afterwards.push(() => nodeObject(draft.context.env, errand.from).wake(errand.from));
 }
 
 function finish(draft: Draft, work: NodeWork): void {
   const workflow = workflows[work.kind];
-  forgetAgent(draft);
   draft.set({ work: null, reservation: null });
   if (work.failure) {
     // The step that failed stays on show.
@@ -32,13 +28,19 @@ function finish(draft: Draft, work: NodeWork): void {
     if (!work.aborted) workflow.fail(draft, work.failure.step);
   } else {
     if (draft.can("resume")) draft.fire("resume");
-    showProgress(draft, work, undefined);
-    if (workflow.progress)
+    if (workflow.progress) {
+      showProgress(draft, workflow.progress, work, undefined);
       draft.record(`${workflow.history}_end`, `${workflow.noun} completed successfully.`);
+    }
     const following = workflow.succeed(draft);
-    if (following) startWork(draft, following);
+    if (following) {
+      beginWork(draft, following);
+      return;
+    }
   }
-  if (!draft.node.work) draft.set({ work_bridge: null });
+  if (!mayIdleInAgent(draft)) forgetAgent(draft);
+  reportErrand(draft, work);
+  draft.set({ work_bridge: null });
 }
 
 function pastInstantSteps(draft: Draft, work: NodeWork): NodeWork {
@@ -64,60 +66,78 @@ function enter(draft: Draft, reached: NodeWork): void {
   }
   const step = stepFor(planned);
   const deadline = bridge ? bridgeClock(bridge) + step.timeoutSeconds(draft.settings, planned) * 1000 : 0;
-  const event = step.enters ?? "resume";
-  if (draft.can(event)) draft.fire(event);
-  draft.set({ work: { ...work, deadline }, reservation: step.enters ? null : (bridge?.name ?? null) });
-  if (!work.failure) showProgress(draft, work, planned);
+  // Only a state that is waiting can be aborted. A clean-up and an operation keep the node to their end.
+  const pause = work.failure || work.kind === "operation" ? undefined : step.enters;
+  if (draft.can(pause ?? "resume")) draft.fire(pause ?? "resume");
+  draft.set({
+    work: { ...work, deadline, enteredAt: Date.now() },
+    reservation: pause ? null : (bridge?.name ?? null),
+  });
+  const { progress } = workflows[work.kind];
+  if (progress && !work.failure) showProgress(draft, progress, work, planned);
 }
 
 /** Replaces any running work. Work with no steps, as on fake hardware, ends within the same change. */
 export function startWork(
   draft: Draft,
   kind: WorkKind,
-  steps = workflows[kind].steps(draft),
+  steps: NodeStep[],
   more: Partial<NodeWork> = {},
 ): void {
   if (draft.node.work_bridge === null)
     draft.set({ work_bridge: requireBridgeOf(draft.node, draft.bridges).uuid });
-  forgetAgent(draft);
+  if (draft.node.work) forgetAgent(draft);
   const { progress, history, noun } = workflows[kind];
+  const titles = listedTitles(more);
   if (progress)
-    draft.record(
-      `${history}_start`,
-      `${noun} started, with the steps: ${steps.map(titleOf).join(", ") || "none"}.`,
-    );
+    draft.record(`${history}_start`, `${noun} started${titles && `, with the steps: ${titles}`}.`);
   draft.set({ last_error: null });
   enter(draft, { ...planWork(kind, draft.context, steps), ...more, deadline: 0 });
+}
+
+/** Starts a workflow by its own plan. As upstream does, it accepts wrong steps, and fails the work over them. */
+export function beginWork(
+  draft: Draft,
+  kind: WorkKind,
+  more: Partial<NodeWork> = {},
+  plan = () => workflows[kind].steps?.(draft) ?? [],
+): void {
+  let planned: ReturnType<typeof plan>;
+  try {
+    planned = plan();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    const { history, noun, fail } = workflows[kind];
+    draft.set({ work: null, work_bridge: null });
+    forgetAgent(draft);
+    draft.recordError(history, `${noun} failed: ${error.message}`);
+    fail(draft);
+    return;
+  }
+  if (Array.isArray(planned)) startWork(draft, kind, planned, more);
+  else startWork(draft, kind, planned.steps, { ...more, listed: planned.listed });
 }
 
 /**
  * For what is accepted with 202 and run later, in any state that has no work. A failure is told in
  * `last_error`, as "Failed to `operation`: ...".
  */
-export function startOperation(draft: Draft, operation: string, steps: NodeStep[]): void {
+export function startOperation(
+  draft: Draft,
+  operation: string,
+  steps: NodeStep[],
+  more: Partial<NodeWork> = {},
+): void {
   if (draft.node.work) throw nodeLocked(draft);
-  startWork(draft, "operation", steps, { operation });
+  draft.note("rackwire.node.operation.start", { operation });
+  startWork(draft, "operation", steps, { ...more, operation });
 }
 
-/** For work whose steps a user chose. As upstream does, it accepts wrong ones, and fails the work over them. */
-export function startChosenWork(draft: Draft, kind: WorkKind, plan: () => NodeStep[]): void {
-  let steps: NodeStep[];
-  try {
-    steps = plan();
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    const { history, noun, fail } = workflows[kind];
-    draft.set({ work: null, work_bridge: null });
-    draft.recordError(history, `${noun} failed: ${error.message}`);
-    fail(draft);
-    return;
-  }
-  startWork(draft, kind, steps);
-}
+const upToCurrent = (work: NodeWork): NodeWork => ({ ...work, steps: work.steps.slice(0, work.at + 1) });
 
 /** Leaves the current step unfinished, and goes on with these in place of it and all that follow. */
 export function replanWork(draft: Draft, work: NodeWork, steps: NodeStep[]): void {
-  enter(draft, afterSuccess({ ...work, steps: work.steps.slice(0, work.at + 1) }, steps));
+  enter(draft, afterSuccess(upToCurrent(work), steps));
 }
 
 /** Goes on past the `hold` step. */
@@ -127,7 +147,10 @@ export function releaseWork(draft: Draft, work: NodeWork): void {
 }
 
 function failWork(draft: Draft, work: NodeWork, message: string): void {
-  enter(draft, afterFailure(work, message, workflows[work.kind].cleanup?.(draft, work) ?? []));
+  enter(
+    draft,
+    afterFailure(work, message, work.failure ? [] : (workflows[work.kind].cleanup?.(draft, work) ?? [])),
+  );
 }
 
 export function stepFailed(draft: Draft, work: NodeWork, step: NodeStep, cause: string): void {
@@ -136,7 +159,7 @@ export function stepFailed(draft: Draft, work: NodeWork, step: NodeStep, cause: 
   if (draft.can("unhold")) draft.fire("unhold");
   const what = work.operation
     ? `Failed to ${work.operation}`
-    : `${workflows[work.kind].noun} failed at ${titleOf(step)}`;
+    : `${workflows[work.kind].noun} failed ${placeOf(work, step)}`;
   failWork(draft, work, work.failure ? cause : `${what}: ${cause}`);
 }
 
@@ -154,26 +177,39 @@ export async function stepSucceeded(
     undo();
     return stepFailed(draft, work, step, error.message);
   }
-  draft.note("rackwire.node.step.end", { work: work.id, step: titleOf(step) });
-  if (work.abortAfterStep && !work.failure) stopByRequest(draft, work, `after ${titleOf(step)}`);
-  else enter(draft, afterSuccess({ ...work, ...result.learned }, result.discovered));
+  draft.note(`rackwire.node.step.${result.postponed ? "postpone" : "end"}`, {
+    work: work.id,
+    step: titleOf(step),
+  });
+  const { of, from } = step;
+  const following = result.rest ?? result.discovered?.map((each) => ({ ...each, of, from }));
+  const next = afterSuccess({ ...(result.rest ? upToCurrent(work) : work), ...result.learned }, following);
+  const goesOn =
+    of !== undefined && next.steps.slice(next.at).find((each) => !stepFor(each).instantly)?.of === of;
+  if (work.abortAfterStep && !work.failure && !goesOn) stopByRequest(draft, work, `after ${titleOf(step)}`);
+  else enter(draft, next);
 }
 
 function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {
   const message = `${workflows[work.kind].noun} was aborted by request ${moment}.`;
   draft.set({ last_error: message });
+  // A named step may have gone on from its wait since the request came.
+  if (!draft.can("abort")) draft.fire("wait");
   draft.fire("abort");
   workflows[work.kind].aborted?.(draft);
   failWork(draft, { ...work, aborted: true }, message);
 }
 
-/** A step that the agent says must not be interrupted runs to its end first. */
+/** A step that must not be interrupted runs to its end first. */
 export function abortWork(draft: Draft, work: NodeWork): void {
   const step = currentStep(work);
-  if (step && labelOf(step).abortable === false) {
-    draft.set({ work: { ...work, abortAfterStep: true } });
-    const kind = workflows[work.kind].progress;
-    if (kind) draft.set({ [`${kind}_step`]: { ...draft.node[`${kind}_step`], abort_after: true } });
-    draft.note("rackwire.node.abort_requested", { work: work.id });
-  } else stopByRequest(draft, work, step ? `during ${titleOf(step)}` : "at its end");
+  const { progress } = workflows[work.kind];
+  if (!step || (namedStep(work, step) ?? labelOf(step)).abortable !== false) {
+    stopByRequest(draft, work, step ? `during ${titleOf(step)}` : "at its end");
+    return;
+  }
+  const marked: NodeWork = { ...work, abortAfterStep: true };
+  draft.set({ work: marked });
+  if (progress) showProgress(draft, progress, marked, step);
+  draft.note("rackwire.node.abort_requested", { work: work.id });
 }

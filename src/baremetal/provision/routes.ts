@@ -12,12 +12,15 @@ import { type Found, nodeRoute } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
 import { nodes } from "../nodes/store.ts";
 import { viewNode } from "../nodes/view.ts";
+import { hashPassword } from "../ramdisk/password-hash.ts";
 import { storeConfigDrive } from "./config-drive.ts";
 import { requestedSteps, stepArguments } from "./step-arguments.ts";
 import { verbFor } from "./verbs.ts";
 
 /** A Worker has 128 MB, and a config drive is copied several times on its way to R2. */
 const MAX_PROVISION_BYTES = 8 * 1024 * 1024;
+/** The most that `crypt` takes. */
+const MAX_PASSWORD_BYTES = 511;
 const SOFT_POWER_SINCE = 27;
 
 const STATE_FIELDS =
@@ -26,7 +29,7 @@ const STATE_FIELDS =
 const provisionArguments = {
   target: anyText,
   configdrive: { schema: v.union([v.string(), object]) },
-  rescue_password: anyText,
+  rescue_password: { schema: v.pipe(v.string(), v.maxBytes(MAX_PASSWORD_BYTES)) },
   ...stepArguments,
 };
 
@@ -56,11 +59,20 @@ async function setProvisionState(call: Call, { node }: Found): Promise<Response>
   const target = mandatory(given.target, "target");
   checkArguments(call, target, given);
   const steps = await requestedSteps(call, node, target, given);
+  const { rescue_password: password } = given;
+  const passwordHash =
+    password && node.rescue_interface === "agent" ? await hashPassword(password) : undefined;
   const configDrive = given.configdrive
     ? await storeConfigDrive(call.env, node, given.configdrive)
     : undefined;
   try {
-    await askNode(call, node.uuid, "provision", { target, version: call.version, configDrive, steps });
+    await askNode(call, node.uuid, "provision", {
+      target,
+      version: call.version,
+      configDrive,
+      passwordHash,
+      ...steps,
+    });
   } catch (error) {
     // After anything but a refusal, the deployment may have started, and needs it.
     if (configDrive && error instanceof ApiError && error.status < 500)

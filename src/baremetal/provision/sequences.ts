@@ -1,22 +1,68 @@
 /** Runs of steps that several workflows share. Each leaves out what the node's interfaces only pretend to do. */
 import type { Env } from "../../env.ts";
 import { bootOf } from "../boot/implementations.ts";
+import { toBoolean } from "../conventions/scalars.ts";
 import { hasBmc } from "../drivers/bmc-access.ts";
 import { networkOf } from "../networking/implementations.ts";
-import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
-import type { NodeStep, NodeWork, Purpose } from "./stored-work.ts";
+import { usesFastTrack } from "../ramdisk/session.ts";
+import type { NodeStep, NodeWork, Purpose, WorkKind } from "./stored-work.ts";
+
+export const PURPOSES = {
+  deploy: "provisioning",
+  clean: "cleaning",
+  "manual-clean": "cleaning",
+  service: "servicing",
+  rescue: "rescuing",
+  inspect: "inspection",
+} as const;
+
+export function purposeOf(work: Pick<NodeWork, "kind"> | null): Purpose {
+  const purposes: Partial<Record<WorkKind, Purpose>> = PURPOSES;
+  return (work && purposes[work.kind]) ?? "provisioning";
+}
 
 export const when = (wanted: boolean, ...steps: NodeStep[]): NodeStep[] => (wanted ? steps : []);
 
-export const powerOff = (node: Node) => when(hasBmc(node), { name: "power", target: "off" });
-const powerOn = (node: Node) => when(hasBmc(node), { name: "power", target: "on" });
+/** A child that draws its power from its parent goes off before it, and on after it. */
+export const childrenOff = ({ children }: World): NodeStep[] =>
+  children
+    .filter((child) => !child.hasOwnSupply)
+    .map(({ uuid }) => ({ name: "relative-power", node: uuid, state: "power off" }));
+
+export const parentOn = ({ node }: World): NodeStep[] =>
+  node.parent_node && !toBoolean(node.driver_info.has_dedicated_power_supply)
+    ? [{ name: "relative-power", node: node.parent_node, state: "power on" }]
+    : [];
+
+/** Nothing for a node with `disable_power_off`. */
+export const powerOff = (world: World) =>
+  when(hasBmc(world.node) && !world.node.disable_power_off, ...childrenOff(world), {
+    name: "power",
+    target: "off",
+  });
+
+export const powerOn = (world: World) =>
+  when(hasBmc(world.node), ...parentOn(world), { name: "power", target: "on" });
+
+/** What stands in for a power-off on a node with `disable_power_off`. The next agent may call before it ends. */
+export const resetInstead = (world: World) =>
+  when(
+    hasBmc(world.node) && world.node.disable_power_off,
+    ...parentOn(world),
+    { name: "forget-agent" },
+    { name: "power", target: "reset" },
+  );
+
+/** Follows `powerOff`. */
+export const startAfresh = (world: World) =>
+  world.node.disable_power_off ? resetInstead(world) : powerOn(world);
 
 /** Off and on are separate steps, because either can be repeated safely and a reboot cannot. */
-export const powerCycle = (node: Node, whileOff: NodeStep[]) => [
-  ...powerOff(node),
+export const powerCycle = (world: World, whileOff: NodeStep[]) => [
+  ...powerOff(world),
   ...whileOff,
-  ...powerOn(node),
+  ...startAfresh(world),
 ];
 
 const hasTenant = (purpose: Purpose) => purpose !== "cleaning" && purpose !== "inspection";
@@ -27,21 +73,36 @@ export async function validateAgentBoot(env: Env, world: World, purpose: Purpose
 }
 
 export function bootAgent(world: World, purpose: Purpose): NodeStep[] {
-  const [boot, network] = [bootOf(world.node), networkOf(world.node)];
+  const { node } = world;
+  const [boot, network] = [bootOf(node), networkOf(node)];
+  const rewire = [
+    ...when(hasTenant(purpose), ...network.unbindTenant(world)),
+    ...network.join(world, purpose),
+  ];
+  const mayBeUp = node.agent !== null && usesFastTrack(world) && purpose !== "inspection";
   return [
+    ...when(purpose === "rescuing" || purpose === "servicing", ...boot.cleanUpInstance(world)),
     ...boot.prepareRamdisk(world, purpose),
-    ...powerCycle(world.node, [
-      ...when(hasTenant(purpose), ...network.unbindTenant(world)),
-      ...network.join(world, purpose),
-      ...boot.selectRamdisk(world, purpose),
-    ]),
+    ...when(mayBeUp, ...rewire, { name: "reuse-agent" }),
+    ...when(!mayBeUp, ...powerCycle(world, [...rewire, ...boot.selectRamdisk(world, purpose)])),
     { name: "await-agent" },
   ];
 }
 
 export const rebootAgent = (world: World, purpose: Purpose): NodeStep[] => [
-  ...powerCycle(world.node, bootOf(world.node).selectRamdisk(world, purpose)),
+  ...powerCycle(world, bootOf(world.node).selectRamdisk(world, purpose)),
   { name: "await-agent" },
+];
+
+const flush = ({ settings }: World): NodeStep[] => [
+  ...when(settings.collect_ramdisk_logs === "always", { name: "collect-logs" }),
+  { name: "sync" },
+];
+
+/** Before a tenant's network. An agent that cannot be powered off must not be reachable from there. */
+export const finishAgent = (world: World) => [
+  ...flush(world),
+  ...when(world.node.disable_power_off, { name: "lock-down" }),
 ];
 
 export const leaveRamdisk = (world: World, purpose: Purpose): NodeStep[] => [
@@ -49,20 +110,49 @@ export const leaveRamdisk = (world: World, purpose: Purpose): NodeStep[] => [
   ...networkOf(world.node).leave(world, purpose),
 ];
 
-export const bootInstance = (world: World, after: Purpose): NodeStep[] =>
-  powerCycle(world.node, [
-    ...leaveRamdisk(world, after),
-    ...bootOf(world.node).prepareInstance(world),
-    ...networkOf(world.node).bindTenant(world),
-  ]);
+/** The end of a cleaning or an inspection. With fast track the agent stays up for the next work. */
+export const releaseRamdisk = (world: World, purpose: Purpose): NodeStep[] => [
+  ...flush(world),
+  ...when(!usesFastTrack(world), ...powerOff(world)),
+  ...leaveRamdisk(world, purpose),
+  ...when(!usesFastTrack(world), ...resetInstead(world)),
+];
+
+export const switchToInstance = (world: World, after: Purpose): NodeStep[] => [
+  ...leaveRamdisk(world, after),
+  ...bootOf(world.node).prepareInstance(world),
+  ...networkOf(world.node).bindTenant(world),
+];
+
+export const bootInstance = (world: World, after: Purpose): NodeStep[] => [
+  ...powerCycle(world, switchToInstance(world, after)),
+  { name: "mark-stranded", stranded: false },
+];
+
+/** Upstream's key: a servicing that failed has left the machine out of its instance. */
+export const isStranded = ({ node }: World): boolean =>
+  node.driver_internal_info.agent_start_attempted === true;
+
+/** The first steps after a failure. */
+export const stopCommands = ({ node, settings }: World, work: NodeWork): NodeStep[] => [
+  { name: "cancel" },
+  ...when(Boolean(node.agent?.callback) && !work.aborted && settings.collect_ramdisk_logs !== "never", {
+    name: "collect-logs",
+  }),
+];
+
+/** Whether the work has taken the machine over, even if the step that does so failed. */
+export const hasTouched = (work: NodeWork): boolean =>
+  work.steps.slice(0, work.at).some(({ name }) => name === "power" || name === "reuse-agent");
 
 /** After a failure. A machine that the work never touched keeps running: a rebuild with a wrong checksum must not stop it. */
 export function shutDown(world: World, work: NodeWork, purpose: Purpose): NodeStep[] {
-  const touched = work.steps.slice(0, work.at).some((step) => step.name === "power");
+  const touched = hasTouched(work);
   return [
-    { name: "cancel" },
-    ...when(touched, ...powerOff(world.node)),
+    ...stopCommands(world, work),
+    ...when(touched, ...powerOff(world)),
     ...leaveRamdisk(world, purpose),
     ...when(touched && hasTenant(purpose), ...networkOf(world.node).unbindTenant(world)),
+    ...when(touched, ...resetInstead(world)),
   ];
 }

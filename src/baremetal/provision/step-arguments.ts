@@ -13,17 +13,19 @@ import { findUsableRunbook } from "../runbooks/rules.ts";
 import { RUNBOOK_TRAITS_SINCE } from "../runbooks/store.ts";
 import type { ChosenStep } from "./chosen-steps.ts";
 import { authorizeSteps } from "./step-policy.ts";
+import type { ProvisionRequest } from "./verb.ts";
 import { verbFor } from "./verbs.ts";
 
 const DEPLOY_STEPS_SINCE = 69;
 const DISABLE_RAMDISK_SINCE = { clean: 70, service: 108 };
+
+type Requested = Pick<ProvisionRequest, "steps" | "disableRamdisk">;
 
 export const stepArguments = {
   clean_steps: { schema: v.array(cleanStep) },
   service_steps: { schema: v.array(cleanStep) },
   deploy_steps: { schema: v.array(deployStep) },
   runbook: { ...anyText, since: 92 },
-  /** Steps run only on fake hardware, which boots no ramdisk either way. */
   disable_ramdisk: { schema: boolean },
 };
 
@@ -32,7 +34,7 @@ function authorizeEach(call: Call, node: Node, steps: ChosenStep[]): ChosenStep[
   return steps;
 }
 
-async function runbookSteps(call: Call, node: Node, ident: string): Promise<ChosenStep[]> {
+async function runbookSteps(call: Call, node: Node, ident: string): Promise<Requested> {
   const runbook = await findUsableRunbook(call, ident);
   const approving = call.version >= RUNBOOK_TRAITS_SINCE ? runbook.traits : [runbook.name];
   if (!approving.some((trait) => node.traits.includes(trait))) {
@@ -42,7 +44,9 @@ async function runbookSteps(call: Call, node: Node, ident: string): Promise<Chos
     );
   }
   // An admin has vouched for the steps of a public or ownerless runbook.
-  return runbook.owner === null || runbook.public ? runbook.steps : authorizeEach(call, node, runbook.steps);
+  const steps =
+    runbook.owner === null || runbook.public ? runbook.steps : authorizeEach(call, node, runbook.steps);
+  return { steps, disableRamdisk: runbook.disable_ramdisk };
 }
 
 export async function requestedSteps(
@@ -50,7 +54,7 @@ export async function requestedSteps(
   node: Node,
   target: string,
   given: Given<typeof stepArguments>,
-): Promise<ChosenStep[]> {
+): Promise<Requested> {
   const event = verbFor(target)?.event;
   const kind = event === "rebuild" ? "deploy" : event;
   if (given.deploy_steps?.length) requireVersion(call, DEPLOY_STEPS_SINCE);
@@ -61,7 +65,7 @@ export async function requestedSteps(
   if (kind !== "clean" && kind !== "service") {
     if (given.runbook || given.disable_ramdisk !== undefined)
       throw invalid("runbook and disable_ramdisk are supported only with manual cleaning or servicing");
-    return authorizeEach(call, node, given.deploy_steps ?? []);
+    return { steps: authorizeEach(call, node, given.deploy_steps ?? []) };
   }
 
   if (given.disable_ramdisk !== undefined) requireVersion(call, DISABLE_RAMDISK_SINCE[kind]);
@@ -71,5 +75,5 @@ export async function requestedSteps(
   if (given.runbook) return runbookSteps(call, node, given.runbook);
   if (steps.length > 0)
     call.access.require(`baremetal:node:set_provision_state:${kind}_steps`, nodeTarget(node));
-  return authorizeEach(call, node, steps);
+  return { steps: authorizeEach(call, node, steps), disableRamdisk: given.disable_ramdisk };
 }

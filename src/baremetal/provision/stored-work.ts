@@ -1,5 +1,6 @@
 /** What a node's row holds of its running work. A stored format: add to it, but change nothing in it. */
 import type { BootDevice, CommandArgs, Image } from "../../bridges/protocol/commands.ts";
+import type { JsonObject } from "../../json.ts";
 import type { Work } from "../../work/plan.ts";
 import type { BiosStep } from "../bios/steps.ts";
 import type { BootStep } from "../boot/steps.ts";
@@ -8,6 +9,7 @@ import type { InspectStep } from "../inspection/steps.ts";
 import type { ManagementStep } from "../management/steps.ts";
 import type { NetworkStep } from "../networking/steps.ts";
 import type { RaidStep } from "../raid/steps.ts";
+import type { AgentRaidStep } from "../ramdisk/raid-interface.ts";
 import type { VendorStep } from "../vendor/steps.ts";
 
 export type StepKind = "clean" | "deploy" | "service";
@@ -15,19 +17,23 @@ export type StepKind = "clean" | "deploy" | "service";
 /** Why the agent is booted. Each has a network of its own. */
 export type Purpose = "provisioning" | "cleaning" | "rescuing" | "servicing" | "inspection";
 
-export type AgentStepKind = "clean" | "deploy";
-
-export type NodeStep =
+type Form =
   | { name: "cancel" }
   | { name: "verify" }
   | { name: "power"; target: CommandArgs<"power.set">["target"]; timeoutSeconds?: number | undefined }
   | { name: "boot-device"; device: BootDevice; persistent: boolean }
-  | { name: "restart" }
+  | { name: "restart"; onlyIfOff?: true }
+  | { name: "relative-power"; node: string; state: "power on" | "power off" }
+  | { name: "child-step"; node: string; kind: StepKind }
+  | { name: "load-runbook" }
+  | { name: "mark-stranded"; stranded: boolean }
+  | { name: "reuse-agent" }
+  | { name: "forget-agent" }
   | { name: "await-agent" }
-  | { name: "discover"; kind: AgentStepKind }
+  | { name: "discover"; kind: StepKind; again?: true }
   | {
       name: "agent-step";
-      kind: AgentStepKind;
+      kind: StepKind;
       interface: string;
       step: string;
       priority: number;
@@ -36,10 +42,14 @@ export type NodeStep =
   | { name: "write-image" }
   | { name: "install-bootloader" }
   | { name: "sync" }
+  | { name: "lock-down" }
+  | { name: "finalize-rescue" }
+  | { name: "collect-logs" }
   | { name: "hold" }
   | { name: "wait"; seconds: number }
   | { name: "pretend"; interface: string; step: string }
   | { name: "pretend-power"; state: "power on" | "power off" }
+  | AgentRaidStep
   | BiosStep
   | BootStep
   | FirmwareStep
@@ -48,6 +58,21 @@ export type NodeStep =
   | NetworkStep
   | RaidStep
   | VendorStep;
+
+export type NodeStep = Form & {
+  /** The named step that it is a part of: its place in `listed`. */
+  of?: number | undefined;
+  /** Whose arguments it takes: their place in `chosen`. */
+  from?: number | undefined;
+};
+
+/** A named step, such as `bios.apply_configuration`. */
+export interface ListedStep {
+  /** As `clean_step` shows it, with its secrets masked. */
+  shown: JsonObject;
+  /** A restart within it leads back into the agent. */
+  inRamdisk: boolean;
+}
 
 export type WorkKind =
   | "verify"
@@ -59,7 +84,10 @@ export type WorkKind =
   | "teardown"
   | "power"
   | "inspect"
-  | "operation";
+  | "operation"
+  | "restore"
+  | "rescue"
+  | "unrescue";
 
 export interface NodeWork extends Work<WorkKind, NodeStep> {
   /** When the current step times out, on its bridge's clock. */
@@ -68,6 +96,17 @@ export interface NodeWork extends Work<WorkKind, NodeStep> {
   abortAfterStep?: true;
   /** The node is in its failed state already, and only the clean-up is left. */
   aborted?: true;
+  /** When the current step became so. The first release did not say. */
+  enteredAt?: number;
+  listed?: ListedStep[];
+  /** Sealed: the steps that a user chose, with their arguments. */
+  chosen?: string | undefined;
+  /** Of the agent's hardware managers, when it told its steps. */
+  agentVersions?: JsonObject | undefined;
+  /** How often a step was repeated because the agent restarted or changed. */
+  setbacks?: number;
+  /** The work is done for a parent or a child: the id of that node's step, and the node. */
+  errand?: { id: string; from: string };
   /** For work of the kind `operation`: what it does, as in "change the boot mode". */
   operation?: string;
   /** What the image was verified against. A checksum file may change or expire before the write. */

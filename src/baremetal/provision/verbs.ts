@@ -1,150 +1,49 @@
 /** The targets of `PUT /v1/nodes/{node}/states/provision`: when each is allowed, and what it starts. */
 
-import { ApiError, conflict, invalid } from "../../errors.ts";
-import { requireBridgeOf } from "../conductors/placement.ts";
-import { maskedSteps } from "../conventions/masking.ts";
+import { conflict, invalid } from "../../errors.ts";
+import { usesAgent } from "../boot/deploy-implementations.ts";
 import { notAcceptable } from "../conventions/versions.ts";
-import { templatesNamed } from "../deploy-templates/store.ts";
-import { type Interface, unsupportedInterface } from "../drivers/hardware-types.ts";
-import { instanceTraits } from "../drivers/instance-info.ts";
+import { unsupportedInterface } from "../drivers/hardware-types.ts";
 import { validateInterface } from "../drivers/validation.ts";
 import { type Draft, requireUnreserved } from "../nodes/draft.ts";
-import { conceal, MASK } from "../nodes/secrets.ts";
-import { type ChosenStep, mergeDeploySteps, planChosen, requireChoosable } from "./chosen-steps.ts";
-import { abortWork, releaseWork, startChosenWork, startWork } from "./progress.ts";
-import type { Event, State } from "./state-machine.ts";
-import type { WorkKind } from "./stored-work.ts";
-import { dropConfigDrive, workflows } from "./workflows.ts";
-
-export interface ProvisionRequest {
-  target: string;
-  version: number;
-  /** The R2 key of a config drive that came with the request. */
-  configDrive?: string | undefined;
-  /** From the request itself, or from the runbook that it named. */
-  steps?: ChosenStep[] | undefined;
-}
-
-interface Verb {
-  event: Event;
-  since?: number;
-  start(draft: Draft, request: ProvisionRequest): void | Promise<void>;
-}
+import { requireRoomForSteps } from "./chosen-steps.ts";
+import { takePlace } from "./concurrency.ts";
+import { deploying, undeploy } from "./deploy-verbs.ts";
+import { sealChosen } from "./given-arguments.ts";
+import { abortWork, beginWork, releaseWork } from "./progress.ts";
+import { isStranded } from "./sequences.ts";
+import type { State } from "./state-machine.ts";
+import { cleansAutomatically } from "./step-workflows.ts";
+import {
+  beginChosenWork,
+  type ProvisionRequest,
+  refuseInMaintenance,
+  requireValid,
+  type Verb,
+} from "./verb.ts";
 
 const ABORT_DEPLOYMENT_SINCE = 110;
 
-export function refuseIfProtected({ node }: Draft): void {
-  if (node.protected)
-    throw new ApiError(403, `Node ${node.uuid} is protected and cannot be undeployed, rebuilt or deleted.`);
-}
-
-async function requireValid(draft: Draft, ...names: Interface[]): Promise<void> {
-  try {
-    for (const name of names) await validateInterface(draft.context.env, draft, name);
-  } catch (error) {
-    if (!(error instanceof ApiError) || error.status !== 400) throw error;
-    throw invalid(
-      `Failed to validate ${names.join(" or ")} info for node ${draft.node.uuid}: ${error.message}`,
-    );
-  }
-}
-
-async function attachConfigDrive(draft: Draft, key: string): Promise<void> {
-  // In two moves, or the mask would keep a config drive that was patched into `instance_info` earlier.
-  const { configdrive: _replaced, ...rest } = draft.node.instance_info;
-  for (const instance_info of [rest, { ...rest, configdrive: MASK }]) {
-    draft.set(await conceal(draft.context.env, draft.node, { instance_info }));
-  }
-  dropConfigDrive(draft);
-  draft.set({ config_drive: key });
-}
-
-function refuseInMaintenance({ node }: Draft, operation: string): void {
-  if (node.maintenance)
-    throw invalid(
-      `The ${operation} operation can't be performed on node ${node.uuid} because it's in maintenance mode.`,
-    );
-}
-
-/** The project that an instance names may use the node for as long as it is deployed. */
-function leaseToInstance(draft: Draft): void {
-  const {
-    lessee,
-    instance_info: { project_id },
-  } = draft.node;
-  if (lessee !== null || typeof project_id !== "string" || !project_id) return;
-  draft.set({ lessee: project_id });
-  draft.setInternalInfo({ automatic_lessee: true });
-}
-
-export async function chosenDeploySteps(
-  { node, context }: Pick<Draft, "node" | "context">,
-  requested: ChosenStep[],
-): Promise<ChosenStep[]> {
-  const traits = instanceTraits(node);
-  const templates = traits.length > 0 ? await context.db.get(templatesNamed(traits)) : [];
-  const fromTemplates = (
-    await Promise.all(templates.map((each) => maskedSteps.reveal(context.env, each)))
-  ).flat();
-  requireChoosable(node, [...requested, ...fromTemplates]);
-  return mergeDeploySteps(requested, fromTemplates);
-}
-
-const deploying = (event: "deploy" | "rebuild"): Verb => ({
-  event,
-  async start(draft, { configDrive, steps = [] }) {
-    refuseInMaintenance(draft, "provisioning");
-    if (event === "rebuild") refuseIfProtected(draft);
-    requireBridgeOf(draft.node, draft.bridges);
-    if (configDrive) await attachConfigDrive(draft, configDrive);
-    await requireValid(draft, "deploy", "power");
-    const chosen = await chosenDeploySteps(draft, steps);
-    if (event === "deploy") leaseToInstance(draft);
-    draft.fire(event);
-    startChosenWork(draft, "deploy", () => [
-      ...workflows.deploy.steps(draft),
-      ...planChosen(draft, "deploy", chosen),
-    ]);
-  },
-});
-
-const withSteps = (event: "clean" | "service", since: number, kind: WorkKind, target: State): Verb => ({
+const withSteps = (event: "clean" | "service", since: number, target: State): Verb => ({
   event,
   since,
-  start(draft, { steps = [] }) {
+  async start(draft, { steps = [], disableRamdisk }) {
     if (steps.length === 0)
       throw invalid(`"${event}_steps" is required when setting target provision state to ${event}`);
     refuseInMaintenance(draft, event === "clean" ? "cleaning" : event);
-    requireChoosable(draft.node, steps);
-    const ordered = steps.toSorted((one, other) => (one.order ?? 0) - (other.order ?? 0));
-    draft.fire(event, target);
-    startChosenWork(draft, kind, () => planChosen(draft, event, ordered));
-  },
-});
-
-const undeploy: Verb = {
-  event: "delete",
-  async start(draft) {
-    refuseIfProtected(draft);
+    requireRoomForSteps(draft.node, steps);
     await requireValid(draft, "power");
-    draft.fire("delete");
-    startWork(draft, "teardown");
-  },
-};
-
-/** For an operation that only a `fake` interface offers. It has nothing to do, so it ends at once. */
-const pretending = (event: Event, name: Interface, since: number, effect?: (draft: Draft) => void): Verb => ({
-  event,
-  since,
-  start(draft) {
-    if (draft.node[`${name}_interface`] !== "fake") throw unsupportedInterface(draft.node.driver, name);
-    if (name === "rescue") refuseInMaintenance(draft, event);
-    draft.set({ last_error: null });
-    draft.fire(event);
-    effect?.(draft);
-    draft.fire("done");
+    if (event === "clean") await takePlace(draft, "cleaning");
+    draft.fire(event, target);
+    await beginChosenWork(draft, event, steps, disableRamdisk);
   },
 });
+
+async function checkRescuable(draft: Draft, operation: string): Promise<void> {
+  if (draft.node.rescue_interface === "no-rescue") throw unsupportedInterface(draft.node.driver, "rescue");
+  refuseInMaintenance(draft, operation);
+  await requireValid(draft, "power");
+}
 
 const verbs: Record<string, Verb> = {
   manage: {
@@ -153,19 +52,21 @@ const verbs: Record<string, Verb> = {
     start(draft) {
       draft.set({ clean_step: {} });
       draft.fire("manage");
-      if (draft.node.provision_state === "verifying") startWork(draft, "verify");
+      if (draft.node.provision_state === "verifying") beginWork(draft, "verify");
     },
   },
   provide: {
     event: "provide",
     since: 4,
-    start(draft) {
+    async start(draft) {
       if (draft.node.retired)
         throw invalid(
           `The providing operation is not allowed for node ${draft.node.uuid} because it is retired.`,
         );
+      // Upstream does not limit this verb, though it erases disks as the others do.
+      if (usesAgent(draft.node) && cleansAutomatically(draft)) await takePlace(draft, "cleaning");
       draft.fire("provide");
-      startWork(draft, "clean");
+      beginWork(draft, "clean");
     },
   },
   active: deploying("deploy"),
@@ -179,7 +80,7 @@ const verbs: Record<string, Verb> = {
     since: 17,
     start(draft) {
       draft.fire("adopt");
-      startWork(draft, "adopt");
+      beginWork(draft, "adopt");
     },
   },
   abort: {
@@ -192,7 +93,9 @@ const verbs: Record<string, Verb> = {
       if (work) return abortWork(draft, work);
       if (draft.node.maintenance)
         throw conflict(`Can not abort service on node "${draft.node.uuid}" while it is in maintenance mode.`);
+      draft.set({ service_step: {} });
       draft.fire("abort");
+      if (isStranded(draft)) beginWork(draft, "restore");
     },
   },
   inspect: {
@@ -203,13 +106,32 @@ const verbs: Record<string, Verb> = {
       await requireValid(draft, "power");
       draft.fire("inspect");
       draft.set({ inspection_started_at: Date.now(), inspection_finished_at: null });
-      startWork(draft, "inspect");
+      beginWork(draft, "inspect");
     },
   },
-  rescue: pretending("rescue", "rescue", 38),
-  unrescue: pretending("unrescue", "rescue", 38),
-  clean: withSteps("clean", 15, "manual-clean", "manageable"),
-  service: withSteps("service", 87, "service", "active"),
+  rescue: {
+    event: "rescue",
+    since: 38,
+    async start(draft, { passwordHash }) {
+      await checkRescuable(draft, "rescuing");
+      await requireValid(draft, "rescue");
+      const password = { interface: "rescue", step: "finalize_rescue", args: { passwordHash } };
+      const chosen = await sealChosen({ env: draft.context.env, node: draft.node }, [password]);
+      draft.fire("rescue");
+      beginWork(draft, "rescue", { chosen });
+    },
+  },
+  unrescue: {
+    event: "unrescue",
+    since: 38,
+    async start(draft) {
+      await checkRescuable(draft, "unrescuing");
+      draft.fire("unrescue");
+      beginWork(draft, "unrescue");
+    },
+  },
+  clean: withSteps("clean", 15, "manageable"),
+  service: withSteps("service", 87, "active"),
   unhold: {
     event: "unhold",
     since: 85,

@@ -1,6 +1,7 @@
 /** What a kind of work declares. */
 import type { Draft } from "../nodes/draft.ts";
 import type { World } from "../nodes/world.ts";
+import type { StepPlan } from "./step-plan.ts";
 import type { NodeStep, NodeWork, StepKind, WorkKind } from "./stored-work.ts";
 
 export interface Workflow {
@@ -10,7 +11,8 @@ export interface Workflow {
   progress?: StepKind;
   /** The type of its events in the node's history. */
   history: string;
-  steps(world: World): NodeStep[];
+  /** Absent where the request gives them. If it throws, the work fails before it starts. */
+  steps?(world: World): NodeStep[] | StepPlan;
   /** Run after the current step has failed. */
   cleanup?(world: World, work: NodeWork): NodeStep[];
   /** May name the work that follows. */

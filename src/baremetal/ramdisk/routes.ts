@@ -1,23 +1,22 @@
-/**
- * The agent's calls. Lookup gives the agent's token to whoever knows a MAC address, so these act only when
- * the bridge that is working on the node relays them, unless the setting `open_ramdisk_routes` says otherwise.
- */
-import { eq, type SQL } from "drizzle-orm";
+/** The agent's calls. */
+import { eq } from "drizzle-orm";
 import * as v from "valibot";
-import { callingBridge } from "../../bridges/credentials.ts";
-import { PEER_HEADER } from "../../bridges/protocol/uplink.ts";
-import { invalid } from "../../errors.ts";
+import { AGENT_STEPS_FEATURE } from "../../bridges/protocol/commands.ts";
+import type { Bridge } from "../../bridges/store.ts";
+import { sendCommand } from "../../bridges/tunnel.ts";
+import { invalid, unavailable } from "../../errors.ts";
 import { readBody } from "../../http/body.ts";
 import { empty, json, type OpenCall, type Route } from "../../http/route.ts";
 import { isAmong } from "../../resources/page.ts";
-import { currentSettings } from "../../settings/store.ts";
 import { actionArguments, anyText, mandatory, queryArguments } from "../conventions/arguments.ts";
 import { commaList, string, toMac, uuid } from "../conventions/scalars.ts";
 import { isNode } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
-import { nodes } from "../nodes/store.ts";
+import { type Node, nodes } from "../nodes/store.ts";
 import { ports, withPorts } from "../ports/store.ts";
-import { checkHeartbeat, expectsAgent, nodeForAgent, unknownNode } from "./session.ts";
+import { nodeForLookup } from "./agent-view.ts";
+import { reachNode } from "./reach.ts";
+import { agentAccess, checkHeartbeat, unknownNode } from "./session.ts";
 
 const RAMDISK_SINCE = 22;
 const TOKEN_SINCE = 62;
@@ -25,18 +24,27 @@ const INSPECTION_SINCE = 84;
 const HEARTBEAT_TIMEOUT_SECONDS = 300;
 const MAX_HEARTBEAT_BYTES = 64 * 1024;
 
-/** The node that the call is about, if it is waiting for an agent and the caller may speak for it. */
-async function reachNode(call: OpenCall, which: SQL) {
-  const bridge = await callingBridge(call, call.request);
-  const { open_ramdisk_routes: open } = await currentSettings.get(call.db);
-  if (!bridge && !open) throw unknownNode();
-  // A machine whose addresses belong to several nodes must not be taken for one of them.
-  const [node, ...others] = await call.db.get(nodes.all(which));
-  if (!node || others.length > 0 || !expectsAgent(node)) throw unknownNode();
-  const relayed = node.work_bridge === bridge?.uuid;
-  if (!relayed && !open) throw unknownNode();
-  const context = { ...call, actor: bridge ? `bridge:${bridge.name}` : null };
-  return { node, context, relayed, peer: relayed ? call.request.headers.get(PEER_HEADER) : null };
+const PROBE_WAIT_MS = 10_000;
+
+/**
+ * A new agent looks its node up after a step, or somebody, restarted the machine. It gets a token only if the
+ * last one had been at work, and the bridge finds that it no longer answers.
+ */
+async function endedSession(
+  { env }: OpenCall,
+  node: Node,
+  relay: Bridge | undefined,
+): Promise<string | undefined> {
+  const hasWorked = node.work === null || node.work.agentVersions !== undefined;
+  const agent =
+    hasWorked && relay?.features.includes(AGENT_STEPS_FEATURE) && (await agentAccess({ env, node }));
+  if (!relay || !agent) return undefined;
+  const envelope = { bridge: relay.uuid, node: node.uuid, id: crypto.randomUUID(), waitMs: PROBE_WAIT_MS };
+  const probe = await sendCommand(env, envelope, "agent.probe", { agent });
+  // The agent repeats a lookup that fails, but gives up for good on one that masks the token.
+  if (probe.status !== "done")
+    throw unavailable("The bridge cannot tell yet whether the last agent has ended.");
+  return probe.value.alive ? undefined : node.agent?.token;
 }
 
 async function lookup(call: OpenCall): Promise<Response> {
@@ -48,14 +56,16 @@ async function lookup(call: OpenCall): Promise<Response> {
   if (macs.length === 0 && !node_uuid)
     throw invalid("At least one of 'addresses' and 'node_uuid' parameters is required");
   const which = node_uuid ? eq(nodes.table.uuid, node_uuid) : withPorts(isAmong(ports.table.address, macs));
-  const { node, context, relayed, peer } = await reachNode(call, which);
+  const { node, context, relay, peer } = await reachNode(call, which);
+  // A running agent names its node when it looks again.
+  const gone = node_uuid ? undefined : await endedSession(call, node, relay);
   // An agent that met an outage when it asked for our version guesses an old one, and never looks up again.
   const issued =
-    relayed || call.version >= TOKEN_SINCE
-      ? await askNode(context, node.uuid, "lookup", { peer })
+    relay || call.version >= TOKEN_SINCE
+      ? await askNode(context, node.uuid, "lookup", { peer, gone })
       : undefined;
   return json({
-    node: nodeForAgent(issued?.node ?? node),
+    node: nodeForLookup(issued?.node ?? node),
     config: {
       heartbeat_timeout: HEARTBEAT_TIMEOUT_SECONDS,
       agent_token: issued?.result ?? null,

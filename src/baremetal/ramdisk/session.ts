@@ -1,33 +1,55 @@
 /** The agent's session: lookup hands out a token, and the first heartbeat that carries it says where the agent is. */
-import type { AgentAccess } from "../../bridges/protocol/commands.ts";
+import { AGENT_STEPS_FEATURE, type AgentAccess } from "../../bridges/protocol/commands.ts";
 import type { Env } from "../../env.ts";
 import { invalid, notFound } from "../../errors.ts";
-import type { JsonObject } from "../../json.ts";
 import { randomToken, sameSecret } from "../../secrets/bytes.ts";
 import { open, seal } from "../../secrets/sealing.ts";
+import { bridgeOf } from "../conductors/placement.ts";
+import { toBoolean } from "../conventions/scalars.ts";
 import { timestamp } from "../conventions/view.ts";
 import type { Draft } from "../nodes/draft.ts";
 import { MASK } from "../nodes/secrets.ts";
 import type { Node } from "../nodes/store.ts";
+import type { World } from "../nodes/world.ts";
+import type { State } from "../provision/state-machine.ts";
 import type { AgentSession } from "../provision/stored-work.ts";
 
 /** The one answer for every refusal, so that a caller learns nothing about which machines exist. */
 export const unknownNode = () => notFound("Resource could not be found.");
 
-export const expectsAgent = ({ work, provision_state }: Node): boolean =>
-  work?.steps.some((step) => step.name === "await-agent") || provision_state === "service wait";
+type Idling = Pick<World, "node" | "settings">;
+
+const IDLE_STATES: State[] = ["enroll", "verifying", "manageable", "available"];
+
+/** A managed network deletes the agent's port, and so its address, when each work ends. */
+export const usesFastTrack = ({ node, settings }: Idling): boolean =>
+  node.network_interface === "noop" && (toBoolean(node.driver_info.fast_track) ?? settings.fast_track);
+
+export const mayIdleInAgent = (world: Idling): boolean =>
+  usesFastTrack(world) && IDLE_STATES.includes(world.node.provision_state) && world.node.last_error === null;
+
+export const expectsAgent = (world: Idling): boolean =>
+  world.node.work?.steps.some((step) => step.name === "await-agent") ||
+  world.node.provision_state === "service wait" ||
+  mayIdleInAgent(world);
+
+export const bridgeFollowsAgents = ({ node, bridges }: World): boolean =>
+  bridgeOf(node, bridges)?.features.includes(AGENT_STEPS_FEATURE) ?? false;
+
+export function requireNewBridge(world: World, task: string): void {
+  const bridge = bridgeOf(world.node, world.bridges);
+  if (bridge && !bridgeFollowsAgents(world))
+    throw invalid(
+      `Bridge ${bridge.name} cannot ${task}. Upgrade it, and check that its config has [netboot].`,
+    );
+}
 
 const tokenOwner = (node: Node) => `${node.uuid}/agent`;
 const tokenOf = (env: Env, node: Node, agent: AgentSession) => open(env, tokenOwner(node), agent.token);
 
-export function nodeForAgent({ uuid, properties, instance_info, driver_internal_info }: Node): JsonObject {
-  return { uuid, properties, instance_info, driver_internal_info };
-}
-
-export async function agentAccess(env: Env, node: Node): Promise<AgentAccess> {
-  if (!node.agent?.callback)
-    throw invalid("The agent has not called back since the machine was last powered on.");
-  return { ...node.agent.callback, token: await tokenOf(env, node, node.agent) };
+/** Undefined unless an agent has called back since the machine last started. */
+export async function agentAccess({ env, node }: { env: Env; node: Node }): Promise<AgentAccess | undefined> {
+  return node.agent?.callback && { ...node.agent.callback, token: await tokenOf(env, node, node.agent) };
 }
 
 export function forgetAgent(draft: Draft): void {
@@ -35,13 +57,23 @@ export function forgetAgent(draft: Draft): void {
   draft.setInternalInfo({ agent_url: undefined, agent_secret_token: undefined });
 }
 
+export interface Lookup {
+  peer: string | null;
+  /** The sealed token of a session whose agent is known to have ended. */
+  gone?: string | undefined;
+}
+
 /**
  * The token, or the mask if it is taken. Until its first heartbeat, the same peer may ask again:
  * otherwise an answer lost in a crash would lock the agent out for good.
  */
-export async function issueToken(draft: Draft, { peer }: { peer: string | null }): Promise<string> {
+export async function issueToken(draft: Draft, { peer, gone }: Lookup): Promise<string> {
+  if (!expectsAgent(draft)) throw unknownNode();
+  if (gone !== undefined && gone === draft.node.agent?.token) {
+    forgetAgent(draft);
+    draft.record("agent", "The agent started again: the machine has restarted by itself.");
+  }
   const { node, context } = draft;
-  if (!expectsAgent(node)) throw unknownNode();
   if (node.agent) {
     const retrying = !node.agent.callback && peer !== null && peer === node.agent.peer;
     return retrying ? tokenOf(context.env, node, node.agent) : MASK;

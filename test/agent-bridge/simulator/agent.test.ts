@@ -20,12 +20,13 @@ test("the agent heartbeats with its token, and its API wants the same one", asyn
   expect((await agent(`/v1/commands/?agent_token=${TOKEN}`)).body).toEqual({ commands: [] });
 });
 
-test("a masked token is not kept", async () => {
-  const { site, agent, bootAgent } = await startBench();
+test("an agent that gets a masked token locks itself down", async () => {
+  const { site, machine, bootFrom, reset } = await startBench();
   site.token = "******";
-  await bootAgent();
-  expect(site.heartbeats[0].agent_token).toBeNull();
-  expect((await agent("/v1/commands/?agent_token=******")).status).toBe(401);
+  await bootFrom("Pxe");
+  await reset("On");
+  await expect.poll(() => machine.agent?.silent).toBe(true);
+  expect([machine.agent.port, site.heartbeats]).toEqual([undefined, []]);
 });
 
 test("automated cleaning has the real agent's two steps", async () => {

@@ -1,12 +1,12 @@
 import type { Power } from "../../../bridges/protocol/commands.ts";
 import type { Settings } from "../../../settings/definition.ts";
+import { bootOf } from "../../boot/implementations.ts";
 import { bmcOf } from "../../drivers/bmc-access.ts";
 import { readBootKeys } from "../../drivers/driver-info.ts";
-import { requestedBootMode } from "../../drivers/instance-info.ts";
+import { bootModeOf } from "../../drivers/instance-info.ts";
 import type { PowerState } from "../../nodes/store.ts";
-import type { World } from "../../nodes/world.ts";
 import { forgetAgent } from "../../ramdisk/session.ts";
-import { powerCycle } from "../sequences.ts";
+import { powerCycle, powerOn, purposeOf, when } from "../sequences.ts";
 import type { NodeStep } from "../stored-work.ts";
 import { BRIEF_STEP_SECONDS, type Steps } from "./step.ts";
 
@@ -20,10 +20,6 @@ function powerTimeout(settings: Settings, step: Extract<NodeStep, { name: "power
     : settings.power_timeout_seconds;
   return step.timeoutSeconds ?? usual;
 }
-
-/** What the user asked for, or else what the machine was last seen to use, or else the default. */
-export const bootModeOf = ({ node, settings }: World) =>
-  requestedBootMode(node) ?? node.boot_mode ?? settings.default_boot_mode;
 
 export const bmcSteps: Steps<"verify" | "restart" | "power" | "boot-device"> = {
   verify: {
@@ -45,7 +41,13 @@ export const bmcSteps: Steps<"verify" | "restart" | "power" | "boot-device"> = {
     label: () => ({ interface: "power", step: "reboot" }),
     timeoutSeconds: () => BRIEF_STEP_SECONDS,
     timeoutAdvice,
-    run: async ({ node }) => ({ discovered: powerCycle(node, []) }),
+    async run(context, { of, onlyIfOff }) {
+      const { node } = context;
+      const inRamdisk = of !== undefined && node.work?.listed?.[of]?.inRamdisk === true;
+      const select = inRamdisk ? bootOf(node).selectRamdisk(context, purposeOf(node.work)) : [];
+      if (!onlyIfOff) return { discovered: powerCycle(context, select) };
+      return { discovered: [...when(node.power_state !== "power on", ...select), ...powerOn(context)] };
+    },
   },
 
   power: {
@@ -62,7 +64,7 @@ export const bmcSteps: Steps<"verify" | "restart" | "power" | "boot-device"> = {
       return {
         apply(draft) {
           draft.set({ power_state: powerState(power) });
-          if (step.target !== "on") forgetAgent(draft);
+          if (step.target !== "on" && step.target !== "reset") forgetAgent(draft);
         },
       };
     },
@@ -81,6 +83,7 @@ export const bmcSteps: Steps<"verify" | "restart" | "power" | "boot-device"> = {
         device,
         persistent: forced === "Default" ? persistent : forced === "Always",
         bootMode,
+        installed: device === "disk" && node.work?.kind === "deploy",
       });
       // Only a BMC that reports its mode can be said to have changed it.
       return { apply: (draft) => draft.node.boot_mode && draft.set({ boot_mode: bootMode }) };

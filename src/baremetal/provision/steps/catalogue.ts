@@ -5,16 +5,24 @@ import { inspectSteps } from "../../inspection/steps.ts";
 import { managementSteps } from "../../management/steps.ts";
 import { networkSteps } from "../../networking/steps.ts";
 import { raidSteps } from "../../raid/steps.ts";
+import { agentRaidSteps } from "../../ramdisk/raid-steps.ts";
 import { vendorSteps } from "../../vendor/steps.ts";
 import type { NodeStep } from "../stored-work.ts";
 import { agentSteps } from "./agent.ts";
+import { agentExitSteps } from "./agent-exit.ts";
 import { bmcSteps } from "./bmc.ts";
 import { localSteps } from "./local.ts";
+import { relativeSteps } from "./relatives.ts";
+import { runbookSteps } from "./runbook.ts";
 import type { Step, Steps } from "./step.ts";
 
 const catalogue: Steps<NodeStep["name"]> = {
   ...bmcSteps,
   ...agentSteps,
+  ...agentExitSteps,
+  ...agentRaidSteps,
+  ...relativeSteps,
+  ...runbookSteps,
   ...localSteps,
   ...biosSteps,
   ...bootSteps,

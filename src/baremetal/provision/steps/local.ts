@@ -1,13 +1,22 @@
 /** Steps that touch no machine: pauses, and what fake hardware pretends to do. */
 import { BRIEF_STEP_SECONDS, instant, neverEnds, type Steps } from "./step.ts";
 
-export const localSteps: Steps<"cancel" | "pretend" | "pretend-power" | "hold" | "wait"> = {
+export const localSteps: Steps<"cancel" | "mark-stranded" | "pretend" | "pretend-power" | "hold" | "wait"> = {
   cancel: {
     label: () => ({ interface: "deploy", step: "cancel_commands" }),
     timeoutSeconds: () => BRIEF_STEP_SECONDS,
     timeoutAdvice: "Check the bridge's log.",
     run: ({ command }) => command("commands.cancel", {}),
   },
+
+  "mark-stranded": instant({
+    label: () => ({ interface: "deploy", step: "mark_stranded" }),
+    instantly(draft, { stranded }) {
+      // A clean-up goes on past a power-on that failed.
+      if (stranded || draft.node.power_state !== "power off")
+        draft.setInternalInfo({ agent_start_attempted: stranded || undefined });
+    },
+  }),
 
   pretend: instant({ label: ({ name: _name, ...label }) => label, instantly: () => undefined }),
   "pretend-power": instant({

@@ -4,7 +4,7 @@ import type { Context } from "../../../context.ts";
 import type { Settings } from "../../../settings/definition.ts";
 import type { Draft } from "../../nodes/draft.ts";
 import type { World } from "../../nodes/world.ts";
-import type { NodeStep, NodeWork } from "../stored-work.ts";
+import type { NodeStep, NodeWork, StepKind } from "../stored-work.ts";
 
 /** Thrown by a step that cannot finish yet. It runs again when something wakes the node. */
 export class NotYet extends Error {}
@@ -19,8 +19,12 @@ export interface StepResult {
   apply?(draft: Draft): unknown;
   /** Steps to run before the rest. */
   discovered?: NodeStep[];
+  /** In place of all the steps that were to follow. */
+  rest?: NodeStep[];
+  /** The step is not done: it is among the discovered ones again. */
+  postponed?: true;
   /** Kept with the work, for its later steps. */
-  learned?: Pick<NodeWork, "imageChecksum">;
+  learned?: Pick<NodeWork, "imageChecksum" | "listed" | "chosen" | "agentVersions" | "setbacks">;
 }
 
 /** The form in which `deploy_step` and `clean_step` show it. */
@@ -38,6 +42,8 @@ export interface Step<Planned> {
   timeoutAdvice: string | ((world: World) => string);
   /** The node shows a waiting or holding state meanwhile, in which it can be aborted. */
   enters?: "wait" | "hold";
+  /** It needs the agent. */
+  inBand?: true;
   /** Its deadline is its end, not a failure. */
   endsAtDeadline?: true;
   /** For a step that only changes the record: it is done within the change that reaches it. */
@@ -65,3 +71,6 @@ export const instant = <Planned>(
 
 /** For a step whose command has time limits of its own on the bridge, all shorter than this. */
 export const BRIEF_STEP_SECONDS = 600;
+
+export const namedStepSeconds = (settings: Settings, kind: StepKind): number =>
+  kind === "deploy" ? settings.deploy_step_timeout_seconds : settings.clean_step_timeout_seconds;

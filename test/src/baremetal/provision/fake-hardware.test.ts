@@ -160,14 +160,6 @@ test("the project that an instance names leases the node until it is undeployed"
   expect((await rackwire.provision(node, "deleted")).lessee).toBeNull();
 });
 
-test("real hardware refuses chosen steps rather than skipping them", async () => {
-  const { uuid } = await rackwire.enrol({ deploy_interface: "direct" });
-  await rackwire.provision(uuid, "manage");
-  expect((await ask(uuid, { target: "clean", clean_steps: [step("deploy.erase_devices")] })).error).toContain(
-    "only with the fake",
-  );
-});
-
 test("a node's history keeps its latest 300 events", async () => {
   const node = await nodeAfter("manage", "adopt");
   for (let round = 0; round < 151; round++) await ask(node, { target: "rebuild" });

@@ -84,7 +84,9 @@ export class Wanted {
     const refer = (source: Item, column: string, targets: RowKey[]) => {
       for (const target of targets) undo.push(this.#refer(source, column, this.#named(target)));
     };
-    for (const row of rows) {
+    for (const given of rows) {
+      const fitted = ovnTables[given.table]?.fitTo?.(this.#schema.version, given.columns);
+      const row = fitted ? { ...given, columns: fitted } : given;
       const { table, columns, references = {} } = row;
       const parent = row.parent && this.#named(row.parent);
       const key = ovnTables[table]?.key(columns) ?? id;

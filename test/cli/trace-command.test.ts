@@ -2,7 +2,7 @@ import { beforeAll, expect, it } from "vitest";
 import { networkAdmin } from "../support/network.ts";
 import { useRackwire } from "../support/rackwire.ts";
 import { subnetOf } from "../support/routing.ts";
-import { allow, portOn } from "../support/trace.ts";
+import { allow, NARROW_POOL, portOn } from "../support/trace.ts";
 
 const rackwire = useRackwire();
 const trace = (...args) => rackwire.command("trace", "--ignore-status", ...args);
@@ -10,14 +10,14 @@ let web;
 
 beforeAll(async () => {
   const admin = await networkAdmin(rackwire);
-  const subnet = await subnetOf(admin, "10.0.0.0/24");
+  const subnet = await subnetOf(admin, "10.0.0.0/24", NARROW_POOL);
   await subnetOf(admin, "fd00::/64", {}, subnet.network_id);
   const group = await admin.create("security-groups", { name: "web\u009b2J" });
   await allow(admin, group, { protocol: "tcp", port_range_min: 80, port_range_max: 80 });
   const at = (ip_address) => ({ fixed_ips: [{ ip_address }, { ip_address: `fd00::${ip_address.at(-1)}` }] });
   await portOn(admin, subnet, { name: "client", ...at("10.0.0.5") });
   web = await portOn(admin, subnet, { name: "web", security_groups: [group.id], ...at("10.0.0.6") });
-  const overlapping = await subnetOf(admin, "10.0.0.0/24");
+  const overlapping = await subnetOf(admin, "10.0.0.0/24", NARROW_POOL);
   await portOn(admin, overlapping, { name: "stranger", fixed_ips: [{ ip_address: "10.0.0.6" }] });
   for (const name of ["twin", "twin"]) await portOn(admin, overlapping, { name });
   const physical = { "provider:network_type": "flat", "provider:physical_network": "public" };

@@ -14,6 +14,9 @@ export async function traceAs(client, from, destination, query = {}) {
 export const addressOf = (port, version = 4) =>
   port.fixed_ips.map((ip) => ip.ip_address).find((address) => address.includes(":") === (version === 6));
 
+/** For a subnet of 10.0.0.0/24: keeps the addresses that are picked at random clear of those that tests name. */
+export const NARROW_POOL = { allocation_pools: [{ start: "10.0.0.100", end: "10.0.0.119" }] };
+
 export const portOn = (client, subnet, fields = {}) =>
   client.create("ports", { network_id: subnet.network_id, ...fields });
 

@@ -94,7 +94,8 @@ export async function receive(journey: Journey, port: Port): Promise<Ending> {
   const ending = checkState(journey, port) ?? (await checkSecurity(journey, port, "ingress"));
   if (ending) return { ...ending, port };
   const { address } = journey.packet.destination;
-  if (!holds(port, address) && !isPairedWithJust(port, address))
+  const isBack = port.uuid === journey.sender.uuid && journey.isSendersAddress(address);
+  if (!isBack && !holds(port, address) && !isPairedWithJust(port, address))
     return { ...journey.end("leaves", here, "takes it, and its machine decides what becomes of it"), port };
   const ended = journey.end("reaches", here, `receives ${describe(journey.packet)}`);
   return { ...ended, port, back: { at: "sender", port } };

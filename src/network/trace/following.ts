@@ -1,5 +1,4 @@
 /** Follows a packet from a port to its end, and then its reply back. It reads the record, and sends nothing. */
-import type { Port } from "../ports/store.ts";
 import type { Trace } from "./answer-schema.ts";
 import { receive, send } from "./at-port.ts";
 import { route } from "./at-router.ts";
@@ -41,8 +40,9 @@ async function walk(journey: Journey, start: Place): Promise<Ending> {
 }
 
 /** The request's ending, unless its reply does not come back. */
-async function withReply(journey: Journey, sender: Port, there: Ending): Promise<Ending> {
+async function withReply(journey: Journey, there: Ending): Promise<Ending> {
   if (!there.back) return there;
+  const { sender } = journey;
   const expected = describe(replyTo(journey.sent));
   journey.packet = replyTo(journey.packet);
   const back = await walk(journey, there.back);
@@ -55,9 +55,9 @@ async function withReply(journey: Journey, sender: Port, there: Ending): Promise
   );
 }
 
-export async function follow(journey: Journey, sender: Port): Promise<Trace> {
-  const there = await walk(journey, { at: "sender", port: sender });
-  const { verdict, reason } = await withReply(journey, sender, there);
+export async function follow(journey: Journey): Promise<Trace> {
+  const there = await walk(journey, { at: "sender", port: journey.sender });
+  const { verdict, reason } = await withReply(journey, there);
   const { hops } = journey;
   const idle = verdict === "stopped" ? undefined : hops.find(({ stops }) => stops);
   return {

@@ -38,6 +38,7 @@ export class Journey {
 
   constructor(
     readonly sight: Sight,
+    readonly sender: Port,
     readonly sent: Packet,
     private readonly ignoresStatus: boolean,
   ) {
@@ -62,6 +63,11 @@ export class Journey {
   notRunning(by: Subject, what: string): void {
     if (this.ignoresStatus || this.hops.some(({ id, stops }) => stops && id === by.id)) return;
     this.#note(by, what, true);
+  }
+
+  /** The sender has shown that it uses its source address, even if the record does not give it that one. */
+  isSendersAddress(address: string): boolean {
+    return this.packet.isReply && address === this.sent.source.address;
   }
 
   /** Changes the packet. The place, a router or a network, will undo that for the reply. */

@@ -37,6 +37,11 @@ export async function cross(
     return { at: "receiver", port: receiver };
   }
 
+  if (id === journey.sender.network_id && journey.isSendersAddress(nextHop)) {
+    carry("the sender");
+    journey.untranslate(here);
+    return { at: "receiver", port: journey.sender };
+  }
   if (isFree ? isPhysical : network?.external) {
     const beyond = isFree ? "on the physical network" : "on the physical network or in another project";
     return { ...journey.end("leaves", here, `carries it to ${nextHop}, ${beyond}`), back: from };

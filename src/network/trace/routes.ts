@@ -83,7 +83,7 @@ async function trace(call: Call): Promise<Response> {
 
   const asked = parseInput(question, Object.fromEntries(url.searchParams));
   const packet = packetOf(asked, asked.source ?? (await sourceOf(sight, port, asked.destination)));
-  return json(await follow(new Journey(sight, packet, asked.ignore_status === "true"), port));
+  return json(await follow(new Journey(sight, port, packet, asked.ignore_status === "true")));
 }
 
 export const traceRoutes: Route[] = [{ method: "GET", path: PATH, policy: "rackwire:trace", handle: trace }];

@@ -41,6 +41,11 @@ const holdersOf = (address: string) =>
 export class Sight {
   constructor(private readonly session: Session) {}
 
+  /** Whether SNAT covers sources behind other routers. */
+  get hasIndirectSnat(): boolean {
+    return this.session.settings.ovn_router_indirect_snat;
+  }
+
   #seen(of: Collection, where: SQL | undefined): SQL | undefined {
     return and(where, visibleTo(this.session, of), readable(this.session, of));
   }

@@ -1,5 +1,6 @@
 /** What a router's floating IPs, port forwardings and SNAT do to a request. */
 import type { Port } from "../ports/store.ts";
+import { covers } from "./filtering.ts";
 import { type Ending, type Journey, subject } from "./journey.ts";
 import { describeEnd, versionOf } from "./packet.ts";
 import type { Wiring } from "./sight.ts";
@@ -50,13 +51,22 @@ export function translateDestination(
   return;
 }
 
-export function translateSource(journey: Journey, { router, floating }: Wiring, gateway: Port): void {
+function isInside({ subnets, links, gatewayIds }: Wiring, address: string): boolean {
+  const inside = links.filter(({ uuid }) => !gatewayIds.includes(uuid)).map((link) => link.network_id);
+  return subnets.some(({ network_id, cidr }) => inside.includes(network_id) && covers(cidr, address));
+}
+
+export function translateSource(journey: Journey, wiring: Wiring, gateway: Port): void {
+  const { router, floating } = wiring;
   const { source } = journey.packet;
   const floatingIp = floating.find(
     (each) => each.fixed_ip_address === source.address && each.floating_network_id === gateway.network_id,
   );
   const shared = gateway.fixed_ips.find((ip) => !ip.ip_address.includes(":"))?.ip_address;
-  const isMasked = router.enable_snat && versionOf(journey.packet) === 4;
+  const isMasked =
+    router.enable_snat &&
+    versionOf(journey.packet) === 4 &&
+    (journey.sight.hasIndirectSnat || isInside(wiring, source.address));
   const address = floatingIp?.floating_ip_address ?? (isMasked ? shared : undefined);
   if (!address) {
     journey.pass(

@@ -117,7 +117,9 @@ export class Chassis {
 /** `outside` holds the switches that join the chassis: one for tunnels, and the physical network. */
 export async function startFabric(central: Central) {
   const outside = await Namespace.create();
-  await outside.ip(`link add ${UNDERLAY} up type bridge`, `link add ${PHYSICAL_NETWORK} up type bridge`);
+  await outside.ip(`link add ${UNDERLAY} up type bridge`);
+  // Without a MAC of its own, a bridge borrows a port's, and changes it when that chassis dies.
+  await outside.ip(`link add ${PHYSICAL_NETWORK} address 02:00:00:00:00:fe up type bridge`);
   const all: Chassis[] = [];
 
   return {

@@ -3,7 +3,15 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { networkAdmin, networkUser } from "../../../support/network.ts";
 import { useRackwire } from "../../../support/rackwire.ts";
 import { join, outsideSubnet, subnetOf } from "../../../support/routing.ts";
-import { addressOf, allow, openGroup, portOn, routerOver, traceAs } from "../../../support/trace.ts";
+import {
+  addressOf,
+  allow,
+  NARROW_POOL,
+  openGroup,
+  portOn,
+  routerOver,
+  traceAs,
+} from "../../../support/trace.ts";
 
 const rackwire = useRackwire();
 let admin;
@@ -24,7 +32,7 @@ const path = ({ hops }, direction = "request") =>
 
 /** Two ports of one network. The second is in a new group, which lets nothing in. */
 async function neighbours(groupFields = {}, cidr = "10.0.0.0/24") {
-  const subnet = await subnetOf(user, cidr);
+  const subnet = await subnetOf(user, cidr, cidr.includes(":") ? {} : NARROW_POOL);
   const group = await user.create("security-groups", { name: "web", ...groupFields });
   const from = await portOn(user, subnet, open);
   return { subnet, group, from, to: await portOn(user, subnet, { security_groups: [group.id] }) };
@@ -95,6 +103,8 @@ describe("within a network", () => {
     expect(await trace(to, from, { source: "10.0.0.222" })).toMatchObject(ended("stopped", "port security"));
     await user.update("ports", to.id, { allowed_address_pairs: [{ ip_address: "10.0.0.222" }] });
     expect(await trace(to, from, { source: "10.0.0.222" })).toMatchObject(ended("reaches"));
+    await user.update("ports", to.id, { allowed_address_pairs: [{ ip_address: "10.0.0.128/25" }] });
+    expect(await trace(to, from, { source: "10.0.0.223" })).toMatchObject(ended("reaches"));
   });
 
   it("stops at a port that is disabled, and at an address that nobody has", async () => {
@@ -156,7 +166,7 @@ describe("across routers", () => {
 
   it("follows a host route to a machine that forwards, if its port may", async () => {
     const host_routes = [{ destination: "10.8.0.0/16", nexthop: "10.0.0.9" }];
-    const subnet = await subnetOf(user, "10.0.0.0/24", { gateway_ip: null, host_routes });
+    const subnet = await subnetOf(user, "10.0.0.0/24", { ...NARROW_POOL, gateway_ip: null, host_routes });
     const firewall = await portOn(user, subnet, { ...open, fixed_ips: [{ ip_address: "10.0.0.9" }] });
     const from = await portOn(user, subnet, open);
     expect(await trace(from, "10.9.0.1")).toMatchObject(ended("stopped", "no gateway and no host route"));
@@ -238,7 +248,8 @@ describe("through a gateway", () => {
     const other = await networkUser(rackwire);
     const theirs = await float(other, { port_id: (await behindGateway(other, {})).port.id });
     const { port } = await behindGateway();
-    const free = outside.gateway_ip.replace(/1$/, "250");
+    const { id, floating_ip_address: free } = await float(other);
+    await other.remove("floatingips", id);
     const about = async (address) => JSON.stringify(await trace(port, address)).replaceAll(address, "X");
     expect(await about(theirs.floating_ip_address)).toBe(await about(free));
     expect(await trace(port, theirs.floating_ip_address, {}, admin)).toMatchObject(
@@ -252,7 +263,7 @@ describe("what a member cannot see", () => {
     const subnet = await subnetOf(
       admin,
       "10.0.0.0/24",
-      {},
+      NARROW_POOL,
       (await admin.create("networks", { shared: true })).id,
     );
     const [mine, theirs] = [await portOn(user, subnet, open), await portOn(admin, subnet)];

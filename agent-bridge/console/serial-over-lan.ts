@@ -8,6 +8,8 @@ import { Turns } from "../bmc/turns.ts";
 import { CommandFailure } from "../handler.ts";
 
 const BANNER = /\[SOL Session operational.*\]\r?\n/;
+/** Into a pipe, the banner comes only with the first output. This is said at once, as ipmitool finds that it has no terminal. */
+const ACTIVATED = "tcgetattr";
 const START_LIMIT_MS = 30_000;
 const LEAVE_LIMIT_MS = 3000;
 const MAX_COMPLAINT_LENGTH = 1024;
@@ -71,17 +73,21 @@ function activate({ file, args, env }: Invocation): Session & { ready: Promise<D
       START_LIMIT_MS,
     );
     void gone.then(reject).finally(() => clearTimeout(timer));
+    const begin = () => {
+      clearTimeout(timer);
+      resolve(port);
+    };
+    child.stderr.on("data", () => complaints.includes(ACTIVATED) && begin());
     let before = "";
     const pass = (chunk: Buffer) => port.push(chunk) || child.stdout.pause();
     child.stdout.on("data", function awaitBanner(chunk: Buffer) {
       before += chunk.toString("latin1");
       const banner = BANNER.exec(before);
       if (!banner) return;
-      clearTimeout(timer);
       child.stdout.off("data", awaitBanner).on("data", pass);
       const rest = before.slice(banner.index + banner[0].length);
       if (rest) pass(Buffer.from(rest, "latin1"));
-      resolve(port);
+      begin();
     });
   });
   return { ready, end };

@@ -78,6 +78,13 @@ test("keeps outcomes for a week", async () => {
   expect(await afterDays(8)).toBeUndefined();
 });
 
+test("keeps an unfinished command however old it is", async () => {
+  const { reopen } = setUp();
+  await (await reopen()).record(intent(1));
+  vi.spyOn(Date, "now").mockReturnValue(Date.now() + 90 * 86_400_000);
+  expect((await reopen()).unfinished(NODE)).toHaveLength(1);
+});
+
 test("stays bounded while running, dropping the oldest outcomes but no unfinished command", async () => {
   const { path, reopen } = setUp({ maxEntries: 5, compactAfterLines: 5 });
   const journal = await reopen();

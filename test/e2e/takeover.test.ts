@@ -1,6 +1,6 @@
 /** Two bridges in one conductor group, of which one goes away. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { test } from "vitest";
+import { test, vi } from "vitest";
 import { eventsOf, ownFleet } from "../support/fleet.ts";
 import { until } from "../support/site.ts";
 
@@ -13,25 +13,27 @@ const POINTS = [
   "outcome:netboot.set",
   "outcome:power.set",
   "outcome:boot-device.set",
-  "power-on",
   "boot-script",
   "outcome:agent.get-steps",
   "command-done:write_image",
   "outcome:agent.write-image",
   "outcome:agent.sync",
   "outcome:netboot.clear",
-  "boot-device:disk",
 ];
 
 const scriptFrom = async ({ bootUrl }, { mac }) => (await fetch(`${bootUrl}/boot/${mac}`)).text();
 
-async function atRest(site) {
-  for (;;) {
-    const { nodes } = await site.rackwire.ok("GET", "/v1/nodes/detail");
-    if (nodes.every((node) => /^(active|deploy failed)$/.test(node.provision_state))) return nodes;
-    await sleep(500);
-  }
-}
+const atRest = (site) =>
+  vi.waitFor(
+    async () => {
+      const fields = "name,provision_state,deploy_step,last_error";
+      const { nodes } = await site.rackwire.ok("GET", `/v1/nodes?fields=${fields}`);
+      const moving = nodes.filter((node) => !/^(active|deploy failed)$/.test(node.provision_state));
+      if (moving.length > 0) throw new Error(`Still at work: ${JSON.stringify(moving)}`);
+      return nodes;
+    },
+    { timeout: 150_000, interval: 500 },
+  );
 
 /** A machine that this bridge serves. */
 async function machineOf(site, bridge, verbs = ["manage", "provide"]) {

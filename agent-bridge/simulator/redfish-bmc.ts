@@ -93,7 +93,12 @@ async function route(call: Call, bmc: Bmc, sessions: RedfishSessions): Promise<R
     const document = await endpoint.GET();
     if (!document) return missing();
     const ETag = etagFor(bmc, call, document);
-    return { status: 200, headers: { ETag }, body: { "@odata.etag": ETag, ...document } };
+    const Allow = ["GET", "PATCH", "POST", "DELETE"].filter((each) => Reflect.get(endpoint, each)).join(", ");
+    return {
+      status: endpoint.processing ? 202 : 200,
+      headers: { ETag, Allow },
+      body: { "@odata.etag": ETag, ...document },
+    };
   }
   if (method === "PATCH" && endpoint.PATCH) {
     return refuseByEtag(bmc, call, (await endpoint.GET?.()) ?? {}) ?? endpoint.PATCH(call);

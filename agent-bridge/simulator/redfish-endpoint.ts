@@ -28,6 +28,8 @@ type Write = (call: Call) => Reply | Promise<Reply>;
 export interface Endpoint {
   /** Undefined stands for 404. */
   GET?(): object | undefined | Promise<object | undefined>;
+  /** A task's monitor answers 202 until the task has ended. */
+  processing?: boolean;
   PATCH?: Write;
   POST?: Write;
   DELETE?: Write;

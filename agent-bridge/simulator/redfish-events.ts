@@ -1,9 +1,12 @@
-/** Event subscriptions. They are kept, but the simulated BMC has no events to send. */
+/** Event subscriptions. The only event is the test event, which goes to those on loopback. */
 import * as v from "valibot";
+import { callLoopback } from "./loopback-client.ts";
 import { link, RedfishPath, resource } from "./redfish-documents.ts";
 import { type Bmc, DONE, type Endpoints, listed, taking } from "./redfish-endpoint.ts";
 
 const SUBSCRIPTIONS_PATH = `${RedfishPath.eventService}/Subscriptions`;
+const TEST_PATH = `${RedfishPath.eventService}/Actions/EventService.SubmitTestEvent`;
+const DELIVERY_LIMIT_MS = 5_000;
 const EVENT_TYPES = ["Alert", "StatusChange"];
 
 const subscription = v.strictObject({
@@ -40,6 +43,16 @@ export function eventEndpoints({ state }: Bmc): Endpoints {
         ServiceEnabled: true,
         EventTypesForSubscription: EVENT_TYPES,
         Subscriptions: link(SUBSCRIPTIONS_PATH),
+        Actions: { "#EventService.SubmitTestEvent": { target: TEST_PATH } },
+      }),
+    },
+    [TEST_PATH]: {
+      POST: taking(v.looseObject({ MessageId: v.string() }), async (event) => {
+        for (const { Destination, Context } of Object.values(state.subscriptions)) {
+          const body = JSON.stringify({ Context, Events: [event] });
+          const signal = AbortSignal.timeout(DELIVERY_LIMIT_MS);
+          await callLoopback(String(Destination), { method: "POST", body, signal }).catch(() => {});
+        }
       }),
     },
     ...listed(SUBSCRIPTIONS_PATH, "EventDestination", Object.fromEntries(members), { POST }),

@@ -5,6 +5,7 @@ import { type Bmc, type Endpoints, listed } from "./redfish-endpoint.ts";
 import type { Task } from "./redfish-state.ts";
 
 const TASKS_PATH = `${RedfishPath.taskService}/Tasks`;
+const MONITORS_PATH = `${RedfishPath.taskService}/TaskMonitors`;
 const HIDDEN_LOOKS = 2;
 const SILENT_REQUESTS = 5;
 const KEPT_TASKS = 20;
@@ -15,7 +16,7 @@ export function startTask({ state }: Bmc, task: Omit<Task, "looks">): Reply {
     ...Object.fromEntries(Object.entries(state.tasks).slice(1 - KEPT_TASKS)),
     [id]: { ...task, looks: 0 },
   };
-  return { status: 202, headers: { Location: `${TASKS_PATH}/${id}` }, body: taskDocument(id, task) };
+  return { status: 202, headers: { Location: `${MONITORS_PATH}/${id}` }, body: taskDocument(id, task) };
 }
 
 export const AT_NEXT_START = {
@@ -60,7 +61,12 @@ export function taskEndpoints(bmc: Bmc): Endpoints {
     return document;
   };
   const tasks = Object.entries(bmc.state.tasks).map(([id, task]) => [id, { GET: () => look(id, task) }]);
+  const monitors = Object.entries(bmc.state.tasks).map(([id, task]) => [
+    `${MONITORS_PATH}/${id}`,
+    { GET: () => look(id, task), processing: task.state === "Running" || task.state === "Pending" },
+  ]);
   return {
+    ...Object.fromEntries(monitors),
     [RedfishPath.taskService]: {
       GET: () => ({
         ...resource(RedfishPath.taskService, "TaskService", "v1_1_4", "Task Service"),

@@ -13,12 +13,13 @@ import { MAX_VERSION, MIN_VERSION, negotiate } from "./conventions/versions.ts";
 import { links } from "./conventions/view.ts";
 import { deployTemplateRoutes } from "./deploy-templates/routes.ts";
 import { driverRoutes } from "./drivers/routes.ts";
+import { firmwareRoutes } from "./firmware/routes.ts";
 import { historyRoutes } from "./history/routes.ts";
 import { inspectionRuleRoutes } from "./inspection-rules/routes.ts";
 import { indicatorRoutes } from "./management/indicator-routes.ts";
 import { inventoryRoutes } from "./management/inventory-routes.ts";
+import { operationRoutes } from "./management/operation-routes.ts";
 import { managementRoutes } from "./management/routes.ts";
-import { unsupportedRoutes } from "./management/unsupported-routes.ts";
 import { networkingRoutes, refuseNamelessDetach } from "./networking/routes.ts";
 import { nodeListRoutes } from "./nodes/list-routes.ts";
 import { nodeRoutes } from "./nodes/routes.ts";
@@ -48,7 +49,8 @@ const resourceRoutes: Route[] = [
   ...vendorRoutes,
   ...indicatorRoutes,
   ...inventoryRoutes,
-  ...unsupportedRoutes,
+  ...firmwareRoutes,
+  ...operationRoutes,
   ...networkingRoutes,
   ...chassisRoutes,
   ...portgroupRoutes,

@@ -50,6 +50,8 @@ export const baremetalSettings = {
   default_boot_mode: v.optional(v.picklist(BOOT_MODES), "uefi"),
   power_timeout_seconds: seconds(60),
   soft_power_timeout_seconds: seconds(600),
+  /** How long a BMC may take to apply a BIOS setting, make a volume or flash an image. */
+  bmc_task_timeout_seconds: seconds(3600),
   download_timeout_seconds: seconds(3600),
   ramdisk_callback_timeout_seconds: seconds(1800),
   deploy_step_timeout_seconds: seconds(3600),

@@ -19,6 +19,7 @@ const SERVICE_POLICY = "/usr/sbin/policy-rc.d";
 
 /** A part is a folder of tests. `qemu` lists what only its `*.qemu.test.ts` files need. */
 export const PARTS = {
+  bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
   ovn: { quick: OVN, qemu: [] },
   ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },

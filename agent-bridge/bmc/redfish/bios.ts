@@ -2,11 +2,10 @@ import * as v from "valibot";
 import type { BiosAttributes, ReportedBiosSetting, Staged } from "../../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../../handler.ts";
 import { readRegistry } from "./bios-registry.ts";
+import { stillStarting } from "./boot-progress.ts";
 import type { RedfishMachine } from "./machine.ts";
 import { action, flag, lenient, part, settings, tagged, text } from "./resources.ts";
 
-/** The stages of `BootProgress` in which the firmware may still be applying settings. */
-const STARTING = /^(None|.*Started)$/;
 const SECRET_NAME = /(password|passphrase|pwd|secret)$/i;
 
 const value = v.fallback(v.nullable(v.union([v.string(), v.number(), v.boolean()])), null);
@@ -87,7 +86,7 @@ export async function biosOutstanding(machine: RedfishMachine, attributes: BiosA
   );
   if (differing.length > 0) return `the BIOS settings ${differing.join(", ")} are not updated`;
   if (ResetBiosToDefaultsPending) return "the BIOS reset is still pending";
-  if (Object.keys(attributes).length > 0 || ResetBiosToDefaultsPending === false) return undefined;
-  const stage = (await machine.system()).document.BootProgress?.LastState ?? "";
-  return stage !== "OSBootStarted" && STARTING.test(stage) ? `the firmware is still at ${stage}` : undefined;
+  // Values that show have been applied. A reset may leave no such sign.
+  const shown = Object.keys(attributes).length > 0 || ResetBiosToDefaultsPending === false;
+  return shown ? undefined : stillStarting(machine);
 }

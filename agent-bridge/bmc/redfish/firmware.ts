@@ -1,8 +1,8 @@
 /** The versions of a machine's firmware, and updates to it. */
 import { createHash } from "node:crypto";
 import * as v from "valibot";
-import type { CommandArgs, ReportedFirmware, Staged } from "../../../src/bridges/protocol/commands.ts";
-import { CommandFailure } from "../../handler.ts";
+import type { CommandArgs, ReportedFirmware } from "../../../src/bridges/protocol/commands.ts";
+import { stillStarting } from "./boot-progress.ts";
 import type { RedfishMachine } from "./machine.ts";
 import { isRejection } from "./rejection.ts";
 import { lenient, part, text, texts } from "./resources.ts";
@@ -54,48 +54,44 @@ export async function readFirmware(machine: RedfishMachine): Promise<ReportedFir
   return [...found.values()];
 }
 
-type Update = CommandArgs<"firmware.update">;
-
 /** `stage` checks the image, and gives the URL from which the BMC is to fetch it. */
 export async function updateFirmware(
   job: Job,
-  update: Update,
+  update: CommandArgs<"firmware.update">,
   stage: () => Promise<string>,
-): Promise<Staged> {
-  const { component, settleSeconds, timeoutSeconds } = update;
+) {
   const secrets = secretsIn(update.url);
-  const versions = async (machine: RedfishMachine) => {
-    const all = (await readFirmware(machine)).filter(
-      (each) => each.component === (component ?? each.component),
-    );
-    return createHash("sha256").update(JSON.stringify(all)).digest("hex");
-  };
-  const before = job.run.resumed?.versionsBefore ?? (await job.ask(versions));
   let task = startedTask(job);
   if (task === undefined) {
     const url = await stage();
     const call = { ...(await job.ask((machine) => simpleUpdate(machine, url))), secrets };
-    const tookEffect = job.run.resumed !== undefined && (await job.ask(versions)) !== before;
-    task = await startTask(job, { call, notes: { versionsBefore: before }, tookEffect });
+    const versions = createHash("sha256")
+      .update(JSON.stringify(await job.ask(readFirmware)))
+      .digest("hex");
+    const versionsBefore = job.run.resumed?.versionsBefore ?? versions;
+    task = await startTask(job, { call, notes: { versionsBefore }, tookEffect: versions !== versionsBefore });
   }
-  const end = task
-    ? await followTask(job, task, { timeoutSeconds, untilStaged: true, secrets })
-    : "completed";
-  if (task && end === "staged") return { restart: true, task };
+  if (!task) return { confirmed: true };
+  const end = await followTask(job, task, {
+    timeoutSeconds: update.timeoutSeconds,
+    untilStaged: true,
+    secrets,
+  });
+  return { task: end === "staged" ? task : undefined, confirmed: end === "completed" };
+}
 
-  // A BMC restarts into its new version some time after the task. Flashing the same version changes nothing.
+/** A new version may show only some time after its task has ended, and flashing the same one changes nothing. */
+export async function awaitFirmware(job: Job, wanted: CommandArgs<"firmware.await">): Promise<boolean> {
+  const { component, previous, settleSeconds, timeoutSeconds } = wanted;
   const settled = performance.now() + settleSeconds * 1000;
   let changed = false;
   await watch(job, timeoutSeconds + settleSeconds, async (machine) => {
-    changed = (await versions(machine)) !== before;
-    return changed || performance.now() >= settled ? undefined : "the new version does not show";
+    const version = (await readFirmware(machine)).find((each) => each.component === component)?.version;
+    changed = version !== undefined && version !== previous;
+    if (changed) return undefined;
+    return performance.now() < settled ? "the new version does not show" : stillStarting(machine);
   });
-  if (end === "lost" && !changed && component === "bmc") {
-    const message =
-      "The BMC lost the update's task, and still has its old version. Check the image and the BMC's log.";
-    throw new CommandFailure("failed", message);
-  }
-  return { restart: component !== "bmc" };
+  return changed;
 }
 
 async function simpleUpdate(machine: RedfishMachine, url: string) {

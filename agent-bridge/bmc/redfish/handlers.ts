@@ -1,12 +1,12 @@
 /** The commands that only Redfish has. */
-import type { Bmc, CommandArgs, Power, redfishCommands } from "../../../src/bridges/protocol/commands.ts";
-import type { Handlers, Run } from "../../handler.ts";
+import type { Bmc, CommandArgs, redfishCommands } from "../../../src/bridges/protocol/commands.ts";
+import type { Checkpoint, Handlers, Run } from "../../handler.ts";
 import type { BmcImages } from "../images.ts";
 import { type PowerSwitch, setPower } from "../power.ts";
 import { biosOutstanding, isBiosStaged, readBios, resetBios, stageBios } from "./bios.ts";
 import { bootModeOf, forgetHttpBootUri, requestBootMode, setBootOverride } from "./boot-override.ts";
 import { setClock } from "./clock.ts";
-import { readFirmware, updateFirmware } from "./firmware.ts";
+import { awaitFirmware, readFirmware, updateFirmware } from "./firmware.ts";
 import { readIndicators, setIndicator } from "./indicators.ts";
 import { readInventory } from "./inventory.ts";
 import type { RedfishMachine } from "./machine.ts";
@@ -38,12 +38,12 @@ export function redfishHandlers(parts: RedfishParts): Handlers<RedfishCommandNam
   const jobOf = (bmc: Bmc, run: Run): Job => ({ run, ask: (operation) => ask(bmc, run, operation) });
   const change = (bmc: Bmc, run: Run, operation: Operation<unknown>) =>
     exclusively(bmc, run, () => ask(bmc, run, operation)).then(() => ({}));
-  const power = (bmc: Bmc, run: Run, target: Power) =>
+  const power = (bmc: Bmc, run: Run, target: CommandArgs<"power.set">["target"]) =>
     setPower(parts.powerSwitch(bmc, run), { target, timeoutSeconds: POWER_TIMEOUT_SECONDS }, run);
 
   /** For a setting that some firmware takes at once, and other firmware only as it starts. */
   const settle = (
-    { bmc, timeoutSeconds }: Pick<CommandArgs<"boot-mode.set">, "bmc" | "timeoutSeconds">,
+    { bmc, keepPower, timeoutSeconds }: Omit<CommandArgs<"boot-mode.set">, "mode">,
     run: Run,
     setting: { name: string; holds: Operation<boolean>; request: Operation<void> },
   ) =>
@@ -56,17 +56,18 @@ export function redfishHandlers(parts: RedfishParts): Handlers<RedfishCommandNam
         wasOn = (await parts.powerSwitch(bmc, run).powerState()).endsWith("on");
         await run.checkpoint({ wasOn });
       }
-      if (!run.resumed?.wasOff) {
-        await power(bmc, run, "off");
-        await run.checkpoint({ wasOn, wasOff: true });
-      }
-      await power(bmc, run, "on");
+      const noted = { wasOn };
+      const restart = {
+        ...run,
+        checkpoint: (progress: Checkpoint) => run.checkpoint({ ...noted, ...progress }),
+      };
+      await power(bmc, restart, keepPower ? "reset" : "reboot");
       try {
         await watch(jobOf(bmc, run), timeoutSeconds, async (machine) =>
           (await setting.holds(machine)) ? undefined : `${setting.name} has not changed`,
         );
       } finally {
-        if (!wasOn && !run.signal.aborted) await power(bmc, run, "off");
+        if (!wasOn && !keepPower && !run.signal.aborted) await power(bmc, run, "off");
       }
       return {};
     });
@@ -133,10 +134,10 @@ export function redfishHandlers(parts: RedfishParts): Handlers<RedfishCommandNam
       exclusively(args.bmc, run, () =>
         updateFirmware(jobOf(args.bmc, run), args, () => images.offer(run, "firmware", args)),
       ).finally(() => images.withdraw(run, ["firmware"])),
-    async "task.await"({ bmc, task, timeoutSeconds }, run) {
-      await followTask(jobOf(bmc, run), task, { timeoutSeconds, untilStaged: false });
-      return {};
-    },
+    "firmware.await": async (args, run) => ({ changed: await awaitFirmware(jobOf(args.bmc, run), args) }),
+    "task.await": async ({ bmc, task, timeoutSeconds }, run) => ({
+      confirmed: (await followTask(jobOf(bmc, run), task, { timeoutSeconds, untilStaged: false })) !== "lost",
+    }),
 
     "indicators.get": async ({ bmc }, run) => ({ indicators: await ask(bmc, run, readIndicators) }),
     "indicator.set": (args, run) => change(args.bmc, run, (machine) => setIndicator(machine, args)),

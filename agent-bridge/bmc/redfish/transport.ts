@@ -73,6 +73,7 @@ export class Transport {
     const { method, path, body, headers, signal, secrets: own = [], timeoutMs = TIMEOUT_MS } = call;
     const { verify, password } = this.#service;
     const url = this.#onOwnOrigin(path);
+    const json = body && JSON.stringify(body);
     const response = await httpRequest({
       url,
       method,
@@ -80,10 +81,11 @@ export class Transport {
         Accept: "application/json",
         "OData-Version": "4.0",
         ...this.#encoding,
-        ...(body && { "Content-Type": "application/json" }),
+        // Node gives a DELETE's body no length of its own accord.
+        ...(json && { "Content-Type": "application/json", "Content-Length": `${Buffer.byteLength(json)}` }),
         ...headers,
       },
-      body: body && JSON.stringify(body),
+      body: json,
       permit: (hop) => this.#permit(hop),
       verify,
       caSetting: "the node's redfish_verify_ca",

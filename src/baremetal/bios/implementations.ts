@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { plainValue } from "../../json.ts";
 import { string } from "../conventions/scalars.ts";
+import { bmcOf } from "../drivers/bmc-access.ts";
 import { type Implementation, noArguments, offer } from "../drivers/contract.ts";
+import { requestedSettings } from "./values.ts";
 
 const settingValue = v.pipe(
   v.unknown(),
@@ -14,6 +16,20 @@ const biosSettings = v.strictObject({
 const priorities = { clean: 0, service: 0 };
 
 export const biosInterfaces: Record<string, Implementation> = {
+  redfish: {
+    validate: (env, { node }) => bmcOf(env, node),
+    refresh: () => [{ name: "bios-cache" }],
+    offers: {
+      apply_configuration: offer(requestedSettings, {
+        priorities: { ...priorities, deploy: 0 },
+        plan: () => [{ name: "bios-cache" }, { name: "bios-apply" }],
+      }),
+      factory_reset: offer(noArguments, {
+        priorities: { ...priorities, deploy: 0 },
+        plan: () => [{ name: "bios-reset" }],
+      }),
+    },
+  },
   fake: {
     offers: {
       apply_configuration: offer(biosSettings, {

@@ -4,8 +4,8 @@ import { isAmong } from "../../resources/page.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { nodes } from "../nodes/store.ts";
 
-/** From the machine's attribute registry. The `fake` interface, the only one that gives settings, has none. */
-const registry = { since: 74, virtual: true } as const;
+/** From the machine's attribute registry, if it has one. */
+const registry = { since: 74 } as const;
 
 export const biosSettings = new Resource({
   table: "bios_settings",
@@ -34,21 +34,36 @@ const { table } = biosSettings;
 export const settingsOfNode = (node: string, name?: string) =>
   biosSettings.all(and(eq(table.node_uuid, node), name === undefined ? undefined : eq(table.name, name)));
 
+const REPORTED = [
+  "value",
+  "attribute_type",
+  "allowable_values",
+  "lower_bound",
+  "upper_bound",
+  "min_length",
+  "max_length",
+  "read_only",
+  "reset_required",
+  "unique",
+] as const;
+
+export type GivenSetting = Pick<BiosSetting, "name"> & Partial<Pick<BiosSetting, (typeof REPORTED)[number]>>;
+
 /** Afterwards the node has exactly these. */
-export function replaceSettings(node: string, settings: { name: string; value: string | null }[]): SQL[] {
+export function replaceSettings(node: string, settings: GivenSetting[]): SQL[] {
   const now = Date.now();
-  const others = not(
-    isAmong(
-      table.name,
-      settings.map(({ name }) => name),
-    ),
+  const names = settings.map(({ name }) => name);
+  const rows = JSON.stringify(
+    settings.map((each) => ({ ...each, allowable_values: each.allowable_values ?? [] })),
   );
+  const each = (form: (column: string) => string) => sql.raw(REPORTED.map(form).join(", "));
+  const [stored, incoming] = [each((column) => `"${column}"`), each((column) => `excluded."${column}"`)];
   return [
-    sql`delete from ${table} where ${and(eq(table.node_uuid, node), others)}`,
-    sql`insert into ${table} (node_uuid, name, value, created_at)
-      select ${node}, given.value ->> 'name', given.value ->> 'value', ${now}
-      from json_each(${JSON.stringify(settings)}) as given where true
-      on conflict (node_uuid, name) do update set value = excluded.value, updated_at = ${now}
-      where value is not excluded.value`,
+    sql`delete from ${table} where ${and(eq(table.node_uuid, node), not(isAmong(table.name, names)))}`,
+    sql`insert into ${table} (node_uuid, name, created_at, ${stored})
+      select ${node}, given.value ->> 'name', ${now}, ${each((column) => `given.value ->> '${column}'`)}
+      from json_each(${rows}) as given where true
+      on conflict (node_uuid, name) do update set (${stored}) = (${incoming}), updated_at = ${now}
+      where (${stored}) is not (${incoming})`,
   ];
 }

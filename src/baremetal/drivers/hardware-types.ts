@@ -39,7 +39,7 @@ const realHardware = (bmc: string): Implementations => ({
   raid: ["no-raid"],
   rescue: ["no-rescue", "agent"],
   storage: ["noop"],
-  vendor: ["no-vendor"],
+  vendor: [bmc, "no-vendor"],
 });
 
 export const hardwareTypes = new Map<string, Implementations>([
@@ -62,7 +62,15 @@ export const hardwareTypes = new Map<string, Implementations>([
     },
   ],
   ["ipmi", realHardware("ipmitool")],
-  ["redfish", realHardware("redfish")],
+  [
+    "redfish",
+    {
+      ...realHardware("redfish"),
+      bios: ["redfish", "no-bios"],
+      firmware: ["redfish", "no-firmware"],
+      raid: ["redfish", "no-raid"],
+    },
+  ],
 ]);
 
 export const unsupportedInterface = (driver: string, name: string) =>

@@ -1,7 +1,19 @@
 import * as v from "valibot";
+import { bmcOf } from "../drivers/bmc-access.ts";
 import { type Implementation, offer } from "../drivers/contract.ts";
+import { componentUpdates, planUpdates } from "./updates.ts";
 
 export const firmwareInterfaces: Record<string, Implementation> = {
+  redfish: {
+    validate: (env, { node }) => bmcOf(env, node),
+    refresh: () => [{ name: "firmware-cache" }],
+    offers: {
+      update: offer(componentUpdates, {
+        priorities: { clean: 0, deploy: 0, service: 0 },
+        plan: ({ settings }) => planUpdates("firmware", settings),
+      }),
+    },
+  },
   fake: {
     offers: {
       update: offer(v.strictObject({ settings: v.unknown() }), {

@@ -1,23 +1,38 @@
-/** Indicators. Only fake hardware has any: upstream's two, which are always on and cannot be set. */
+/** Indicators. Fake hardware has upstream's two, which are always on and cannot be set. */
+
+import * as v from "valibot";
+import { INDICATOR_STATES } from "../../bridges/protocol/commands.ts";
 import { invalid } from "../../errors.ts";
-import { type Call, json, type Route } from "../../http/route.ts";
+import { parseInput } from "../../http/body.ts";
+import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { actionArguments, anyText, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { links } from "../conventions/view.ts";
+import { bmcOf } from "../drivers/bmc-access.ts";
 import { unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
-import type { Node } from "../nodes/store.ts";
+import { requireUnreserved } from "../nodes/draft.ts";
+import { askBmc, logChange } from "./asking.ts";
 
 const PATH = "/management/indicators";
 const GET = "baremetal:node:get_indicator_state";
 
 const FAKE_INDICATORS = [
-  { name: "led-0@chassis", component: "chassis", readonly: true, states: ["off", "on"] },
-  { name: "led@system", component: "system", readonly: false, states: ["blinking", "off", "on"] },
+  { name: "led-0@chassis", component: "chassis", readonly: true, states: ["off", "on"], state: "on" },
+  { name: "led@system", component: "system", readonly: false, states: INDICATOR_STATES, state: "on" },
 ];
 
-function indicatorsOf(node: Node, operation: string) {
-  if (node.management_interface !== "fake") throw unsupportedInterface(node.driver, operation);
-  return FAKE_INDICATORS;
+async function indicatorsOf(call: Call, found: Found, operation: string) {
+  const { node } = found;
+  if (node.management_interface === "fake") return FAKE_INDICATORS;
+  if (node.management_interface !== "redfish") throw unsupportedInterface(node.driver, operation);
+  const { indicators } = await askBmc(call, found, "indicators.get", { bmc: await bmcOf(call.env, node) });
+  return indicators.map(({ name, component, state }) => ({
+    name: `${name}@${component}`,
+    component,
+    readonly: false,
+    states: INDICATOR_STATES,
+    state,
+  }));
 }
 
 /** As `indicator@component`, in whichever of the two forms the path has it. */
@@ -27,25 +42,43 @@ function indicatorName(call: Call): string {
   return component ? `${indicator}@${component}` : indicator;
 }
 
-async function getState(call: Call, { node }: Found): Promise<Response> {
+async function getState(call: Call, found: Found): Promise<Response> {
   const name = indicatorName(call);
-  if (!indicatorsOf(node, "get_indicator_state").some((each) => each.name === name)) {
-    throw invalid(`Invalid indicator ${name} specified.`);
-  }
-  return json({ state: "on" });
+  const indicator = (await indicatorsOf(call, found, "get_indicator_state")).find(
+    (each) => each.name === name,
+  );
+  if (!indicator) throw invalid(`Invalid indicator ${name} specified.`);
+  return json({ state: indicator.state });
 }
 
-async function setState(call: Call, { node }: Found): Promise<Response> {
-  mandatory((await actionArguments(call, { state: anyText })).state, "state");
-  indicatorName(call);
-  throw unsupportedInterface(node.driver, "set_indicator_state");
+async function setState(call: Call, found: Found): Promise<Response> {
+  const { node } = found;
+  const given = mandatory((await actionArguments(call, { state: anyText })).state, "state");
+  const whole = indicatorName(call);
+  if (node.management_interface !== "redfish") throw unsupportedInterface(node.driver, "set_indicator_state");
+  const at = whole.lastIndexOf("@");
+  const wanted = {
+    name: whole.slice(0, at),
+    component: parseInput(v.picklist(["system", "chassis", "disk"]), whole.slice(at + 1), "component"),
+    state: parseInput(v.picklist(INDICATOR_STATES), given, "state"),
+  };
+  requireUnreserved(found);
+  await askBmc(call, found, "indicator.set", { bmc: await bmcOf(call.env, node), ...wanted });
+  await logChange(call, found, "indicator_set", { indicator: whole, state: wanted.state });
+  return empty(204);
 }
 
 export const indicatorRoutes: Route[] = [
-  nodeRoute("GET", PATH, GET, async (call, { node }) => {
-    const linksOf = (name: string) => links(call.base, `nodes/${call.param("node")}${PATH}/${name}`);
-    const indicators = indicatorsOf(node, "get_supported_indicators");
-    return json({ indicators: indicators.map((each) => ({ ...each, links: linksOf(each.name) })) });
+  nodeRoute("GET", PATH, GET, async (call, found) => {
+    const linksOf = (name: string) =>
+      links(
+        call.base,
+        `nodes/${call.param("node")}${PATH}/${encodeURI(name).replace(/[/?#]/g, encodeURIComponent)}`,
+      );
+    const indicators = await indicatorsOf(call, found, "get_supported_indicators");
+    return json({
+      indicators: indicators.map(({ state, ...each }) => ({ ...each, links: linksOf(each.name) })),
+    });
   }),
   ...[`${PATH}/:indicator`, `${PATH}/:component/:indicator`].flatMap((path) => [
     withoutQuery(nodeRoute("GET", path, GET, getState)),

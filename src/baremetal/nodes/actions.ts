@@ -2,7 +2,7 @@
 
 import type { Context, Origin } from "../../context.ts";
 import { setConsole } from "../console/editing.ts";
-import { failUnsupported } from "../management/unsupported.ts";
+import { operate } from "../management/operating.ts";
 import { attachVif, detachVif } from "../networking/vifs.ts";
 import { runErrand } from "../provision/errands.ts";
 import { setPower } from "../provision/power.ts";
@@ -27,7 +27,7 @@ const actions = {
   traits: changeTraits,
   raid: setTargetRaid,
   console: setConsole,
-  unsupported: failUnsupported,
+  operate,
   lookup: issueToken,
   heartbeat: recordFirstHeartbeat,
 };

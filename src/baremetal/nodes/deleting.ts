@@ -7,6 +7,7 @@ import { conflict } from "../../errors.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { biosSettings } from "../bios/store.ts";
 import { bridgeOf } from "../conductors/placement.ts";
+import { firmwareComponents } from "../firmware/store.ts";
 import { history } from "../history/store.ts";
 import { releaseNetworks } from "../networking/consequences.ts";
 import { portEntry } from "../notifications.ts";
@@ -35,7 +36,9 @@ async function removeBelongings(draft: Draft): Promise<void> {
     portgroups.removeAll(groups),
     volumeConnectors.removeAll(connectors),
     volumeTargets.removeAll(targets),
-    ...[history, biosSettings].map(({ table }) => sql`delete from ${table} where node_uuid = ${node.uuid}`),
+    ...[history, biosSettings, firmwareComponents].map(
+      ({ table }) => sql`delete from ${table} where node_uuid = ${node.uuid}`,
+    ),
     detachChildren(node.uuid),
   );
   draft.entries.push(...draft.ports.map((port) => portEntry("delete", port, node)));

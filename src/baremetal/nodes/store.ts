@@ -145,12 +145,12 @@ export const nodes = new Resource({
     console_enabled: flag(false, { input: boolean, only: "create" }),
     disable_power_off: flag(false, { input: boolean, since: 95, policy: update(":disable_power_off") }),
     target_raid_config: document({ since: 12 }),
+    raid_config: document({ since: 12 }),
+    health: optionalText({ since: 109 }),
+    secure_boot: optionalFlag({ since: 75 }),
     service_step: document({ since: 87 }),
 
     // No hardware type reports these.
-    health: optionalText({ virtual: true, since: 109 }),
-    raid_config: document({ virtual: true, since: 12 }),
-    secure_boot: optionalFlag({ virtual: true, since: 75 }),
 
     /** The unmasked `driver_info` and `instance_info`, sealed; null if masking hid nothing. */
     driver_secrets: optionalText({ internal: true }),

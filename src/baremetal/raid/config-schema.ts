@@ -4,7 +4,7 @@ import { object } from "../conventions/scalars.ts";
 
 const described = <Schema extends v.GenericSchema>(schema: Schema, meaning: string) =>
   v.pipe(schema, v.description(meaning));
-const optional = (schema: v.GenericSchema, meaning: string) =>
+const optional = <Schema extends v.GenericSchema>(schema: Schema, meaning: string) =>
   described(v.optional(schema), `${meaning} Optional.`);
 const whole = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
 
@@ -49,3 +49,5 @@ export const raidConfig = v.strictObject({
     ),
   ),
 });
+
+export type LogicalDisk = v.InferOutput<typeof logicalDisk>;

@@ -15,11 +15,15 @@ const text = v.nullable(v.string());
 const number = v.nullable(v.number());
 const flag = v.nullable(v.boolean());
 const timeoutSeconds = v.number();
+/** A restart must not cut the power. */
+const keepPower = v.optional(v.boolean());
 const mediaType = v.picklist(MEDIA_TYPES);
 const biosValue = v.union([v.string(), v.number(), v.boolean()]);
 const biosAttributes = v.record(v.string(), biosValue);
 /** `task` is the monitor of what the restart will finish. */
 const staged = v.object({ restart: v.boolean(), task: v.optional(v.string()) });
+/** False if a task went away with no outcome, as it does when the BMC restarts. */
+const confirmed = v.boolean();
 /** With `relay`, the BMC gets the bridge's copy of the file in place of the URL. A `file:` URL needs that. */
 const source = { url: v.string(), relay: v.optional(v.boolean()) };
 
@@ -90,8 +94,11 @@ const query = <Result extends v.GenericSchema>(result: Result) =>
 
 export const redfishCommands = {
   /** These two restart the machine if only that makes the change take, and leave its power as it was. */
-  "boot-mode.set": { args: v.object({ bmc, mode: bootMode, timeoutSeconds }), result: nothing },
-  "secure-boot.set": { args: v.object({ bmc, enabled: v.boolean(), timeoutSeconds }), result: nothing },
+  "boot-mode.set": { args: v.object({ bmc, mode: bootMode, keepPower, timeoutSeconds }), result: nothing },
+  "secure-boot.set": {
+    args: v.object({ bmc, enabled: v.boolean(), keepPower, timeoutSeconds }),
+    result: nothing,
+  },
   "secure-boot.reset-keys": { args: v.object({ bmc, to: v.picklist(["default", "none"]) }), result: nothing },
   /** Makes the next boot come from this URL. Null forgets the URL, and leaves the boot device alone. */
   "http-boot.set": { args: v.object({ bmc, url: text }), result: nothing },
@@ -140,21 +147,32 @@ export const redfishCommands = {
   },
 
   "firmware.get": query(v.object({ components: v.array(firmwareComponent) })),
+  /** With a `task` in its result, the update waits for a restart. */
   "firmware.update": {
     args: v.object({
       bmc,
       ...source,
       /** SHA-1, SHA-256 or SHA-512, in hex. */
       checksum: v.optional(v.string()),
-      /** As `firmware.get` names it. */
+      timeoutSeconds,
+    }),
+    result: v.object({ task: v.optional(v.string()), confirmed }),
+  },
+  /** Returns once the BMC answers, and a version has changed or `settleSeconds` have passed and the firmware has started. */
+  "firmware.await": {
+    args: v.object({
+      bmc,
       component: v.optional(v.string()),
-      /** How long a BMC may still take to restart into a new version, after it has called the update done. */
+      previous: v.optional(v.string()),
       settleSeconds: v.number(),
       timeoutSeconds,
     }),
-    result: staged,
+    result: v.object({ changed: v.boolean() }),
   },
-  "task.await": { args: v.object({ bmc, task: v.string(), timeoutSeconds }), result: nothing },
+  "task.await": {
+    args: v.object({ bmc, task: v.string(), timeoutSeconds }),
+    result: v.object({ confirmed }),
+  },
 
   "indicators.get": query(
     v.object({

@@ -8,7 +8,7 @@ export function newRun(fields = {}) {
 
 /** The BMC handlers, as `send(name, args)` to one BMC on loopback. */
 export function control(bmc, { config = {}, ...options } = {}) {
-  const { handlers, stop } = startBmcControl({
+  const { handlers, serialConsole, stop } = startBmcControl({
     config: { hardware_types: ["redfish", "ipmi"], state_dir: scratchDirectory(), ...config },
     allow: allowing({ bmc_networks: ["127.0.0.1"] }),
     retryDelaysMs: [1, 1, 1],
@@ -17,7 +17,12 @@ export function control(bmc, { config = {}, ...options } = {}) {
   });
   onTestFinished(stop);
   const send = (name, args = {}, run = {}) => handlers[name]({ bmc, ...args }, newRun(run));
-  return { send, stop, power: (target, run = {}) => send("power.set", { target, timeoutSeconds: 20 }, run) };
+  return {
+    send,
+    stop,
+    serialConsole: () => serialConsole(bmc, newRun()),
+    power: (target, run = {}) => send("power.set", { target, timeoutSeconds: 20 }, run),
+  };
 }
 
 export function ipmiBmc(port, fields = {}) {

@@ -1,6 +1,7 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { allowing, scratchDirectory } from "../core-fixtures.ts";
 import { control, ipmiBmc } from "./control.ts";
@@ -131,4 +132,84 @@ test.each([
   const { power, calls } = await setUp(options);
   await expect(power("on")).rejects.toMatchObject({ kind, message: expect.stringMatching(expected) });
   expect(calls()).toEqual([]);
+});
+
+test("sends NMI, a reset, raw bytes and a BMC reset", async () => {
+  const { send, power, commands } = await setUp();
+  await power("on");
+  await power("reset");
+  await send("nmi.inject");
+  await send("ipmi.raw", { bytes: [6, 1, 255] });
+  await send("ipmi.reset", { warm: false });
+  expect(commands().filter((command) => !command.endsWith("status"))).toEqual([
+    "chassis power on",
+    "chassis power reset",
+    "chassis power diag",
+    "raw 0x06 0x01 0xff",
+    "bmc reset cold",
+  ]);
+});
+
+test.each([
+  ["Node busy", 4],
+  ["Timeout", 1],
+])(
+  "after %s, raw bytes have been sent %i times, and the error does not quote them",
+  async (complaint, tries) => {
+    const { send, calls } = await setUp({ cases: `*) ${fail(complaint)};;` });
+    await expect(send("ipmi.raw", { bytes: [6, 0x47, 0x70, 0x77] })).rejects.toThrow(
+      'failed "raw 0x06 0x47" ',
+    );
+    expect(calls()).toHaveLength(tries);
+  },
+);
+
+test("a BMC that restarts before it answers has been reset", async () => {
+  const cases = `*"bmc reset"*) ${fail("No response to reset command")};;`;
+  expect(await (await setUp({ cases })).send("ipmi.reset", { warm: true })).toEqual({});
+});
+
+test.each([
+  "Node busy",
+  "Timeout",
+  "Out of space",
+  "insufficient resources for session",
+  "BMC initialization in progress",
+])("tries again after %s", async (complaint) => {
+  const cases = `*"power on") [ -e tried ] || { touch tried; ${fail(complaint)}; }; echo on >power;;`;
+  expect(await (await setUp({ cases })).power("on")).toEqual({ power: "on" });
+});
+
+test("once a BMC has struggled, leaves it the longer gap between commands", async () => {
+  const cases = `*"power status") ${fail("Node busy")};;`;
+  const { send, calls } = await setUp({ cases, ipmiGaps: { usualMs: 0, strainedMs: 3_600_000 } });
+  await send("boot-device.set", { device: "pxe", persistent: false });
+  const abandon = new AbortController();
+  const waiting = send("system.get", {}, { signal: abandon.signal }).catch(() => "abandoned");
+  await expect.poll(calls).toHaveLength(3);
+  await sleep(100);
+  abandon.abort();
+  expect([await waiting, calls().length]).toEqual(["abandoned", 3]);
+});
+
+test("a power-off that the BMC calls an error, as the machine is off by then, succeeds", async () => {
+  const cases = `*"power off") echo off >power; ${fail("Command not supported in present state")};;`;
+  const { power } = await setUp({ cases });
+  await power("on");
+  expect(await power("off")).toEqual({ power: "off" });
+});
+
+test("clears the boot flags of a Lenovo whose image has just made its UEFI entry", async () => {
+  const { send, commands } = await setUp({ cases: `*"mc info") echo "Manufacturer ID   : 19046";;` });
+  await send("boot-device.set", { device: "disk", persistent: true, bootMode: "uefi", installed: true });
+  expect(commands()).toEqual(["mc info", "raw 0x00 0x08 0x05 0x00 0x00 0x00 0x00 0x00"]);
+});
+
+test.each([
+  ["a stale session", ""],
+  ["no session", `*deactivate) ${fail("Info: SOL payload already de-activated")};;`],
+])("with %s, deactivates serial-over-LAN before it gives the way to activate it", async (_name, cases) => {
+  const { serialConsole, commands } = await setUp({ cases });
+  expect((await serialConsole()).args.slice(-2)).toEqual(["sol", "activate"]);
+  expect(commands()[0]).toBe("sol deactivate");
 });

@@ -95,6 +95,24 @@ test.each([
   });
 });
 
+test("restarts without a power cut, sends raw bytes, and tells what the BMC refuses", async () => {
+  const { port, chassis } = await startSimulator();
+  const { send, power } = control(ipmiBmc(port));
+  await power("on");
+  await power("reset");
+  expect([chassis("reset"), chassis("power")]).toEqual(["1", "1"]);
+  // Chassis Control: power down.
+  await send("ipmi.raw", { bytes: [0x00, 0x02, 0x00] });
+  expect(chassis("power")).toBe("0");
+  await expect(send("ipmi.raw", { bytes: [0x30, 0x99, 0x01] })).rejects.toThrow(
+    /"raw 0x30 0x99" .*Invalid command/,
+  );
+  // ipmi_sim has no NMI and no warm reset.
+  await expect(send("nmi.inject")).rejects.toThrow(/chassis power diag/);
+  await expect(send("ipmi.reset", { warm: true })).rejects.toThrow(/bmc reset warm/);
+  expect(await send("ipmi.reset", { warm: false })).toEqual({});
+});
+
 test("calls a dead BMC unreachable", async () => {
   const { port, stop } = await startSimulator();
   await stop();

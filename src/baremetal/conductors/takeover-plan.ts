@@ -3,8 +3,9 @@ import * as v from "valibot";
 import { type CommandName, commands } from "../../bridges/protocol/commands.ts";
 import { bootOf } from "../boot/implementations.ts";
 import type { World } from "../nodes/world.ts";
-import { rebootAgent } from "../provision/sequences.ts";
-import type { NodeStep, NodeWork, Purpose, WorkKind } from "../provision/stored-work.ts";
+import { purposeOf, rebootAgent } from "../provision/sequences.ts";
+import { stepFor } from "../provision/steps/catalogue.ts";
+import type { NodeStep, NodeWork } from "../provision/stored-work.ts";
 
 /** The command that a step was waiting for. It may or may not have reached the device. */
 export interface Pending {
@@ -34,36 +35,23 @@ const REPEATABLE: CommandName[] = [
   "agent.write-image",
   "agent.install-bootloader",
   "agent.sync",
+  "agent.collect-logs",
+  "agent.rescue",
+  "agent.lock-down",
 ];
 
 /** The agent's own steps that a power cut does not harm. */
 const REPEATABLE_ON_AGENT = /^(erase_\w+|burnin_\w+|delete_configuration|clean_uefi_nvram|inject_files)$/;
 
-const IN_BAND: NodeStep["name"][] = [
-  "await-agent",
-  "discover",
-  "agent-step",
-  "write-image",
-  "install-bootloader",
-  "sync",
-];
-
-const PURPOSES: Partial<Record<WorkKind, Purpose>> = {
-  clean: "cleaning",
-  "manual-clean": "cleaning",
-  service: "servicing",
-  inspect: "inspection",
-};
-
 const reboot = v.object({ target: v.picklist(["reboot", "soft-reboot", "reset"]) });
 
-const isInBand = (step: NodeStep) => IN_BAND.includes(step.name);
+const isInBand = (step: NodeStep) => step.name === "await-agent" || stepFor(step).inBand === true;
 const isPower = (step: NodeStep | undefined, target: string) =>
   step?.name === "power" && step.target === target;
-const isHarmless = (step: NodeStep) => step.name !== "agent-step" || REPEATABLE_ON_AGENT.test(step.step);
+const isHarmless = (step: NodeStep) => !("step" in step) || REPEATABLE_ON_AGENT.test(step.step);
 
 function mayRepeat(work: NodeWork, step: NodeStep, { name, args }: Pending): boolean {
-  if (step.name === "agent-step") return isHarmless(step);
+  if (name === "agent.run-step") return isHarmless(step);
   // A user's machine must not be rebooted twice. Within other work it runs only the ramdisk.
   if (work.kind === "power" && v.is(reboot, args)) return false;
   return REPEATABLE.includes(name) || "query" in commands[name];
@@ -90,7 +78,7 @@ export function stepsAfterTakeover(
 
   const again = unflushed(done, rest);
   if (!again.every(isHarmless)) return undefined;
-  const purpose = PURPOSES[work.kind] ?? "provisioning";
+  const purpose = purposeOf(work);
   // A pause stays first, since the node's state goes with it.
   const pausedFor = rest.findIndex(({ name }) => name !== "hold" && name !== "wait");
   const [pauses, lead, onAgent] = [
@@ -108,7 +96,7 @@ export function stepsAfterTakeover(
   return [
     ...pauses,
     ...prepare,
-    ...(isPower(lead.at(-1), "on") ? lead.slice(0, -1) : lead),
+    ...(isPower(lead.at(-1), "on") || isPower(lead.at(-1), "reset") ? lead.slice(0, -1) : lead),
     ...rebootAgent(world, purpose),
     ...again,
     ...onAgent.slice(onAgent[0]?.name === "await-agent" ? 1 : 0),

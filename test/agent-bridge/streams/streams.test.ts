@@ -17,7 +17,7 @@ function open(opening = {}) {
   const source = async (_args, signal) => signals.push(signal) && device;
   const streams = new Streams({ "serial-over-lan": source }, (frame) => frames.push(frame));
   onTestFinished(() => streams.closeAll());
-  const args = { node: "n", bmc: ipmiBmc() };
+  const args = { node: "n", bmc: ipmiBmc(623) };
   streams.receive({
     type: "stream.open",
     id: "s",

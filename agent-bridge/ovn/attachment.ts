@@ -1,18 +1,18 @@
-/** One OVN, kept equal to the record: puts the parts together, and answers the `ovn.*` commands. */
+/** One OVN, kept equal to the record: puts the parts together. */
 import type { Chassis } from "../../src/bridges/protocol/ovn.ts";
-import { CommandFailure, type Handlers } from "../handler.ts";
 import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
-import { forgetting, readChassis, SOUTHBOUND, southboundColumns } from "./chassis.ts";
+import { readChassis, SOUTHBOUND, southboundColumns } from "./chassis.ts";
 import { type OvnConfig, readTlsFiles } from "./config.ts";
 import { Feed } from "./feed.ts";
 import type { Memory } from "./found.ts";
 import { readGateways } from "./gateways.ts";
 import { NORTHBOUND } from "./guard.ts";
+import { ovnHandlers } from "./handlers.ts";
 import { Northbound, northboundColumns } from "./northbound.ts";
 import { Observer, type View } from "./observer.ts";
-import { type Connection, OvsdbError } from "./ovsdb/connection.ts";
-import { storable } from "./ovsdb/datum.ts";
+import type { Connection } from "./ovsdb/connection.ts";
+
 import { parseRemotes } from "./ovsdb/remote.ts";
 import type { Replica } from "./ovsdb/replica.ts";
 import { Session } from "./ovsdb/session.ts";
@@ -21,8 +21,6 @@ import { Repairs, type Status, stateOf, warningsOf } from "./status.ts";
 /** With the default heartbeat, this is Neutron's `agent_down_time` of 75 s. */
 const HEARTBEATS_OF_GRACE = 2.5;
 const HEARTBEAT = { op: "mutate", table: "NB_Global", where: [], mutations: [["nb_cfg", "+=", 1]] };
-/** What fits the largest answer that the tunnel takes. */
-const MAX_PLAN_BYTES = 800 * 1024;
 
 export interface AttachmentOptions {
   config: OvnConfig;
@@ -33,11 +31,13 @@ export interface AttachmentOptions {
 export class OvnAttachment {
   /** Resolves once the chassis are first reported, or it is clear that this bridge will not report them now. */
   readonly settled: Promise<void>;
-  readonly handlers: Handlers<"ovn.status" | "ovn.plan" | "ovn.forget-chassis"> = {
-    "ovn.status": async () => this.status(),
-    "ovn.plan": async ({ limit }) => this.#plan(limit),
-    "ovn.forget-chassis": ({ name }) => this.#forget(name),
-  };
+  readonly handlers = ovnHandlers({
+    status: () => this.status(),
+    reconciler: () => this.#feed.position && this.#north?.reconciler,
+    southbound: () => this.#south?.connection,
+    // Its agent is deleted already, and a chassis that is running registers again at once.
+    onChassisForgotten: () => this.#observer.startOver(),
+  });
   readonly #options: AttachmentOptions;
   readonly #feed: Feed;
   readonly #observer: Observer;
@@ -182,42 +182,5 @@ export class OvnAttachment {
   #beat(): void {
     if (this.#north?.guard.mayWrite && this.#chassis()?.length)
       this.#north.guard.commit([HEARTBEAT]).catch(() => {});
-  }
-
-  #plan(limit: number) {
-    if (!this.#north || !this.#feed.position) throw this.#notReady();
-    const plan = this.#north.reconciler.plan(limit);
-    let bytes = 0;
-    const fits = (difference: unknown) => {
-      bytes += Buffer.byteLength(JSON.stringify(difference));
-      return bytes < MAX_PLAN_BYTES;
-    };
-    return { ...plan, differences: plan.differences.filter(fits) };
-  }
-
-  async #forget(name: string): Promise<Record<string, never>> {
-    if (!this.#north?.guard.mayWrite)
-      throw new CommandFailure(
-        "refused",
-        `This bridge does not write to OVN now: it is ${this.status().state}.`,
-      );
-    if (!this.#south) throw this.#notReady();
-    await this.#south.connection.transact(SOUTHBOUND, forgetting(storable(name))).catch((error) => {
-      if (!(error instanceof OvsdbError)) throw error;
-      throw new CommandFailure(
-        "failed",
-        `The southbound database did not delete the chassis (${error.message}).`,
-      );
-    });
-    // Its agent is deleted already, and a chassis that is running registers again at once.
-    this.#observer.startOver();
-    return {};
-  }
-
-  #notReady(): CommandFailure {
-    return new CommandFailure(
-      "unreachable",
-      this.status().problem ?? "The bridge is still loading. Try again.",
-    );
   }
 }

@@ -1,7 +1,6 @@
 /** A packet leaves a machine through its port, or comes to one. */
 import { cidrCovers, cidrOf } from "../addresses/cidr.ts";
-import { BINDING_FAILED } from "../ports/binding.ts";
-import { isExternal } from "../ports/ovn-support.ts";
+import { BINDING_FAILED, isExternal } from "../ports/ovn-support.ts";
 import { isNetworkDevice, Owner } from "../ports/owners.ts";
 import type { Port } from "../ports/store.ts";
 import type { Subnet } from "../subnets/store.ts";

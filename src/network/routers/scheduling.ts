@@ -26,11 +26,11 @@ const invalidAgent = (id: string) =>
   fault(404, "InvalidL3Agent", `Agent ${id} is not a L3 Agent or has been disabled`);
 
 function checkRange(priority: number): number {
-  if (priority >= 1 && priority <= HIGHEST_PRIORITY) return priority;
+  if (priority >= 0 && priority <= HIGHEST_PRIORITY) return priority;
   throw fault(
     400,
     "InvalidHAChassisPriority",
-    `HA Chassis priority must be between 1 and ${HIGHEST_PRIORITY}`,
+    `HA Chassis priority must be between 0 and ${HIGHEST_PRIORITY}`,
   );
 }
 

@@ -54,12 +54,19 @@ describe("with chassis in the record", () => {
     const hosts = async () =>
       (await admin.get(`routers/${id}/l3-agents`)).map((each) => [each.id, each.ha_chassis_priority]);
     expect((await hosts()).map(([, priority]) => priority)).toEqual([2, 1]);
+    const [[standby]] = (await hosts()).slice(1);
+    await admin.remove(`agents/${standby}/l3-routers`, id);
+    await admin.request("PUT", `agents/${standby === "a" ? "b" : "a"}/l3-routers/${id}`, {
+      ha_chassis_priority: 1,
+    });
+    await add(standby);
+    expect((await hosts())[1]).toEqual([standby, 0]);
     for (const agent of ["a", "b"]) await admin.remove(`agents/${agent}/l3-routers`, id);
     for (const agent of ["far", "compute"]) expect(await add(agent)).toEqual([404, "InvalidL3Agent"]);
     await add("a");
     expect(await add("a")).toEqual([409, "RouterHostedByL3Agent"]);
     expect(await add("b", { ha_chassis_priority: 5 })).toEqual([409, "HAChassisPriorityAlreadyAssigned"]);
-    expect(await add("b", { ha_chassis_priority: 0 })).toEqual([400, "InvalidHAChassisPriority"]);
+    expect(await add("b", { ha_chassis_priority: -1 })).toEqual([400, "InvalidHAChassisPriority"]);
     await add("b");
     expect(await hosts()).toEqual([
       ["a", 5],

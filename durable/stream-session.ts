@@ -14,6 +14,8 @@ import { fromBase64, toBase64 } from "../src/secrets/bytes.ts";
 const RECHECK_MS = 3000;
 /** A passing fault of the platform ends no session, but one that cannot be checked does not go on for ever. */
 const MOST_UNCHECKED = 5;
+/** What a frame costs the bridge besides its bytes, or a flood of tiny ones would fill its memory. */
+const FRAME_BYTES = 256;
 const MAX_CLOSE_REASON = 120;
 
 interface Parts {
@@ -53,7 +55,7 @@ export class StreamSession {
       else if (frame.type === "stream.ready") this.#tell({ type: "ready" });
       else if (frame.type === "stream.close") this.close(frame.reason);
       else {
-        this.#backlog -= frame.bytes;
+        this.#backlog -= frame.bytes + FRAME_BYTES;
         this.#tell({ type: "ack", bytes: frame.bytes });
       }
     } catch {
@@ -89,11 +91,14 @@ export class StreamSession {
       return;
     }
     const bytes = typeof data === "string" ? new TextEncoder().encode(data) : new Uint8Array(data);
-    this.#backlog += bytes.length;
-    if (this.#backlog > STREAM_BACKLOG_BYTES) this.close("The client sent faster than the other end reads.");
     // In pieces, so that no frame is too large for the tunnel.
-    for (let at = 0; at < bytes.length && !this.#closed; at += STREAM_WINDOW_BYTES)
-      toBridge({ type: "stream.data", id, base64: toBase64(bytes.subarray(at, at + STREAM_WINDOW_BYTES)) });
+    for (let at = 0; at < bytes.length && !this.#closed; at += STREAM_WINDOW_BYTES) {
+      const piece = bytes.subarray(at, at + STREAM_WINDOW_BYTES);
+      this.#backlog += piece.length + FRAME_BYTES;
+      if (this.#backlog > STREAM_BACKLOG_BYTES)
+        this.close("The client sent faster than the other end reads.");
+      else toBridge({ type: "stream.data", id, base64: toBase64(piece) });
+    }
   }
 
   async #keepChecking(): Promise<void> {

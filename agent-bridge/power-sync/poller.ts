@@ -1,6 +1,7 @@
 /** Reads the power of every watched machine once in each interval, and reports only what the record does not say. */
 import { MAX_CAUSE_LENGTH, type Reading, type RosterNode } from "../../src/bridges/protocol/roster.ts";
 import { pause } from "../back-off.ts";
+import type { BmcDriver } from "../bmc/driver.ts";
 import type { BmcControl } from "../bmc/handlers.ts";
 import { CommandFailure } from "../handler.ts";
 import type { Log } from "../log.ts";
@@ -96,20 +97,24 @@ export class Poller {
   async #poll(node: RosterNode, signal: AbortSignal): Promise<void> {
     const { bmcs, roster } = this.#parts;
     const { uuid, bmc, watch, revision } = node;
-    const state = await bmcs.ask(bmc, { signal }, (driver) => driver.powerState()).catch(expected);
-    if (signal.aborted || state === "turning-on" || state === "turning-off") return;
-    if (state === node.power && watch === "change") return void this.#troubles.delete(node);
-
+    const seen = await bmcs.ask(bmc, { signal }, (driver) => read(driver, bmc)).catch(expected);
     const misses = (this.#troubles.get(node)?.misses ?? 0) + 1;
-    const failed = state instanceof CommandFailure;
-    if (failed) {
-      const rests = watch === "recovery" && state.kind === "denied";
+    let found: Reading["found"];
+    if (signal.aborted) return;
+    if (seen instanceof CommandFailure) {
+      const rests = watch === "recovery" && seen.kind === "denied";
       this.#troubles.set(node, { misses, restsUntilRound: rests ? this.#round + ROUNDS_AFTER_DENIAL : 0 });
       if (watch === "recovery" || misses <= roster.polling.retries) return;
+      found = { cause: seen.message.slice(0, MAX_CAUSE_LENGTH) };
+    } else {
+      const { power, health } = seen;
+      if (power === "turning-on" || power === "turning-off") return;
+      if (power === node.power) this.#troubles.delete(node);
+      const isKnown = power === node.power && (health === undefined || health === node.health);
+      if (isKnown && watch === "change") return;
+      found = { power, health };
     }
-    const found: Reading["found"] = failed
-      ? { cause: state.message.slice(0, MAX_CAUSE_LENGTH) }
-      : { power: state };
+
     const { restore, outdated } = await this.#verdicts.ask({ node: uuid, revision, found, misses });
     node.revision = outdated.find((each) => each.node === uuid)?.revision ?? revision;
 
@@ -131,4 +136,9 @@ export class Poller {
 function expected(error: unknown): CommandFailure {
   if (error instanceof CommandFailure) return error;
   throw error;
+}
+
+/** Redfish tells the health in the same answer. Over IPMI it would cost another session. */
+async function read(driver: BmcDriver, { protocol }: RosterNode["bmc"]) {
+  return protocol === "redfish" ? driver.describe() : { power: await driver.powerState(), health: undefined };
 }

@@ -90,6 +90,7 @@ async function serve(parts: Parts, request: SiteRequest, socket: Socket, signal:
 export async function startSiteServer(directory: string, parts: Parts): Promise<{ stop(): Promise<void> }> {
   const { path, release } = await socketIn(directory);
   const visits = new Map<Socket, Promise<unknown>>();
+  const stopping = new AbortController();
   async function visit(socket: Socket): Promise<void> {
     const left = new AbortController();
     socket.on("error", () => {}).on("close", () => left.abort());
@@ -100,7 +101,8 @@ export async function startSiteServer(directory: string, parts: Parts): Promise<
           "refused",
           "The bridge cannot read this request. Restart it after an upgrade.",
         );
-      await serve(parts, request, socket, left.signal);
+      // A dropped SSH connection must not leave a machine halfway through a reboot.
+      await serve(parts, request, socket, request.ask === "power" ? stopping.signal : left.signal);
     } catch (error) {
       socket.end(line({ error: reasonOf(error) }));
     }
@@ -119,6 +121,7 @@ export async function startSiteServer(directory: string, parts: Parts): Promise<
   return {
     async stop() {
       server.close();
+      stopping.abort();
       for (const socket of visits.keys()) socket.destroy();
       await Promise.all(visits.values());
       await release();

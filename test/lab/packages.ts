@@ -19,6 +19,7 @@ const SERVICE_POLICY = "/usr/sbin/policy-rc.d";
 
 /** A part is a folder of tests. `qemu` lists what only its `*.qemu.test.ts` files need. */
 export const PARTS = {
+  console: { quick: ["ipmitool", "openipmi"], qemu: [] },
   bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
   ovn: { quick: OVN, qemu: [] },

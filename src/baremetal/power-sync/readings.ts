@@ -65,6 +65,11 @@ function judge(draft: Draft, bridge: Bridge, { found, misses }: Reading): Power 
     return undefined;
   }
 
+  if (found.health !== undefined && found.health !== node.health) {
+    draft.set({ health: found.health });
+    draft.record(HISTORY, `The hardware's health is ${found.health ?? "unknown"}.`);
+    draft.note("rackwire.node.health", { health: found.health });
+  }
   const state: PowerState = `power ${found.power}`;
   const reason = reasonToYield(draft);
   if (watch === "recovery") recover(draft, state);

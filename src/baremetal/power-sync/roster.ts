@@ -54,11 +54,11 @@ async function describe({ env }: Context, node: Node, bridge: Bridge, all: Bridg
   const info = await reveal(env, node, "driver_info").catch(ifExpected);
   const bmc = info && ifComplete(() => readBmc(node.driver, info));
   if (!info || !bmc) return [];
-  const { uuid, name, revision, provision_state: provisionState } = node;
+  const { uuid, name, revision, health, provision_state: provisionState } = node;
   const console =
     node.driver !== "ipmi" && info.ipmi_address ? ifComplete(() => readConsoleBmc(info)) : undefined;
   const watch = watchOf(node, bridge, all);
-  return [{ uuid, name, revision, provisionState, power: recordedPower(node), bmc, console, watch }];
+  return [{ uuid, name, revision, provisionState, power: recordedPower(node), health, bmc, console, watch }];
 }
 
 export async function rosterPage(

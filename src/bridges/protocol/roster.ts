@@ -1,6 +1,6 @@
 /** How a bridge follows its group's nodes, and tells what it has read of their power or done to it on site. */
 import * as v from "valibot";
-import { bmc, power } from "./bmc-commands.ts";
+import { bmc, HEALTH_STATES, power } from "./bmc-commands.ts";
 
 /** Each takes a POST. */
 export const RosterPath = {
@@ -29,6 +29,7 @@ export const rosterNode = v.object({
   revision: count,
   provisionState: v.string(),
   power: v.nullable(power),
+  health: v.nullable(v.string()),
   bmc,
   /** Its IPMI details, for the serial console, if `bmc` is of another protocol. */
   console: v.optional(bmc),
@@ -50,7 +51,7 @@ export const rosterPage = v.object({
   restarts: v.boolean(),
   more: v.boolean(),
   nodes: v.array(rosterNode),
-  gone: v.array(uuid),
+  gone: v.array(v.string()),
   /** An interval of 0 turns polling off. A BMC that fails is news once it has done so more than `retries` times. */
   polling: v.object({ intervalSeconds: count, retries: count }),
   peers: v.array(peer),
@@ -59,7 +60,7 @@ export const rosterPage = v.object({
 const reading = v.object({
   node: uuid,
   revision: count,
-  found: v.union([v.object({ power }), v.object({ cause })]),
+  found: v.union([v.object({ power, health: v.nullish(v.picklist(HEALTH_STATES)) }), v.object({ cause })]),
   /** How many polls in a row, with this one, have failed or found another state than the recorded one. */
   misses: count,
 });

@@ -11,7 +11,10 @@ const node = (uuid, power, address = uuid) => ({
 });
 
 /** One round, over machines that are all on. */
-function pollOnce(nodes, { precedence = new Precedence(), read = async () => "on", onAsk = () => {} } = {}) {
+function pollOnce(
+  nodes,
+  { precedence = new Precedence(), read = async () => ({ power: "on" }), onAsk = () => {} } = {},
+) {
   const seen = { readings: [], restored: [] };
   const log = { info: vi.fn(), warn: vi.fn() };
   const poller = new Poller({
@@ -43,6 +46,15 @@ function pollOnce(nodes, { precedence = new Precedence(), read = async () => "on
 test("reports only what differs from the record, and not what an operator on site has yet to report", async () => {
   const nodes = [node("same", "on"), node("other", "off"), node("changed-on-site", "off")];
   expect(await pollOnce(nodes)).toEqual({ readings: ["other"], restored: ["other"] });
+});
+
+test("reports a change of health", async () => {
+  const nodes = [
+    { ...node("well", "on"), health: "OK" },
+    { ...node("ailing", "on"), health: "Warning" },
+  ];
+  const read = async () => ({ power: "on", health: "OK" });
+  expect((await pollOnce(nodes, { read })).readings).toEqual(["ailing"]);
 });
 
 test("restores nothing if a command has come and gone since the reading", async () => {

@@ -33,9 +33,9 @@ export const credentialsConfig = v.record(
 
 export type Credentials = v.InferOutput<typeof credentialsConfig>;
 
-/** Spaces may be part of a password, so only the line's end is dropped. */
+/** Spaces may be part of a password, so only the line's end and blank lines are dropped. */
 export function readPassword(path: string): string {
-  const password = readTextFile(path).replace(/[\r\n]+$/, "");
+  const password = readTextFile(path).replace(/[\r\n]\s*$/, "");
   if (/^[^\r\n\0]+$/.test(password)) return password;
   throw new ConfigError("must hold the password alone, on one line");
 }

@@ -22,16 +22,22 @@ const EXCHANGE = `const [packet, host, port] = process.argv.slice(1), socket = r
   socket.bind(68, () => { socket.setBroadcast(true); socket.send(Buffer.from(packet, "hex"), +port, host); });
   setTimeout(() => socket.close(), 1000)`;
 
-function dhcpPacket(mac, { architecture, ipxe, type = 1, menuItem }) {
+function dhcpPacket(mac, { architecture, ipxe, type = 1, menuItem, takes }) {
   const option = (code, value) => [code, value.length, ...Buffer.from(value)];
   const header = Buffer.alloc(236);
   header.set([1, 1, 6, 0, ...randomBytes(4), 0, 0, 0x80]);
-  if (type === 3) header.set([10, 77, 0, 3], 12);
+  if (type === 3 && !takes) header.set([10, 77, 0, 3], 12);
   header.write(mac.replaceAll(":", ""), 28, "hex");
   const options = [
     ...[99, 130, 83, 99, ...option(53, [type]), ...option(55, [1, 3, 6, 43, 60, 175])],
     ...(architecture === undefined ? [] : [...option(60, "PXEClient"), ...option(93, [0, architecture])]),
     ...(ipxe ? option(77, "iPXE") : []),
+    ...(takes
+      ? [
+          ...option(54, takes.from.split(".").map(Number)),
+          ...option(50, takes.address.split(".").map(Number)),
+        ]
+      : []),
     ...(menuItem ? option(43, option(71, [...menuItem, 0, 0])) : []),
   ];
   return Buffer.concat([header, Buffer.from([...options, 255])], 400);
@@ -169,6 +175,19 @@ test("its own server leases to enrolled machines only, and leads each firmware t
     const copy = join(lab.directory, file);
     lab.run("machine", "busybox", "tftp", "-g", "-r", file, "-l", copy, BRIDGE);
     expect(readFileSync(copy).equals(readFileSync(join("/usr/lib/ipxe", file)))).toBe(true);
+  }
+});
+
+test("beside another server, a machine may take either offer, and the other stays silent", async () => {
+  const lab = network(OWN);
+  await lab.startControlPlane();
+  await lab.startBridge();
+  await lab.startOtherServer("site");
+  const offers = lab.ask(ENROLLED);
+  expect(offers.map(({ from }) => from)).toEqual([BRIDGE, SITE_SERVER]);
+  for (const takes of offers) {
+    const acknowledged = { from: takes.from, address: takes.address, options: { 53: Buffer.of(5) } };
+    expect(lab.ask(ENROLLED, { type: 3, takes })).toMatchObject([acknowledged]);
   }
 });
 

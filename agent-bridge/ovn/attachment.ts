@@ -12,7 +12,6 @@ import { ovnHandlers } from "./handlers.ts";
 import { Northbound, northboundColumns } from "./northbound.ts";
 import { Observer, type View } from "./observer.ts";
 import type { Connection } from "./ovsdb/connection.ts";
-
 import { parseRemotes } from "./ovsdb/remote.ts";
 import type { Replica } from "./ovsdb/replica.ts";
 import { Session } from "./ovsdb/session.ts";

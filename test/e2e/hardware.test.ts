@@ -1,9 +1,17 @@
-/** What the API does to a machine through its Redfish BMC. */
+/** What the API does to a machine through its BMC. */
 import { createHash } from "node:crypto";
-import { writeFileSync } from "node:fs";
-import { beforeAll, expect, test } from "vitest";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { scratchDirectory, serve } from "../agent-bridge/core-fixtures.ts";
 import { until, useSite } from "../support/site.ts";
+
+/** The bridge finds a stand-in for ipmitool here. */
+const programs = mkdtempSync(`${tmpdir()}/rackwire-`);
+vi.stubEnv("PATH", `${programs}:${process.env.PATH}`);
+afterAll(() => rmSync(programs, { recursive: true }));
 
 /** The tests that need a quirk come first, and take these machines. */
 const quirks = { "sim-1": ["raid-needs-restart", "silent-during-update"], "sim-2": ["power-and-boot-only"] };
@@ -187,4 +195,33 @@ test("event subscriptions are made, read and deleted through vendor passthru", a
   expect((await call("DELETE", "delete_subscription", { id: "../../Systems/1" })).status).toBe(404);
   expect((await call("DELETE", "delete_subscription", { id: 1 })).status).toBe(200);
   expect(machine.bmc.subscriptions).toEqual({});
+});
+
+test("IPMI's vendor methods, its send_raw step and NMI reach ipmitool", async () => {
+  const script = `#!/bin/sh\necho "$*" | sed 's/.* -E //' >>'${programs}/calls'\necho Chassis Power is off`;
+  writeFileSync(`${programs}/ipmitool`, script, { mode: 0o755 });
+  const socket = createSocket("udp4").on("message", (data, from) =>
+    socket.send(data, from.port, from.address),
+  );
+  await once(socket.bind(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void socket.close());
+  const driver_info = { ipmi_address: "127.0.0.1", ipmi_port: socket.address().port };
+  const node = await rackwire.enrol({ name: "old", driver: "ipmi", driver_info });
+  const method = (name) => `/vendor_passthru?method=${name}`;
+
+  for (const raw_bytes of ["", "0x06", "0x06 0x100", "0x06 0x01 -H other"]) {
+    expect((await rackwire.request("POST", at(node, method("send_raw")), { raw_bytes })).status).toBe(400);
+  }
+  await operate(node, "POST", method("send_raw"), { raw_bytes: "0x06 1 010" });
+  await operate(node, "POST", method("bmc_reset"), { warm: "false" });
+  await rackwire.ok("PUT", at(node, "/management/inject_nmi"), {});
+  await rackwire.provision(node.name, "manage");
+  expect(await clean(node, [step("vendor.send_raw", { raw_bytes: "0x30 0x02" })])).toMatchObject(CLEANED);
+  const calls = readFileSync(`${programs}/calls`, "utf8").split("\n");
+  expect(calls.filter((call) => /raw|reset|diag/.test(call))).toEqual([
+    "raw 0x06 0x01 0x08",
+    "bmc reset cold",
+    "chassis power diag",
+    "raw 0x30 0x02",
+  ]);
 });

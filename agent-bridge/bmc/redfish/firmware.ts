@@ -60,11 +60,10 @@ export async function updateFirmware(
   update: CommandArgs<"firmware.update">,
   stage: () => Promise<string>,
 ) {
-  const secrets = secretsIn(update.url);
   let task = startedTask(job);
   if (task === undefined) {
     const url = await stage();
-    const call = { ...(await job.ask((machine) => simpleUpdate(machine, url))), secrets };
+    const call = { ...(await job.ask((machine) => simpleUpdate(machine, url))), secrets: secretsIn(url) };
     const versions = createHash("sha256")
       .update(JSON.stringify(await job.ask(readFirmware)))
       .digest("hex");
@@ -75,7 +74,6 @@ export async function updateFirmware(
   const end = await followTask(job, task, {
     timeoutSeconds: update.timeoutSeconds,
     untilStaged: true,
-    secrets,
   });
   return { task: end === "staged" ? task : undefined, confirmed: end === "completed" };
 }

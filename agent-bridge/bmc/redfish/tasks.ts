@@ -5,6 +5,7 @@ import { lastSegment, type RedfishMachine } from "./machine.ts";
 import { isRejection } from "./rejection.ts";
 import { lenient, link, message, parseDocument, part, text } from "./resources.ts";
 import type { Call } from "./transport.ts";
+import { withoutSecrets } from "./url-secrets.ts";
 import { type Job, watch } from "./watch.ts";
 
 /** A new Dell job can be 404 for a moment. */
@@ -78,13 +79,11 @@ interface Following {
   timeoutSeconds: number;
   /** Whether a task that waits for a restart is an answer, and not something to wait out. */
   untilStaged: boolean;
-  /** What the BMC's messages must not repeat. */
-  secrets?: string[];
 }
 
 /** `lost` is a task that is gone with no outcome, as after a restart of the BMC. Throws if it failed. */
 export async function followTask(job: Job, path: string, following: Following) {
-  const { timeoutSeconds, untilStaged, secrets = [] } = following;
+  const { timeoutSeconds, untilStaged } = following;
   const since = performance.now();
   let known = !untilStaged || job.run.resumed !== undefined;
   // The cast keeps the compiler from narrowing what the callback sets.
@@ -103,9 +102,7 @@ export async function followTask(job: Job, path: string, following: Following) {
     // A monitor gives the operation's own answer once that is done.
     const state = TaskState ?? (answer.status === 202 ? "Running" : "Completed");
     const words = Messages.map(({ Message, MessageId }) => Message ?? MessageId).join(" ");
-    const said = secrets
-      .reduce((masked, secret) => masked.replaceAll(secret, "***"), words)
-      .slice(-MAX_DETAIL_LENGTH);
+    const said = words.replace(/\w+:\/\/[^\s"']+/g, withoutSecrets).slice(-MAX_DETAIL_LENGTH);
     if (FAILED.includes(state) || (state === "Completed" && TaskStatus === "Critical")) {
       const failure = `${machine.name} ended its task ${path} as ${state}${said && ` (${said})`}. Check the BMC's job log.`;
       throw new CommandFailure("failed", failure);

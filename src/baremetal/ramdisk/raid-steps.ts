@@ -5,12 +5,13 @@ import type { Draft } from "../nodes/draft.ts";
 import { givenArguments } from "../provision/given-arguments.ts";
 import { execute, onAgent } from "../provision/steps/in-band.ts";
 import { namedStepSeconds, type StepResult, type StepsOf } from "../provision/steps/step.ts";
+import { recordRaid } from "../raid/result.ts";
 import { type AgentRaidStep, appliedRaid, targetOf } from "./raid-interface.ts";
 import { requireNewBridge } from "./session.ts";
 
 function keepResult(result: unknown): StepResult {
   if (v.is(v.object({ logical_disks: v.array(object) }), result))
-    return { apply: (draft) => draft.set({ raid_config: result }) };
+    return { apply: (draft) => recordRaid(draft, result) };
   throw invalid(
     'The agent built no RAID. Its own hardware manager builds only logical disks whose controller is "software".',
   );

@@ -69,8 +69,7 @@ def raid():
     [volume] = storage.volumes.get_members()
     seen = [volume.raid_type.value, volume.capacity_bytes]
     volume.delete(apply_time=sushy.APPLY_TIME_IMMEDIATE)
-    storage.volumes.refresh()
-    return seen + [len(storage.volumes.members_identities)]
+    return seen + [len(root.get_system().storage.get_members()[0].volumes.members_identities)]
 
 
 def firmware():

@@ -9,6 +9,7 @@ import type { Log } from "./log.ts";
 import type { Precedence } from "./power-sync/precedence.ts";
 
 const CANCEL = "commands.cancel";
+const COLLECT_WITHIN_MS = 60_000;
 const MAX_WAIT_MS = 3_600_000;
 /** Devices choose much of an outcome's text, and it must fit the journal, a frame and the node's row. */
 const MAX_RESULT_BYTES = 32 * 1024;
@@ -42,6 +43,8 @@ export class Dispatcher {
   readonly #options: DispatcherOptions;
   readonly #handlers: Partial<Handlers>;
   readonly #running = new Map<string, Running>();
+  /** Queries that outlasted their caller's wait. Run anew at each repeat, a slow one would never be heard. */
+  readonly #uncollected = new Map<string, Outcome>();
   #stopped = false;
 
   constructor(options: DispatcherOptions) {
@@ -54,7 +57,8 @@ export class Dispatcher {
     if (this.#stopped) return undefined;
     const joined = this.#running.get(command.id);
     if (joined) return waitFor(joined, command.waitMs);
-    const known = this.#options.journal.get(command.id)?.outcome;
+    const known = this.#uncollected.get(command.id) ?? this.#options.journal.get(command.id)?.outcome;
+    this.#uncollected.delete(command.id);
     if (known) return known;
     const action = this.#prepare(command);
     if (typeof action === "string") return failure("refused", action);
@@ -90,7 +94,12 @@ export class Dispatcher {
     const controller = new AbortController();
     const ended = this.#execute(subject, action, controller.signal).then((outcome) => {
       this.#running.delete(id);
-      if (outcome && running.answeredRunning) this.#options.onFinished(node);
+      if (!outcome || !running.answeredRunning) return outcome;
+      if (isQuery(subject)) {
+        this.#uncollected.set(id, outcome);
+        setTimeout(() => this.#uncollected.delete(id), COLLECT_WITHIN_MS).unref();
+      }
+      this.#options.onFinished(node);
       return outcome;
     });
     const running: Running = { ...subject, controller, ended, answeredRunning: false };

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { startCentral } from "../lab/ovn/central.ts";
-import { end, tiedToUs, until } from "../lab/ovn/processes.ts";
+import { end, run, tiedToUs, until } from "../lab/ovn/processes.ts";
 import { missingPackages, PARTS } from "../lab/packages.ts";
 import { BridgeProcess } from "../support/bridge-process.ts";
 import { networkAdmin } from "../support/network.ts";
@@ -18,21 +18,21 @@ const DRIFTS = 20;
 const WATCH_MS = 3_000;
 const PATIENCE_MS = 600_000;
 
-/** When each switch port came and went, by a client of the database that is not Rackwire's. */
+/** When each switch port came, by a client of the database that is not Rackwire's. */
 async function watchPorts({ remote }) {
   const [program, ...args] = tiedToUs([
     ...["ovsdb-client", "--format=csv", "--data=bare", "monitor", remote, "OVN_Northbound"],
     ...["Logical_Switch_Port", "name"],
   ]);
   const monitor = spawn(program, args, { stdio: ["ignore", "pipe", "inherit"] });
-  const seen = { insert: new Map(), delete: new Map() };
+  const inserted = new Map();
   createInterface(monitor.stdout).on("line", (line) => {
-    const [, action, name] = line.split(",");
-    seen[action]?.set(name, performance.now());
+    const [uuid, action, name] = line.split(",");
+    if (action === "insert") inserted.set(name, { uuid, at: performance.now() });
   });
-  const when = (action, name, since = 0) =>
-    until(`port ${name} has its ${action}`, () => seen[action].get(name) > since && seen[action].get(name));
-  return { inserted: seen.insert, when, stop: () => end(monitor) };
+  const insertedAfter = (since, name) =>
+    until(`port ${name} is in OVN`, () => inserted.get(name)?.at > since && inserted.get(name).at);
+  return { inserted, insertedAfter, stop: () => end(monitor) };
 }
 
 async function setUp() {
@@ -90,7 +90,7 @@ async function changes({ admin, ports, cpu }) {
     const asked = performance.now();
     const { id } = await admin.create("ports", { network_id: networks[count % networks.length].id });
     const answered = performance.now();
-    const committed = await ports.when("insert", id);
+    const committed = await ports.insertedAfter(asked, id);
     afterAnswer.push(Math.max(committed - answered, 0));
     afterRequest.push(committed - asked);
   }
@@ -105,10 +105,19 @@ async function changes({ admin, ports, cpu }) {
 
 async function drift({ admin, central, ports }) {
   const times = [];
-  for (const { id } of await admin.get(`ports?device_owner=&fields=id&limit=${DRIFTS}`)) {
-    await central.northbound.ctl("lsp-del", id);
-    const deleted = await ports.when("delete", id);
-    times.push((await ports.when("insert", id, deleted)) - deleted);
+  for (const { id, network_id } of await admin.get(`ports?device_owner=&limit=${DRIFTS}`)) {
+    const deletion = {
+      ...{ op: "mutate", table: "Logical_Switch", where: [["name", "==", `neutron-${network_id}`]] },
+      mutations: [["ports", "delete", ["uuid", ports.inserted.get(id).uuid]]],
+    };
+    const start = performance.now();
+    await run([
+      "ovsdb-client",
+      "transact",
+      central.northbound.remote,
+      JSON.stringify(["OVN_Northbound", deletion]),
+    ]);
+    times.push((await ports.insertedAfter(start, id)) - start);
   }
   expect(times).toHaveLength(DRIFTS);
   return [

@@ -73,6 +73,8 @@ export async function send(journey: Journey, port: Port): Promise<Place | Ending
   const subnets = (await journey.sight.subnetsOf(port.network_id))
     .filter((each) => isSourceIn(each) || port.fixed_ips.some((ip) => ip.subnet_id === each.uuid))
     .sort((a, b) => Number(isSourceIn(b)) - Number(isSourceIn(a)));
+  if (port.fixed_ips.some((ip) => !subnets.some(({ uuid }) => uuid === ip.subnet_id)))
+    return journey.end("unknown", here, "takes its routes from a subnet that you cannot see");
   const route = bestRoute(routesOfMachine(subnets), destination.address);
   if (!route) {
     const what = `has no route to ${destination.address}: its subnets have no gateway and no host route for it`;

@@ -76,6 +76,8 @@ export async function route(
     const what = `has no route to ${address}: no interface on its subnet, no static route, and no default route`;
     return journey.end("stopped", here, what);
   }
+  if (!wiring.seenSubnetIds.includes(best.subnet.uuid))
+    return journey.end("unknown", here, "sends it on to a subnet that you cannot see");
   journey.pass(here, `sends it on by its ${describeRoute(best)}`);
   const disabled = checkLink(journey, wiring, exit);
   if (disabled) return disabled;

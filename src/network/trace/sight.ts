@@ -103,17 +103,19 @@ export class Sight {
   /** A router, its ports with its gateways in their order, and what it translates of these addresses. */
   async router(id: string, addresses: string[]) {
     const own = sql`select port_id from ${routerPorts} where router_id = ${id}`;
+    const isJoined = sql`uuid in (select subnet_id from ${ipAllocations} where port_id in (${own}))`;
     const { table } = floatingIps;
     const translating = and(
       eq(table.router_id, id),
       sql`(${isAmong(table.floating_ip_address, addresses)} or ${isAmong(table.fixed_ip_address, addresses)})`,
     );
-    const [[router], links, gatewayIds, joined, floating, forwardings, hasChassis] =
+    const [[router], links, gatewayIds, joined, seenSubnetIds, floating, forwardings, hasChassis] =
       await this.session.db.read(
         this.#all(routerCollection, eq(routers.table.uuid, id)),
         ports.all(sql`uuid in (${own})`),
         texts(sql`${own} and gateway is not null order by gateway`),
-        subnets.all(sql`uuid in (select subnet_id from ${ipAllocations} where port_id in (${own}))`),
+        subnets.all(isJoined),
+        texts(this.#ids(subnetCollection, isJoined)),
         this.#all(floatingIpCollection, translating),
         this.#all(
           portForwardingCollection,
@@ -123,7 +125,18 @@ export class Sight {
           sql`select 1 from ${routerChassis} join ${agents.table} on uuid = agent_id where router_id = ${id} and alive`,
         ),
       );
-    return router && { router, links, gatewayIds, subnets: joined, floating, forwardings, hasChassis };
+    return (
+      router && {
+        router,
+        links,
+        gatewayIds,
+        subnets: joined,
+        seenSubnetIds,
+        floating,
+        forwardings,
+        hasChassis,
+      }
+    );
   }
 
   /** A port's security groups and their rules, and what is known of the groups that those name. */

@@ -138,6 +138,7 @@ describe("across routers", () => {
     expect(await trace(from, "10.2.0.1", { port: 22 })).toMatchObject(ended("stopped", "nothing but pings"));
     expect(await trace(from, "10.3.0.1")).toMatchObject(ended("stopped", "has no route to 10.3.0.1"));
     const [link] = await user.get(`ports?device_id=${router.id}&network_id=${subnets[1].network_id}`);
+    await expect(trace(link, to)).rejects.toThrow("starts at a machine's port");
     await user.update("ports", link.id, { admin_state_up: false });
     expect(await trace(from, to)).toMatchObject(ended("stopped", "has disabled its port"));
     await user.update("routers", router.id, { admin_state_up: false });
@@ -271,6 +272,20 @@ describe("what a member cannot see", () => {
     expect(await trace(mine, theirs)).toMatchObject(ended("unknown"));
     expect(await about(addressOf(theirs))).toBe(await about("10.0.0.250"));
     await expect(trace(theirs, mine)).rejects.toThrow("404");
+  });
+
+  it("of a subnet is not shown, even if its own port or router is on it", async () => {
+    const hidden = await subnetOf(admin, "10.66.0.0/22");
+    const { router, subnets } = await routerOver(user, ["10.1.0.0/24"]);
+    await admin.ok(...join(router, { subnet_id: hidden.id }));
+    for (const from of [
+      await portOn(user, subnets[0], open),
+      await portOn(admin, hidden, { project_id: user.project }),
+    ]) {
+      const found = await trace(from, "10.66.3.255");
+      expect(found).toMatchObject(ended("unknown", "a subnet that you cannot see"));
+      expect(JSON.stringify(found)).not.toContain("/22");
+    }
   });
 
   it("of a port's groups decides nothing", async () => {

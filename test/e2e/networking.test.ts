@@ -160,6 +160,16 @@ describe("neutron", () => {
     await until(() => moves(machine).at(-1) === "unbind 102");
   });
 
+  test("a rescue goes through its own network", async () => {
+    const { machine } = await available("neutron", { automated_clean: false, rescue_interface: "agent" });
+    await site.patch(machine, "/driver_info/rescuing_network", nets.clean.id);
+    await rackwire.provision(machine.name, "active");
+    const before = calls(machine).length;
+    await rackwire.provision(machine.name, "rescue", { rescue_password: "secret" });
+    expect((await rackwire.provision(machine.name, "unrescue")).provision_state).toBe("active");
+    expect(moves(machine).slice(before)).toEqual(["unbind 102", "bind 101", "unbind 101", "bind 102"]);
+  });
+
   test("refuses a network that no cable carries, and a deployment with no VIF", async () => {
     const machine = await manageable("neutron");
     await rackwire.provision(machine.name, "provide");

@@ -15,9 +15,10 @@ const named = { interface: v.picklist(INTERFACES), step: v.pipe(string(255), v.n
 const optionalArgs = v.optional(object, () => ({}));
 
 export const deployStep = v.strictObject({ ...named, args: object, priority: rank });
-/** A service step has the same form. */
+/** A service step has the same form, and is the one kind that a network interface offers. */
 export const cleanStep = v.strictObject({
   ...named,
+  interface: v.picklist([...INTERFACES, "network"]),
   args: optionalArgs,
   order: v.optional(rank),
   execute_on_child_nodes: v.optional(v.boolean()),

@@ -8,11 +8,14 @@ import { type Draft, requireUnreserved } from "../nodes/draft.ts";
 import { portgroups } from "../portgroups/store.ts";
 import { ports } from "../ports/store.ts";
 import { startOperation } from "../provision/progress.ts";
+import type { State } from "../provision/state-machine.ts";
 import { isWithAgent } from "./agent-networks.ts";
 import { bindVifs, recordPorts, releaseVifs } from "./binding.ts";
 import { switchSteps } from "./implementations.ts";
 import { chooseNic, movesSwitch, type Nic, readNics, type VifRequest } from "./nics.ts";
 import { requireSwitchControl } from "./switches.ts";
+
+const ON_TENANT_NETWORKS: State[] = ["active", "rescue"];
 
 async function requireUnattached(draft: Draft, nics: Nic[], id: string): Promise<void> {
   const own = nics.find(({ row }) => row.vif === id);
@@ -48,7 +51,7 @@ export async function attachVif(draft: Draft, request: VifRequest): Promise<bool
   // While the agent runs, its own port may have the MAC. The work binds the VIF when it ends.
   if (!isWithAgent(draft)) await bindVifs(draft, [withVif(nic, id)]);
   draft.note("rackwire.node.vif.attach", { vif: id });
-  if (!movesSwitch(node) || node.provision_state !== "active") return false;
+  if (!movesSwitch(node) || !ON_TENANT_NETWORKS.includes(node.provision_state)) return false;
   startOperation(draft, `attach VIF ${id}`, switchSteps(node, "tenant", id));
   return true;
 }

@@ -59,7 +59,11 @@ export class Builder {
       name(rule.id, rule.security_group_id, rule.direction, rule.ethertype);
     for (const port of await list("ports")) {
       const device = String(port.device_id).replace("ovnmeta-", "");
-      name(port.id, port.network_id, port.device_owner, device);
+      const place =
+        port.device_owner === "network:router_interface"
+          ? at(port, "fixed_ips.0.subnet_id")
+          : port.network_id;
+      name(port.id, place, port.device_owner, device);
       if (String(port.mac_address).startsWith("fa:16:3e:")) name(port.mac_address, port.id, "mac");
       for (const { ip_address, subnet_id } of Object(port.fixed_ips)) {
         if (port.device_owner === "network:distributed") name(ip_address, subnet_id, "metadata");

@@ -22,7 +22,7 @@ function rowsOf(dump: string, labels: Map<string, string>): Map<string, Row> {
   const relabel = (atom: unknown) =>
     String(atom)
       // Which of two equal gateways comes first is left to chance.
-      .replace(/^gateway-\d$/, "<gateway>")
+      .replace(/^gateway(-2)?$/, "<gateway>")
       .replace(MADE_UP, (found) => {
         const label = labels.get(found.replaceAll("_", "-"));
         return label ? `<${label}>` : found;

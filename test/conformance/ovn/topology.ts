@@ -115,8 +115,9 @@ async function networks(site: Builder): Promise<void> {
   await subnet(site, "island6", "island", "2001:db8:4::/64", ipv6("dhcpv6-stateful"));
   await network(site, "plain", { vlan_transparent: true, port_security_enabled: false });
   await subnet(site, "plain4", "plain", "10.5.0.0/24", { enable_dhcp: false });
+  await network(site, "stretched");
   await site.create("stretch", "segments", {
-    network_id: "@plain",
+    network_id: "@stretched",
     network_type: "vlan",
     physical_network: "public",
     segmentation_id: 102,
@@ -284,7 +285,8 @@ async function change(site: Builder): Promise<void> {
     extra_dhcp_opts: [option("dhcp_disabled", null)],
   });
   await site.update("open", { port_security_enabled: true, security_groups: ["@web"] });
-  await site.update("bare", { name: "leased" });
+  // Neutron brings a port's own DHCP options up to date only when the port changes.
+  for (const name of ["bare", "machine"]) await site.update(name, { name: "leased" });
   await site.send("PUT", "trunks/@trunk/remove_subports", { sub_ports: [{ port_id: "@tagged" }] });
 
   await site.update("front", { port_id: "@open" });
@@ -298,7 +300,7 @@ async function change(site: Builder): Promise<void> {
     admin_state_up: true,
     external_gateway_info: { ...gateway("overlay", at("overlay4", "172.24.6.10")), enable_snat: true },
   });
-  await site.send("PUT", "routers/@edge/remove_router_interface", { subnet_id: "@blue6" });
+  await site.send("PUT", "routers/@twin/remove_router_interface", { subnet_id: "@green6" });
   await site.remove("ssh", "mark", "to-many", "fast-log", "blank", "idle", "stretch");
 }
 

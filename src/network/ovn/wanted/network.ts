@@ -48,7 +48,7 @@ function switchRow(network: Facts, settings: Settings): WantedRow {
         "neutron:mtu": network.mtu,
         "neutron:revision_number": network.revision,
         "neutron:availability_zone_hints": network.availability_zone_hints.join(),
-        "neutron:provnet-network-type": first?.network_type,
+        "neutron:provnet-network-type": network.segments.length > 1 ? "" : first?.network_type,
         "neutron:provnet-physical-network": first?.physical_network,
       }),
       other_config: texts({

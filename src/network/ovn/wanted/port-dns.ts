@@ -30,9 +30,7 @@ export function dnsOf(port: PortFacts, settings: Settings): { rows: WantedRow[];
   ]);
   const row = { table: "DNS", key: neutronName(network_id) };
   return {
-    rows: [
-      { table: "DNS", columns: { external_ids: { ls_name: row.key }, options: { "ovn-owned": "false" } } },
-    ],
+    rows: [{ table: "DNS", columns: { external_ids: { ls_name: row.key } } }],
     shares: [
       { ...row, column: "records", entries },
       { ...switchOf(network_id), column: "dns_records", references: [row] },

@@ -1,6 +1,5 @@
 /** What kind of switch port a port is, and the options that go with that. */
-import { UNBOUND } from "../../ports/binding.ts";
-import { isExternal } from "../../ports/ovn-support.ts";
+import { isExternal, UNBOUND } from "../../ports/ovn-support.ts";
 import { Owner } from "../../ports/owners.ts";
 import { routerPortName, type Texts, texts } from "./names.ts";
 import type { PortFacts } from "./port-facts.ts";

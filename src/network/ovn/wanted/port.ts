@@ -1,8 +1,7 @@
 /** A port is a switch port, with its places in port groups and all that only it needs. */
 import type { Share, WantedRow } from "../../../bridges/protocol/ovn.ts";
 import { DROP_GROUP } from "../../../bridges/protocol/ovn-tables.ts";
-import { UNBOUND } from "../../ports/binding.ts";
-import { followsUp } from "../../ports/ovn-support.ts";
+import { followsUp, UNBOUND } from "../../ports/ovn-support.ts";
 import { isNetworkDevice, Owner } from "../../ports/owners.ts";
 import { chassisGroup, chassisGroupRows } from "./chassis-group.ts";
 import type { Kind } from "./kind.ts";

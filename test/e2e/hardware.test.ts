@@ -6,6 +6,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { scratchDirectory, serve } from "../agent-bridge/core-fixtures.ts";
+import { basic, call as rawCall } from "../agent-bridge/simulator/call.ts";
+import { ADMIN_PASSWORD } from "../support/rackwire.ts";
 import { until, useSite } from "../support/site.ts";
 
 /** The bridge finds a stand-in for ipmitool here. */
@@ -190,6 +192,22 @@ test("event subscriptions are made, read and deleted through vendor passthru", a
     EventTypes: ["Alert"],
   });
   expect((await call("GET", "get_subscription&id=1")).body).toEqual(made);
+  // Upstream takes the id in the body, which fetch will not send with GET.
+  const headers = {
+    ...basic("admin", ADMIN_PASSWORD),
+    "Content-Type": "application/json",
+    "Content-Length": "10",
+  };
+  const url = rackwire.url + at(machine, "/vendor_passthru?method=get_subscription");
+  expect(
+    (
+      await rawCall(url, {
+        method: "GET",
+        headers: { ...headers, "X-OpenStack-Ironic-API-Version": "latest" },
+        body: { id: "1" },
+      })
+    ).body,
+  ).toEqual(made);
   expect((await call("GET", "get_all_subscriptions")).body.Members).toHaveLength(1);
   expect((await call("POST", "create_subscription", { ...wanted, EventTypes: ["Rain"] })).status).toBe(400);
   expect((await call("DELETE", "delete_subscription", { id: "../../Systems/1" })).status).toBe(404);

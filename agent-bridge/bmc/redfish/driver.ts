@@ -3,7 +3,6 @@ import { CommandFailure } from "../../handler.ts";
 import type { BmcDriver, BootOverride, PowerAction, PowerState } from "../driver.ts";
 import { bootModeOf, setBootOverride, TARGETS, targetFor } from "./boot-override.ts";
 import type { RedfishMachine } from "./machine.ts";
-import { Rejection } from "./rejection.ts";
 import type { System } from "./resources.ts";
 import { readSecureBoot } from "./secure-boot.ts";
 
@@ -40,10 +39,10 @@ export class RedfishDriver implements BmcDriver {
     };
   }
 
-  /** Supermicro answers 403 without a licence. */
+  /** Not being told is no reason to fail: a Supermicro without a licence answers 403. */
   secureBoot() {
     return readSecureBoot(this.#machine).catch((error) => {
-      if (error instanceof Rejection) return null;
+      if (error instanceof CommandFailure) return null;
       throw error;
     });
   }

@@ -6,19 +6,27 @@
  */
 import * as v from "valibot";
 import { bmc, bootMode } from "./bmc.ts";
+import {
+  biosSetting,
+  biosValue,
+  controller,
+  firmwareComponent,
+  flag,
+  indicator,
+  inventory,
+  text,
+} from "./redfish-reports.ts";
+
+export type { Drive, ReportedBiosSetting, ReportedFirmware, StorageController } from "./redfish-reports.ts";
 
 export const MEDIA_TYPES = ["cdrom", "disk", "floppy"] as const;
 export const INDICATOR_STATES = ["blinking", "off", "on"] as const;
 
 const nothing = v.object({});
-const text = v.nullable(v.string());
-const number = v.nullable(v.number());
-const flag = v.nullable(v.boolean());
 const timeoutSeconds = v.number();
 /** A restart must not cut the power. */
 const keepPower = v.optional(v.boolean());
 const mediaType = v.picklist(MEDIA_TYPES);
-const biosValue = v.union([v.string(), v.number(), v.boolean()]);
 const biosAttributes = v.record(v.string(), biosValue);
 /** `task` is the monitor of what the restart will finish. */
 const staged = v.object({ restart: v.boolean(), task: v.optional(v.string()) });
@@ -26,68 +34,6 @@ const staged = v.object({ restart: v.boolean(), task: v.optional(v.string()) });
 const confirmed = v.boolean();
 /** With `relay`, the BMC gets the bridge's copy of the file in place of the URL. A `file:` URL needs that. */
 const source = { url: v.string(), relay: v.optional(v.boolean()) };
-
-const biosSetting = v.object({
-  name: v.string(),
-  value: v.nullable(biosValue),
-  // From the attribute registry, if the BMC has one.
-  type: v.optional(v.string()),
-  allowed: v.optional(v.array(v.string())),
-  lowerBound: v.optional(v.number()),
-  upperBound: v.optional(v.number()),
-  minLength: v.optional(v.number()),
-  maxLength: v.optional(v.number()),
-  readOnly: v.optional(v.boolean()),
-  resetRequired: v.optional(v.boolean()),
-  unique: v.optional(v.boolean()),
-});
-
-const drive = v.object({
-  id: v.string(),
-  name: text,
-  bytes: number,
-  /** Redfish's words, as in `HDD` and `SAS`. */
-  mediaType: text,
-  protocol: text,
-  vendor: text,
-  model: text,
-  serial: text,
-});
-
-const controller = v.object({
-  id: v.string(),
-  name: text,
-  /** As in `RAID1`. Null if the controller does not say, and empty if it can make no volumes. */
-  raidTypes: v.nullable(v.array(v.string())),
-  drives: v.array(drive),
-  volumes: v.array(
-    v.object({ id: v.string(), name: text, raidType: text, bytes: number, drives: v.array(v.string()) }),
-  ),
-});
-
-const firmwareComponent = v.object({
-  /** `bios`, `bmc`, or `nic:` and a card's serial number or id. */
-  component: v.string(),
-  version: v.string(),
-  vendor: text,
-  model: text,
-  serial: text,
-});
-
-const indicator = { component: v.picklist(["system", "chassis", "disk"]), name: v.string() };
-
-const inventory = v.object({
-  vendor: v.object({ manufacturer: text, model: text, serial: text, uuid: text }),
-  bootMode: v.nullable(bootMode),
-  /** `count` is of threads, and `architecture` is as `uname -m` has it. */
-  cpu: v.object({ count: number, architecture: text, model: text, mhz: number }),
-  memoryMib: number,
-  controllers: v.array(controller),
-  /** Only those with a MAC address, which is in lower case with colons. */
-  nics: v.array(
-    v.object({ id: v.string(), mac: v.string(), mbps: number, enabled: v.boolean(), linkUp: flag }),
-  ),
-});
 
 const query = <Result extends v.GenericSchema>(result: Result) =>
   ({ query: true, args: v.object({ bmc }), result }) as const;
@@ -216,8 +162,4 @@ export const redfishCommands = {
 
 export type MediaType = v.InferOutput<typeof mediaType>;
 export type BiosAttributes = v.InferOutput<typeof biosAttributes>;
-export type ReportedBiosSetting = v.InferOutput<typeof biosSetting>;
-export type Drive = v.InferOutput<typeof drive>;
-export type StorageController = v.InferOutput<typeof controller>;
-export type ReportedFirmware = v.InferOutput<typeof firmwareComponent>;
 export type Staged = v.InferOutput<typeof staged>;

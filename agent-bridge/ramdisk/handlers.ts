@@ -97,6 +97,8 @@ export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Hand
     // One try: the work has failed, perhaps because the agent is dead or stuck, and the node waits for this.
     async "agent.collect-logs"({ agent }, { node, signal }) {
       const client = new AgentClient(agent, allow, signal);
+      if (!(await client.answers()))
+        throw new CommandFailure("unreachable", `The agent at ${client.origin} does not answer.`);
       const command = await client.start("log.collect_system_logs", {});
       if (!v.is(systemLogs, command.command_result))
         throw new CommandFailure("failed", `The agent gave no logs: ${client.errorOf(command)}.`);

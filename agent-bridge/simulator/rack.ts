@@ -45,6 +45,7 @@ export type SimulatedMachine = Pick<
   | "hardware"
   | "agent"
   | "restart"
+  | "halt"
 > & { readonly driverInfo: Record<string, string>; readonly bmc: BmcState };
 
 export interface Rack {

@@ -6,7 +6,7 @@ import { MAX_LOGS_CHARACTERS, RAMDISK_LOGS_PATH } from "../bridges/protocol/comm
 import { parseInput, readJson } from "../http/body.ts";
 import { type Call, json, type OpenCall, type Route } from "../http/route.ts";
 
-const PATH = "/rackwire/v1/nodes/:node/ramdisk-logs";
+const PATH = "/rackwire/v1/nodes/:ident/ramdisk-logs";
 const policy = "rackwire:ramdisk_logs:get";
 
 const isBase64 = (text: string) => text.length % 4 === 0 && !/[^A-Za-z\d+/=]|=[^=]|===/.test(text);
@@ -28,14 +28,14 @@ export const ramdiskLogRoutes: Route[] = [
     method: "GET",
     path: PATH,
     policy,
-    handle: async (call: Call) => json({ ramdisk_logs: await keptLogs(call, call.param("node")) }),
+    handle: async (call: Call) => json({ ramdisk_logs: await keptLogs(call, call.param("ident")) }),
   },
   {
     method: "GET",
     path: `${PATH}/:archive`,
     policy,
     handle: async (call: Call) =>
-      new Response(await loadLogs(call, call.param("node"), call.param("archive")), {
+      new Response(await loadLogs(call, call.param("ident"), call.param("archive")), {
         headers: { "Content-Type": "application/gzip" },
       }),
   },

@@ -2,10 +2,13 @@ import { expect, test } from "vitest";
 import { until, useSite } from "../support/site.ts";
 
 const site = useSite({
-  size: 6,
+  size: 8,
   settings: {
     automated_clean: false,
     clean_step_priorities: { "deploy.erase_devices": 0, "deploy.erase_pstore": 100, "deploy.burnin_cpu": 5 },
+    deploy_step_priorities: { "deploy.erase_devices_metadata": 90 },
+    disk_erasure: { ata_secure_erase: false },
+    collect_ramdisk_logs: "always",
     default_boot_mode: "bios",
   },
 });
@@ -23,6 +26,7 @@ test("clean_step_priorities turns steps on and off, and orders them", async () =
     "erase_pstore",
     "erase_devices_metadata",
     "burnin_cpu",
+    "collect_system_logs",
     "sync",
   ]);
 });
@@ -45,4 +49,20 @@ test("a machine whose BMC reports its mode keeps it, whatever default_boot_mode 
   const machine = await site.prepare(["provide", "active"], {}, site.takeMachine("uefi"));
   expect(machine.bootMode).toBe("uefi");
   expect(machine.events).toContain("command:install_bootloader");
+});
+
+test("deploy_step_priorities turns on a step of the agent's", async () => {
+  const { events } = await site.prepare(["provide", "active"]);
+  expect(events.filter((type) => /^command:(erase|write)/.test(type))).toEqual([
+    "command:erase_devices_metadata",
+    "command:write_image",
+  ]);
+});
+
+test("disk_erasure reaches the agent", async () => {
+  const machine = await site.prepare([]);
+  await site.rackwire.provision(machine.name, "clean", {
+    clean_steps: [{ interface: "deploy", step: "erase_devices" }],
+  });
+  expect(machine.hardware.erasure).toBe("overwritten");
 });

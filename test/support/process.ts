@@ -4,8 +4,12 @@ import { join } from "node:path";
 import { inject } from "vitest";
 
 /** A built command, running as a user would run it. Nothing of the caller's OpenStack setup leaks in. */
-export function launch(command, args, { env = {}, nodeArgs = [], cwd = undefined } = {}) {
-  const script = join(inject("buildDirectory"), `${command}.js`);
+export function launch(
+  command,
+  args,
+  { env = {}, nodeArgs = [], cwd = undefined, buildDirectory = inject("buildDirectory") } = {},
+) {
+  const script = join(buildDirectory, `${command}.js`);
   const child = spawn(process.execPath, [...nodeArgs, script, ...args], {
     cwd,
     env: { PATH: process.env.PATH, ...env },

@@ -25,6 +25,8 @@ export class Rackwire {
   url = "";
   tlsUrl = "";
   process;
+  /** If not the test run's own. */
+  buildDirectory;
   #args;
   #env;
 
@@ -38,7 +40,11 @@ export class Rackwire {
     const port = this.url ? new URL(this.url).port : "0";
     const args = ["serve", "--port", port, "--tls-port", "0", "--state", this.state, ...this.#args];
     const env = { RACKWIRE_ADMIN_PASSWORD: ADMIN_PASSWORD, ...this.#env };
-    this.process = launch("rackwire", args, { env, nodeArgs: ["--import", HEAP_LIMIT] });
+    this.process = launch("rackwire", args, {
+      env,
+      nodeArgs: ["--import", HEAP_LIMIT],
+      buildDirectory: this.buildDirectory,
+    });
     [, this.url, this.tlsUrl] = await this.process.waitFor(/(http:\S+)\/baremetal\n[\s\S]*?(https:\S+)/);
     return this;
   }

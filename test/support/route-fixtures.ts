@@ -64,6 +64,7 @@ const PARAMETERS = {
   "heartbeat/:node": (made) => made.node,
   "console/:node": (made) => made.node,
   "config-drives/:node": (made) => made.node,
+  "nodes/:ident": (made) => made.node,
   "ramdisk-logs/:node": (made) => made.node,
   "ramdisk-logs/:archive": () => "none.tar.gz",
   "drivers/:driver": () => "fake-hardware",

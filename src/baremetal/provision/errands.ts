@@ -26,15 +26,17 @@ async function start(draft: Draft, { task, ...errand }: Errand): Promise<void> {
 
 /** Asked again and again with the same id, it starts the errand once. True when it is done; throws if it failed. */
 export async function runErrand(draft: Draft, errand: Errand): Promise<boolean> {
-  const { work, driver_internal_info, power_state } = draft.node;
+  const { work, driver_internal_info, power_state, target_power_state, parent_node } = draft.node;
   const last = driver_internal_info.last_errand;
   if (isJsonObject(last) && last.id === errand.id) {
     if (last.error) throw invalid(String(last.error));
     return true;
   }
   if ("state" in errand.task && errand.task.state === power_state && work?.kind !== "power") return true;
+  // A parent that is going off waits for this very child.
+  const isCrossing = errand.from !== parent_node && target_power_state === "power off";
   // A sibling's errand or a power change is soon over.
-  if (work?.errand || work?.kind === "power") return false;
+  if ((work?.errand || work?.kind === "power") && !isCrossing) return false;
   if (work) throw nodeLocked(draft);
   await start(draft, errand);
   return draft.node.work === null;

@@ -112,11 +112,7 @@ export function planSteps(
   const stranded = kind === "service" && isStranded(world);
   return {
     listed,
-    steps: [
-      ...steps,
-      ...refreshRecord(world),
-      ...when(stranded && !disableRamdisk, ...bootInstance(world, "servicing")),
-    ],
+    steps: [...steps, ...refreshRecord(world), ...when(stranded, ...bootInstance(world, "servicing"))],
   };
 }
 

@@ -4,6 +4,7 @@ import type { Draft } from "../nodes/draft.ts";
 import type { World } from "../nodes/world.ts";
 import {
   bootInstance,
+  bootsAgent,
   hasTouched,
   isStranded,
   leaveRamdisk,
@@ -22,8 +23,6 @@ const isNamed = (step: NodeStep | undefined) => step?.of !== undefined || step?.
 
 /** Cutting the power during a firmware update or a secure erase can ruin the hardware. */
 const mustStayOn = (work: NodeWork) => isNamed(work.steps[work.at]) && !work.aborted;
-
-const bootsAgent = (work: NodeWork) => work.steps.some(({ name }) => name === "await-agent");
 
 /** A step that failed may have left the machine half changed, so an operator has to look first. */
 function putInMaintenance(draft: Draft, fault: string): void {

@@ -1,11 +1,12 @@
 /** What a provision verb is, and the checks that several share. */
-import { ApiError, invalid } from "../../errors.ts";
+import { ApiError, invalid, settle, unwrap } from "../../errors.ts";
 import type { Interface } from "../drivers/hardware-types.ts";
 import { validateInterface } from "../drivers/validation.ts";
 import type { Draft } from "../nodes/draft.ts";
 import type { ChosenStep } from "./chosen-steps.ts";
 import { sealChosen } from "./given-arguments.ts";
 import { beginWork } from "./progress.ts";
+import { bootsAgent, PURPOSES, validateAgentBoot } from "./sequences.ts";
 import type { Event } from "./state-machine.ts";
 import { planSteps } from "./step-plan.ts";
 import type { StepKind } from "./stored-work.ts";
@@ -28,6 +29,14 @@ export interface Verb {
   start(draft: Draft, request: ProvisionRequest): void | Promise<void>;
 }
 
+async function checkedPlan(draft: Draft, kind: StepKind, steps: ChosenStep[], disableRamdisk: boolean) {
+  const plan = planSteps(draft, kind, steps, disableRamdisk);
+  // A deploy interface has checked this with the rest.
+  if (kind !== "deploy" && bootsAgent(plan))
+    await validateAgentBoot(draft.context.env, draft, PURPOSES[kind]);
+  return plan;
+}
+
 export async function beginChosenWork(
   draft: Draft,
   kind: StepKind,
@@ -36,9 +45,8 @@ export async function beginChosenWork(
 ): Promise<void> {
   const chosen =
     steps.length > 0 ? await sealChosen({ env: draft.context.env, node: draft.node }, steps) : undefined;
-  beginWork(draft, kind === "clean" ? "manual-clean" : kind, { chosen }, () =>
-    planSteps(draft, kind, steps, disableRamdisk),
-  );
+  const plan = await settle(checkedPlan(draft, kind, steps, disableRamdisk));
+  beginWork(draft, kind === "clean" ? "manual-clean" : kind, { chosen }, () => unwrap(plan));
 }
 
 export async function requireValid(draft: Draft, ...names: Interface[]): Promise<void> {

@@ -11,7 +11,7 @@ import { takePlace } from "./concurrency.ts";
 import { deploying, undeploy } from "./deploy-verbs.ts";
 import { sealChosen } from "./given-arguments.ts";
 import { abortWork, beginWork, releaseWork } from "./progress.ts";
-import { isStranded } from "./sequences.ts";
+import { bootsAgent, isStranded } from "./sequences.ts";
 import type { State } from "./state-machine.ts";
 import { cleansAutomatically } from "./step-workflows.ts";
 import {
@@ -34,6 +34,9 @@ const withSteps = (event: "clean" | "service", since: number, target: State): Ve
     requireRoomForSteps(draft.node, steps);
     await requireValid(draft, "power");
     if (event === "clean") await takePlace(draft, "cleaning");
+    // A servicing that holds may be replaced, and the new one must then lead the machine out of the ramdisk.
+    if (draft.node.work && bootsAgent(draft.node.work))
+      draft.setInternalInfo({ agent_start_attempted: true });
     draft.fire(event, target);
     await beginChosenWork(draft, event, steps, disableRamdisk);
   },

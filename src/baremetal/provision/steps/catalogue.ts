@@ -16,7 +16,7 @@ import { relativeSteps } from "./relatives.ts";
 import { runbookSteps } from "./runbook.ts";
 import type { Step, Steps } from "./step.ts";
 
-const catalogue: Steps<NodeStep["name"]> = {
+export const catalogue: Steps<NodeStep["name"]> = {
   ...bmcSteps,
   ...agentSteps,
   ...agentExitSteps,

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { useRackwire } from "../../../support/rackwire.ts";
+import { step } from "../../../support/steps.ts";
 
 const rackwire = useRackwire();
-const step = (title, more = {}) => ({ interface: title.split(".")[0], step: title.split(".")[1], ...more });
 const bios = (...names) =>
   step("bios.apply_configuration", { args: { settings: names.map((name) => ({ name, value: "on" })) } });
 const ask = (node, body) => rackwire.request("PUT", `/v1/nodes/${node}/states/provision`, body);
@@ -165,4 +165,17 @@ test("a node's history keeps its latest 300 events", async () => {
   for (let round = 0; round < 151; round++) await ask(node, { target: "rebuild" });
   const { history } = await rackwire.ok("GET", `/v1/nodes/${node}/history?detail=true`);
   expect([history.length, history.at(-1).event_type]).toEqual([300, "deployment_end"]);
+});
+
+test("a child that must stay on keeps its parent on", async () => {
+  async function power({ uuid }, target) {
+    await rackwire.ok("PUT", `/v1/nodes/${uuid}/states/power`, { target });
+    return rackwire.settled(uuid);
+  }
+  const parent = await rackwire.enrol();
+  await power(await rackwire.enrol({ parent_node: parent.uuid, disable_power_off: true }), "power on");
+  expect(await power(parent, "power off")).toMatchObject({
+    power_state: "power on",
+    last_error: expect.stringContaining("disable_power_off"),
+  });
 });

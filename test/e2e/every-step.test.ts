@@ -1,0 +1,189 @@
+/** Whatever happens at whichever step, no node is left in a transient state, or locked. */
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { workflows } from "../../src/baremetal/provision/workflows.ts";
+import { buildOrdealWorker, inTurns, Ordeal } from "../support/ordeal.ts";
+import { step } from "../support/steps.ts";
+
+const verb = (target, more) => (site, machine) => site.begin(machine, target, more);
+const put =
+  (path, body) =>
+  (site, { name }) =>
+    site.rackwire.ok("PUT", `/v1/nodes/${name}/${path}`, body);
+const MANAGED = ["manage"];
+const ADOPTED = ["manage", "adopt"];
+const RESCUABLE = { rescue_interface: "agent" };
+const rescue = verb("rescue", { rescue_password: "open sesame" });
+const service = verb("service", { service_steps: [step("deploy.burnin_cpu")] });
+
+/** See ordeal.ts for what a line holds. */
+const LINES = {
+  manage: { before: [], start: verb("manage"), ends: "manageable", failsTo: ["enroll"] },
+  adopt: { before: MANAGED, start: verb("adopt"), ends: "active", failsTo: ["adopt failed"] },
+  deploy: {
+    before: ["manage", "provide"],
+    start: verb("active"),
+    ends: "active",
+    failsTo: ["deploy failed"],
+  },
+  "undeploy, and automated cleaning": {
+    fields: { automated_clean: true },
+    before: ADOPTED,
+    start: verb("deleted"),
+    ends: "available",
+    failsTo: ["error", "clean failed"],
+  },
+  "manual cleaning": {
+    before: MANAGED,
+    start: verb("clean", {
+      clean_steps: [step("deploy.hold"), step("deploy.wait"), step("power.reboot")],
+      disable_ramdisk: true,
+    }),
+    ends: "manageable",
+    failsTo: ["clean failed"],
+  },
+  service: {
+    before: ADOPTED,
+    start: service,
+    ends: "active",
+    failsTo: ["service failed"],
+    abortsTo: ["active"],
+  },
+  "abort after a failed service": {
+    before: ADOPTED,
+    async setUp(site, machine, ordeal) {
+      await site.patch(machine, "/extra/ordeal", { fail: "service/agent-step#1", quiet: true });
+      await service(site, machine);
+      await ordeal.rest(machine);
+      await site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}/maintenance`);
+    },
+    start: verb("abort"),
+    ends: "active",
+    failsTo: ["active"],
+  },
+  rescue: { fields: RESCUABLE, before: ADOPTED, start: rescue, ends: "rescue", failsTo: ["rescue failed"] },
+  unrescue: {
+    fields: RESCUABLE,
+    before: ADOPTED,
+    setUp: (site, machine, ordeal) => rescue(site, machine).then(() => ordeal.rest(machine)),
+    start: verb("unrescue"),
+    ends: "active",
+    failsTo: ["unrescue failed"],
+  },
+  "secure boot": {
+    before: MANAGED,
+    start: put("states/secure_boot", { target: true }),
+    ends: "manageable",
+    failsTo: ["manageable"],
+  },
+  reboot: {
+    before: [],
+    start: put("states/power", { target: "rebooting" }),
+    ends: "enroll",
+    failsTo: ["enroll"],
+  },
+};
+
+/** Each interrupted machine meets this many crashes. */
+const CRASHES = 4;
+const options = { timeout: 600_000 };
+const lines = Object.entries(LINES).map(([name, line]) => ({ name, ...line }));
+const AT_REST = { isLocked: false, reservation: null, target_power_state: null };
+
+const first = new Ordeal();
+const ordeal = new Ordeal();
+let worker;
+/** Every step of every line. */
+let steps;
+
+beforeAll(async () => {
+  worker = await buildOrdealWorker();
+  await first.start(worker.directory, 2 * lines.length);
+  await inTurns(lines, async (line) => {
+    [line.calm, line.repeated] = await Promise.all([first.run(line, {}), first.run(line, { repeat: true })]);
+  });
+  await first.site.stop();
+  steps = lines.flatMap((line) => line.calm.steps.map((each) => ({ line, ...each })));
+  await ordeal.start(worker.directory, 3 * steps.length);
+}, options.timeout);
+
+afterAll(async () => {
+  await Promise.all([first.site.stop(), ordeal.site.stop()]);
+  worker?.remove();
+});
+
+function expectAsIfUndisturbed(line, outcome, where = line.name) {
+  const { ends: provision_state, calm } = line;
+  expect
+    .soft(outcome, where)
+    .toMatchObject({ ...AT_REST, provision_state, last_error: null, actions: calm.actions });
+}
+
+test("each kind of work has a line", () => {
+  const seen = new Set(steps.map(({ key }) => key.split("/")[0]));
+  expect(Object.keys(workflows).filter((kind) => !seen.has(kind))).toEqual(["inspect"]);
+  console.log(`${steps.length} steps in ${lines.length} workflows`);
+});
+
+test("with every step run twice, the work ends as usual, and the machine does nothing twice", () => {
+  for (const line of lines) expectAsIfUndisturbed(line, line.repeated);
+});
+
+test(
+  "a failure at any step ends the work with its cause, and the machine no longer boots the agent",
+  options,
+  async () => {
+    await inTurns(steps, async ({ line, key }) => {
+      expect.soft(await ordeal.run(line, { fail: key }), `${line.name} at ${key}`).toMatchObject({
+        ...AT_REST,
+        provision_state: expect.toBeOneOf(line.failsTo),
+        last_error: expect.stringMatching(/The step was made to fail\.$/),
+        bootsAgent: false,
+      });
+    });
+  },
+);
+
+test("a failure of every step of the clean-up too still ends the work", options, async () => {
+  await inTurns(lines, async (line) => {
+    const { key } = line.calm.steps.findLast(({ state }) => state !== "locked") ?? line.calm.steps.at(-1);
+    expect.soft(await ordeal.run(line, { fail: key, failCleanUp: true }), line.name).toMatchObject({
+      ...AT_REST,
+      provision_state: expect.toBeOneOf(line.failsTo),
+      last_error: expect.stringContaining("The step was made to fail."),
+    });
+  });
+});
+
+test("an abort at any step that waits ends the work", options, async () => {
+  // A timed wait cannot be caught.
+  const waiting = steps.filter(
+    ({ type, state }) => state === "hold" || (state === "wait" && type === "step"),
+  );
+  await inTurns(waiting, async ({ line, ...each }) => {
+    expect.soft(await ordeal.abortAt(line, each), `${line.name} at ${each.key}`).toMatchObject({
+      ...AT_REST,
+      provision_state: expect.toBeOneOf(line.abortsTo ?? line.failsTo),
+      last_error: expect.stringMatching(/was aborted by request [\w ]+\.\w+\.$/),
+      bootsAgent: false,
+    });
+  });
+});
+
+test(
+  "with the control plane and the bridge killed at any step, the work ends as usual",
+  options,
+  async () => {
+    const trials = lines.flatMap((line) => {
+      const keys = line.calm.steps.filter(({ type }) => type === "step").map(({ key }) => key);
+      return Array.from({ length: Math.ceil(keys.length / CRASHES) }, () => ({
+        line,
+        keys: keys.splice(0, CRASHES),
+      }));
+    });
+    for (const [at, outcome] of (await ordeal.interrupt(trials)).entries()) {
+      const { line, keys } = trials[at];
+      expectAsIfUndisturbed(line, outcome, `${line.name} at ${keys}`);
+      expect.soft(outcome.stops).toEqual(keys);
+    }
+  },
+);

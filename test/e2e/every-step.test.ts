@@ -35,7 +35,7 @@ const LINES = {
   "manual cleaning": {
     before: MANAGED,
     start: verb("clean", {
-      clean_steps: [step("deploy.hold"), step("deploy.wait"), step("power.reboot")],
+      clean_steps: [step("deploy.hold"), step("deploy.wait"), step("bios.factory_reset")],
       disable_ramdisk: true,
     }),
     ends: "manageable",

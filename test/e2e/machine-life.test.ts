@@ -149,6 +149,6 @@ test.concurrent("the ramdisk's logs of the latest failures are kept, named in th
 
   await rackwire.ok("PUT", `/v1/nodes/${machine.name}/maintenance`, {});
   await rackwire.ok("DELETE", `/v1/nodes/${machine.name}`);
-  await rackwire.enrol({ uuid: machine.uuid });
+  await rackwire.enrol({ uuid: machine.uuid, driver: "redfish" });
   await expect.poll(list, { timeout: 10_000 }).toEqual({ ramdisk_logs: [] });
 });

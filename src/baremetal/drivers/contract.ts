@@ -15,6 +15,8 @@ export interface Offer {
   /** Otherwise an abort waits for its end. */
   abortable?: boolean;
   needsRamdisk?: boolean;
+  /** The kinds of work that boot the agent for it, unless `disable_ramdisk` is set. */
+  prefersRamdisk?: StepKind[];
   /** The agent carries it out. */
   inBand?: boolean;
   /** The stored steps that carry it out. Throws if the arguments are wrong. */

@@ -1,4 +1,4 @@
-/** Moves a node's work on within a draft: starts it, records the end of a step, aborts it, and ends it. */
+/** Moves a node's work on within a draft: starts it, records the end of a step, and ends it. */
 
 import { bridgeClock } from "../../bridges/presence.ts";
 import { ApiError } from "../../errors.ts";
@@ -7,8 +7,8 @@ import { bridgeOf, requireBridgeOf } from "../conductors/placement.ts";
 import { type Draft, nodeLocked } from "../nodes/draft.ts";
 import { nodeObject } from "../nodes/object.ts";
 import { forgetAgent, mayIdleInAgent } from "../ramdisk/session.ts";
-import { listedTitles, namedStep, placeOf, showProgress } from "./shown-progress.ts";
-import { labelOf, stepFor, titleOf } from "./steps/catalogue.ts";
+import { listedTitles, placeOf, showProgress } from "./shown-progress.ts";
+import { stepFor, titleOf } from "./steps/catalogue.ts";
 import type { StepResult } from "./steps/step.ts";
 import type { NodeStep, NodeWork, WorkKind } from "./stored-work.ts";
 import { workflows } from "./workflows.ts";
@@ -55,7 +55,7 @@ function pastInstantSteps(draft: Draft, work: NodeWork): NodeWork {
 }
 
 /** Makes the work's current step the node's, with its deadline and the state that goes with it. */
-function enter(draft: Draft, reached: NodeWork): void {
+export function enter(draft: Draft, reached: NodeWork): void {
   const work = pastInstantSteps(draft, reached);
   const planned = currentStep(work);
   const bridge = bridgeOf(draft.node, draft.bridges);
@@ -140,12 +140,6 @@ export function replanWork(draft: Draft, work: NodeWork, steps: NodeStep[]): voi
   enter(draft, afterSuccess(upToCurrent(work), steps));
 }
 
-/** Goes on past the `hold` step. */
-export function releaseWork(draft: Draft, work: NodeWork): void {
-  draft.fire("unhold");
-  enter(draft, afterSuccess(work));
-}
-
 function failWork(draft: Draft, work: NodeWork, message: string): void {
   enter(
     draft,
@@ -190,7 +184,7 @@ export async function stepSucceeded(
   else enter(draft, next);
 }
 
-function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {
+export function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {
   const message = `${workflows[work.kind].noun} was aborted by request ${moment}.`;
   draft.set({ last_error: message });
   // A named step may have gone on from its wait since the request came.
@@ -198,18 +192,4 @@ function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {
   draft.fire("abort");
   workflows[work.kind].aborted?.(draft);
   failWork(draft, { ...work, aborted: true }, message);
-}
-
-/** A step that must not be interrupted runs to its end first. */
-export function abortWork(draft: Draft, work: NodeWork): void {
-  const step = currentStep(work);
-  const { progress } = workflows[work.kind];
-  if (!step || (namedStep(work, step) ?? labelOf(step)).abortable !== false) {
-    stopByRequest(draft, work, step ? `during ${titleOf(step)}` : "at its end");
-    return;
-  }
-  const marked: NodeWork = { ...work, abortAfterStep: true };
-  draft.set({ work: marked });
-  if (progress) showProgress(draft, progress, marked, step);
-  draft.note("rackwire.node.abort_requested", { work: work.id });
 }

@@ -3,6 +3,7 @@ import type { Env } from "../../env.ts";
 import { bootOf } from "../boot/implementations.ts";
 import { toBoolean } from "../conventions/scalars.ts";
 import { hasBmc } from "../drivers/bmc-access.ts";
+import { isForInstance } from "../networking/agent-networks.ts";
 import { networkOf } from "../networking/implementations.ts";
 import type { World } from "../nodes/world.ts";
 import { usesFastTrack } from "../ramdisk/session.ts";
@@ -65,8 +66,6 @@ export const powerCycle = (world: World, whileOff: NodeStep[]) => [
   ...startAfresh(world),
 ];
 
-const hasTenant = (purpose: Purpose) => purpose !== "cleaning" && purpose !== "inspection";
-
 export async function validateAgentBoot(env: Env, world: World, purpose: Purpose): Promise<void> {
   await bootOf(world.node).validateRamdisk?.(env, world, purpose);
   await networkOf(world.node).validateJoin?.(env, world, purpose);
@@ -76,7 +75,7 @@ export function bootAgent(world: World, purpose: Purpose): NodeStep[] {
   const { node } = world;
   const [boot, network] = [bootOf(node), networkOf(node)];
   const rewire = [
-    ...when(hasTenant(purpose), ...network.unbindTenant(world)),
+    ...when(isForInstance(purpose), ...network.unbindTenant(world)),
     ...network.join(world, purpose),
   ];
   const mayBeUp = node.agent !== null && usesFastTrack(world) && purpose !== "inspection";
@@ -155,7 +154,7 @@ export function shutDown(world: World, work: NodeWork, purpose: Purpose): NodeSt
     ...stopCommands(world, work),
     ...when(touched, ...powerOff(world)),
     ...leaveRamdisk(world, purpose),
-    ...when(touched && hasTenant(purpose), ...networkOf(world.node).unbindTenant(world)),
+    ...when(touched && isForInstance(purpose), ...networkOf(world.node).unbindTenant(world)),
     ...when(touched, ...resetInstead(world)),
   ];
 }

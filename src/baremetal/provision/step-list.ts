@@ -10,7 +10,7 @@ import { reservedOffer } from "./reserved-steps.ts";
 import type { StepKind } from "./stored-work.ts";
 
 /** Among steps of one priority, this is the order. */
-const BY_RANK = ["vendor", "power", "management", "firmware", "deploy", "bios", "raid"] as const;
+const BY_RANK = ["network", "vendor", "power", "management", "firmware", "deploy", "bios", "raid"] as const;
 /** The agent runs between `deploy` and `tear_down_agent`. */
 const IN_BAND = { lowest: 41, highest: 99 };
 

@@ -65,7 +65,8 @@ function planDeployment(world: World, sources: Sources): StepPlan {
   };
   let booted = false;
   for (const [of, entry] of entries.entries()) {
-    const { needsRamdisk, inBand } = entry.offer;
+    const { inBand } = entry.offer;
+    const needsRamdisk = entry.offer.needsRamdisk || entry.offer.prefersRamdisk?.includes("deploy");
     const wantsBoot: boolean = Boolean(
       needsRamdisk && !inBand && !booted && of < core && usesAgent(world.node),
     );
@@ -88,7 +89,8 @@ function planDeployment(world: World, sources: Sources): StepPlan {
 
 function needsAgent(world: World, kind: StepKind, entries: Entry[], automatic: boolean): boolean {
   if (!usesAgent(world.node)) return false;
-  if (automatic || entries.some((entry) => entry.offer.needsRamdisk)) return true;
+  if (automatic || entries.some(({ offer }) => offer.needsRamdisk || offer.prefersRamdisk?.includes(kind)))
+    return true;
   // As upstream: a cleaning of nothing but pauses and power is a way to reach the ramdisk.
   return kind === "clean" && entries.every(reservedOffer);
 }

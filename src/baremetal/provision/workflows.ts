@@ -11,7 +11,7 @@ import type { World } from "../nodes/world.ts";
 import { rescue, unrescue } from "./rescue.ts";
 import { leaveRamdisk, powerOff, purposeOf, resetInstead, when } from "./sequences.ts";
 import { automatedCleaning, deployment, manualCleaning, restoration, servicing } from "./step-workflows.ts";
-import type { WorkKind } from "./stored-work.ts";
+import type { NodeStep, WorkKind } from "./stored-work.ts";
 import { plainly, type Workflow } from "./workflow.ts";
 
 export function dropConfigDrive(draft: Draft): void {
@@ -42,12 +42,7 @@ function forgetInstance(draft: Draft): void {
 
 const verify = (world: World) => [...when(hasBmc(world.node), { name: "verify" }), ...refreshRecord(world)];
 
-const dismantle = (world: World) => [
-  ...leaveRamdisk(world, purposeOf(world.node.work)),
-  ...bootOf(world.node).cleanUpInstance(world),
-  ...networkOf(world.node).unbindTenant(world),
-  ...networkOf(world.node).releaseTenant(world),
-];
+const POWERING: NodeStep["name"][] = ["power", "relative-power"];
 
 export const workflows: Record<WorkKind, Workflow> = {
   verify: { ...plainly, noun: "Verification", history: "verify", steps: verify },
@@ -67,10 +62,17 @@ export const workflows: Record<WorkKind, Workflow> = {
     steps: (world) => [
       ...when(world.node.work !== null, { name: "cancel" }),
       ...powerOff(world),
-      ...dismantle(world),
+      ...leaveRamdisk(world, purposeOf(world.node.work)),
+      ...bootOf(world.node).cleanUpInstance(world),
+      ...networkOf(world.node).unbindTenant(world),
+      ...networkOf(world.node).releaseTenant(world),
       ...resetInstead(world),
     ],
-    cleanup: (world) => [{ name: "cancel" }, ...dismantle(world)],
+    // A machine that will not go off must still lose its networks and its boot script.
+    cleanup: (_world, { steps }) => [
+      { name: "cancel" },
+      ...steps.filter(({ name }) => name !== "cancel" && !POWERING.includes(name)),
+    ],
     succeed(draft) {
       forgetInstance(draft);
       draft.fire("clean");

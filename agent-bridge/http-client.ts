@@ -8,6 +8,7 @@ import { CommandFailure } from "./handler.ts";
 import { errorCode, HttpFailure } from "./http-failure.ts";
 import { withoutBrackets } from "./networks.ts";
 import { printableUrl } from "./printable-url.ts";
+import { contextTrusting } from "./tls-contexts.ts";
 
 const CONNECT_TIMEOUT_MS = 5_000;
 const IDLE_TIMEOUT_MS = 60_000;
@@ -110,9 +111,10 @@ async function send(request: HttpRequest): Promise<HttpResponse> {
 
 function exchange(request: HttpRequest, addresses: string[]): Promise<IncomingMessage> {
   const { url, body, verify = true, timeoutMs = IDLE_TIMEOUT_MS } = request;
+  const isSecure = url.protocol === "https:";
   return new Promise((resolve, reject) => {
     let incoming: IncomingMessage | undefined;
-    const outgoing = (url.protocol === "https:" ? https : http).request({
+    const outgoing = (isSecure ? https : http).request({
       host: withoutBrackets(url.hostname),
       port: url.port,
       path: url.pathname + url.search,
@@ -123,7 +125,7 @@ function exchange(request: HttpRequest, addresses: string[]): Promise<IncomingMe
       // A pooled socket would skip the pinned address, and BMCs cut connections that are reused.
       agent: false,
       rejectUnauthorized: verify !== false,
-      ca: typeof verify === "object" ? verify.ca : undefined,
+      ...(isSecure && { secureContext: contextTrusting(typeof verify === "object" ? verify.ca : undefined) }),
       signal: request.signal,
       timeout: Math.min(CONNECT_TIMEOUT_MS, timeoutMs),
     });

@@ -1,5 +1,6 @@
 import { expect, onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
+import { UplinkPath } from "../../src/bridges/protocol/uplink.ts";
 import { eventually, NODE, serve } from "./core-fixtures.ts";
 
 export const TOKEN = "bridge-token-s3cret";
@@ -8,7 +9,8 @@ export const TOKEN = "bridge-token-s3cret";
 export async function mockControlPlane(tls = undefined) {
   const behaviour = { welcome: true, pong: true };
   const seen = { dials: 0, pings: 0, hellos: [], results: [], reports: [], sockets: [] };
-  const { server, url } = await serve(({ body }) => {
+  const { server, url } = await serve(({ path, body }) => {
+    if (path !== UplinkPath.reports) return { status: 404 };
     seen.reports.push(...JSON.parse(body).reports);
     return { status: 204 };
   }, tls);

@@ -6,7 +6,7 @@ import type { Context } from "../../context.ts";
 import type { Draft } from "../nodes/draft.ts";
 import type { PowerState } from "../nodes/store.ts";
 import { forgetAgent } from "../ramdisk/session.ts";
-import { isOnRoster, POWER_FAILURE, recordedPower, watchOf } from "./roster.ts";
+import { POWER_FAILURE, recordedPower, watchOf } from "./roster.ts";
 import { changeUnlocked } from "./unlocked.ts";
 
 const HISTORY = "monitoring";
@@ -37,7 +37,6 @@ function recover(draft: Draft, found: PowerState): void {
 
 /** Why the found state is recorded, where the recorded one would be forced. */
 function reasonToYield({ node, settings, bridges }: Draft): string | undefined {
-  if (node.power_state === null) return "the record had none";
   if (!settings.power_sync_force) return "the setting power_sync_force is off";
   if (node.disable_power_off) return "the node has disable_power_off";
   const away = bridges.find(
@@ -67,13 +66,15 @@ function judge(draft: Draft, bridge: Bridge, { found, misses }: Reading): Power 
 
   if (found.health !== undefined && found.health !== node.health) {
     draft.set({ health: found.health });
-    draft.record(HISTORY, `The hardware's health is ${found.health ?? "unknown"}.`);
+    if (node.health !== null || found.health !== "OK")
+      draft.record(HISTORY, `The hardware's health is ${found.health ?? "unknown"}.`);
     draft.note("rackwire.node.health", { health: found.health });
   }
   const state: PowerState = `power ${found.power}`;
   const reason = reasonToYield(draft);
   if (watch === "recovery") recover(draft, state);
   else if (state === node.power_state) return undefined;
+  else if (node.power_state === null) correctPower(draft, state);
   else if (reason) {
     draft.record(HISTORY, `Power sync found ${state} and recorded it, since ${reason}.`);
     correctPower(draft, state);
@@ -94,18 +95,17 @@ export async function judgeReadings(
   bridge: Bridge,
   readings: Reading[],
 ): Promise<Verdicts> {
-  const verdicts: Verdicts = { restore: [], outdated: [] };
-  const judged = readings.map(async (reading) => {
-    const { node } = reading;
-    const verdict = await changeUnlocked(context, bridge, node, (draft) => {
-      const { revision } = draft.node;
-      // Every power change moves the revision, so this reading may be older than one.
-      if (revision === reading.revision) return { power: judge(draft, bridge, reading) };
-      return isOnRoster(draft.node, bridge) ? { revision } : {};
-    });
-    if (verdict?.power) verdicts.restore.push({ node, power: verdict.power });
-    if (verdict?.revision !== undefined) verdicts.outdated.push({ node, revision: verdict.revision });
+  const byNode = new Map(readings.map((reading) => [reading.node, reading]));
+  const judged = await changeUnlocked(context, bridge, [...byNode.keys()], (draft) => {
+    const { uuid: node, revision } = draft.node;
+    const reading = byNode.get(node);
+    // Every power change moves the revision, so this reading may be older than one.
+    if (revision !== reading?.revision) return { outdated: { node, revision } };
+    const power = judge(draft, bridge, reading);
+    return { restore: power && { node, power } };
   });
-  await Promise.all(judged);
-  return verdicts;
+  return {
+    restore: judged.flatMap(({ restore }) => restore ?? []),
+    outdated: judged.flatMap(({ outdated }) => outdated ?? []),
+  };
 }

@@ -6,7 +6,6 @@ import { isAmong } from "../../resources/page.ts";
 import { history } from "../history/store.ts";
 import type { Draft } from "../nodes/draft.ts";
 import { correctPower } from "./readings.ts";
-import { isOnRoster } from "./roster.ts";
 import { changeUnlocked } from "./unlocked.ts";
 
 function eventOf({ action, operator, at, cause }: SiteAction, bridge: Bridge): string {
@@ -17,7 +16,6 @@ function eventOf({ action, operator, at, cause }: SiteAction, bridge: Bridge): s
 
 async function record(draft: Draft, bridge: Bridge, sent: SiteAction[], skewMs: number): Promise<void> {
   const { node, context } = draft;
-  if (!isOnRoster(node, bridge)) return;
   const ids = sent.map(({ id }) => id);
   const known = await context.db.get(history.all(isAmong(history.table.uuid, ids)));
   const actions = sent.filter(
@@ -56,9 +54,9 @@ export async function recordSiteActions(
   now: number,
 ) {
   const skewMs = Date.now() - now;
-  const recordings = [...new Set(actions.map(({ node }) => node))].map((uuid) => {
-    const own = actions.filter(({ node }) => node === uuid);
-    return changeUnlocked(context, bridge, uuid, (draft) => record(draft, bridge, own, skewMs));
+  const uuids = actions.map(({ node }) => node);
+  await changeUnlocked(context, bridge, uuids, (draft) => {
+    const own = actions.filter(({ node }) => node === draft.node.uuid);
+    return record(draft, bridge, own, skewMs);
   });
-  await Promise.all(recordings);
 }

@@ -1,28 +1,47 @@
-import type { Bridge } from "../../bridges/store.ts";
+import { type Bridge, bridges } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
-import { ApiError } from "../../errors.ts";
-import { changeNode, type Draft } from "../nodes/draft.ts";
+import { change } from "../../db/change.ts";
+import { isAmong } from "../../resources/page.ts";
+import { currentSettings } from "../../settings/store.ts";
+import { trimHistory } from "../history/store.ts";
+import { Draft } from "../nodes/draft.ts";
+import { type Node, nodes } from "../nodes/store.ts";
+import { isOnRoster } from "./roster.ts";
+
+function writesOf(before: Node, draft: Draft) {
+  if (draft.entries.length === 0) return [];
+  const isChanged = nodes.changed(before, draft.node).length > 0;
+  return [
+    ...draft.writes,
+    ...(draft.recorded ? [trimHistory(before.uuid)] : []),
+    ...(isChanged ? nodes.update(before, draft.node).writes : [nodes.unchanged(before)]),
+  ];
+}
 
 /**
- * Changes a node on a bridge's word, without the node's object: nobody waits for it, and the guard on the
- * node's revision keeps it from overwriting anything. The rule must start no work. Undefined if the node is gone.
+ * Changes those of these nodes that are the bridge's, in one batch and without their objects: nobody waits for
+ * it, and the guards on their revisions keep it from overwriting anything. The rule sees no more than the node's
+ * own row, and must start no work.
  */
-export async function changeUnlocked<Result>(
-  context: Context,
+export function changeUnlocked<Result>(
+  given: Context,
   bridge: Bridge,
-  uuid: string,
+  uuids: string[],
   rule: (draft: Draft) => Result | Promise<Result>,
-): Promise<Result | undefined> {
-  const host = {
-    uuid,
-    exclusively: <Value>(work: () => Promise<Value>) => work(),
-    armAlarm: () => Promise.reject(new Error("Work cannot start without the node's object")),
-    wake: () => undefined,
-  };
-  try {
-    return (await changeNode({ ...context, actor: `bridge:${bridge.name}` }, host, rule)).result;
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return undefined;
-    throw error;
-  }
+): Promise<Result[]> {
+  const context = { ...given, actor: `bridge:${bridge.name}` };
+  return change(context, async () => {
+    const [found, all] = await context.db.read(nodes.all(isAmong(nodes.table.uuid, uuids)), bridges.all());
+    const settings = await currentSettings.get(context.db);
+    const rest = { ports: [], children: [], allocation: undefined, bridges: all, settings };
+    const drafts = found
+      .filter((node) => isOnRoster(node, bridge))
+      .map((node) => ({ node, draft: new Draft(context, { ...rest, node }) }));
+    const result = await Promise.all(drafts.map(({ draft }) => rule(draft)));
+    return {
+      writes: drafts.flatMap(({ node, draft }) => writesOf(node, draft)),
+      entries: drafts.flatMap(({ draft }) => draft.entries),
+      result,
+    };
+  });
 }

@@ -13,8 +13,10 @@ it("has a route for each of upstream's operations, from the same version", () =>
   expect(upstream.filter((operation) => !served.includes(operation))).toEqual([]);
 });
 
-it("has no route that upstream lacks", () => {
-  expect(served.filter((route) => !upstream.includes(route))).toEqual([]);
+it("has no route that upstream lacks, but the one at a console's URL", () => {
+  expect(served.filter((route) => !upstream.includes(route))).toEqual([
+    "GET /v1/nodes/*/states/console/stream from 1.1",
+  ]);
 });
 
 it("declares no route and no operation twice", () => {

@@ -160,14 +160,33 @@ describe("neutron", () => {
     await until(() => moves(machine).at(-1) === "unbind 102");
   });
 
-  test("a rescue goes through its own network", async () => {
-    const { machine } = await available("neutron", { automated_clean: false, rescue_interface: "agent" });
+  test("a rescue goes through its own network, and a service step gives the switch a new subport", async () => {
+    const { machine, vif } = await available("neutron", {
+      automated_clean: false,
+      rescue_interface: "agent",
+    });
+    await detach(machine, vif);
+    const trunk = await admin.create("trunks", { port_id: vif.id });
+    await attach(machine, vif);
     await site.patch(machine, "/driver_info/rescuing_network", nets.clean.id);
     await rackwire.provision(machine.name, "active");
+    const subport = await newVif(await vlan(admin, { "provider:segmentation_id": 300 }));
+    const sub_ports = [{ port_id: subport.id, segmentation_type: "vlan", segmentation_id: 8 }];
     const before = calls(machine).length;
-    await rackwire.provision(machine.name, "rescue", { rescue_password: "secret" });
-    expect((await rackwire.provision(machine.name, "unrescue")).provision_state).toBe("active");
-    expect(moves(machine).slice(before)).toEqual(["unbind 102", "bind 101", "unbind 101", "bind 102"]);
+    const succeeds = async (...request) =>
+      expect((await rackwire.provision(machine.name, ...request)).last_error).toBeNull();
+
+    await succeeds("rescue", { rescue_password: "secret" });
+    await succeeds("unrescue");
+    await admin.ok("PUT", `trunks/${trunk.id}/add_subports`, { sub_ports });
+    await succeeds("service", { service_steps: [{ interface: "network", step: "reattach_networking" }] });
+    expect(moves(machine).slice(before)).toEqual([
+      "unbind 102",
+      "bind 101",
+      "unbind 101",
+      "bind 102",
+      "bind 300",
+    ]);
   });
 
   test("refuses a network that no cable carries, and a deployment with no VIF", async () => {

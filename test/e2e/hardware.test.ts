@@ -51,6 +51,7 @@ test("builds RAID and flashes firmware across restarts, and keeps the record tru
     {},
   );
   expect(built).toMatchObject(CLEANED);
+  expect(machine.events).toContain("first-heartbeat");
   expect(built.raid_config.logical_disks).toMatchObject([
     { name: "os", raid_level: "1", size_gb: 100, controller: "RAID1" },
     { raid_level: "5", size_gb: 2000 },

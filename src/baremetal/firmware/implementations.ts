@@ -10,6 +10,7 @@ export const firmwareInterfaces: Record<string, Implementation> = {
     offers: {
       update: offer(componentUpdates, {
         priorities: { clean: 0, deploy: 0, service: 0 },
+        prefersRamdisk: ["clean"],
         plan: ({ settings }) => planUpdates("firmware", settings),
       }),
     },

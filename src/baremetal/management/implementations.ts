@@ -42,6 +42,7 @@ export const managementInterfaces: Record<string, Implementation> = {
       }),
       update_firmware: offer(imageUpdates, {
         priorities: { clean: 0, service: 0 },
+        prefersRamdisk: ["clean", "service"],
         plan: ({ firmware_images }) => planUpdates("management", firmware_images),
       }),
     },

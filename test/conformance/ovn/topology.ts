@@ -289,7 +289,8 @@ async function change(site: Builder): Promise<void> {
   for (const name of ["bare", "machine"]) await site.update(name, { name: "leased" });
   await site.send("PUT", "trunks/@trunk/remove_subports", { sub_ports: [{ port_id: "@tagged" }] });
 
-  await site.update("front", { port_id: "@open" });
+  // Moved in one step, a distributed floating IP would keep its old QoS rows in Neutron.
+  for (const port_id of [null, "@open"]) await site.update("front", { port_id });
   await site.update("roaming", { port_id: null });
   await site.update("to-ssh", { external_port: 2200 });
   await site.update("edge", {

@@ -85,8 +85,8 @@ function externalChassis({ uuid, network_id, network, ownChassis }: PortFacts) {
   return { keys: [chassisGroup(name)], rows: chassisGroupRows(name, ownChassis ?? [], ids) };
 }
 
-const memberships = (port: PortFacts): Share[] =>
-  [...(isSecured(port) ? [DROP_GROUP] : []), ...groupsOf(port).map(portGroupName)].map((name) => ({
+const memberships = (port: PortFacts, isGuarded: boolean): Share[] =>
+  [...(isGuarded ? [DROP_GROUP] : []), ...groupsOf(port).map(portGroupName)].map((name) => ({
     ...portGroup(name),
     column: "ports",
     references: [switchPortOf(port.uuid)],
@@ -104,6 +104,8 @@ export const portKind: Kind<PortFacts> = {
       type === "external" || isEquipment(port) ? [] : port.qos,
       port.network.isPhysical === 1,
     );
+    // A VTEP port stands for a whole foreign switch.
+    const isGuarded = isSecured(port) && type !== "vtep";
     const switchPort: WantedRow = {
       table: "Logical_Switch_Port",
       columns: {
@@ -111,7 +113,7 @@ export const portKind: Kind<PortFacts> = {
         type,
         enabled: port.admin_state_up,
         addresses: addressesOf(port, type, v4.keys.length + v6.keys.length > 0),
-        port_security: isSecured(port) && type !== "vtep" ? portSecurity(port) : [],
+        port_security: isGuarded ? portSecurity(port) : [],
         options: { ...options, ...qos.options },
         external_ids: externalIds(port, type, options),
         ...trunking(port),
@@ -126,7 +128,7 @@ export const portKind: Kind<PortFacts> = {
     });
     return {
       rows: [switchPort, ...v4.rows, ...v6.rows, ...dns.rows, ...chassis.rows, ...shaping],
-      shares: [...memberships(port), ...dns.shares],
+      shares: [...memberships(port, isGuarded), ...dns.shares],
       ...(followsUp(port) && { port: { id: uuid, up: port.status === "ACTIVE" } }),
     };
   },

@@ -1,6 +1,6 @@
 /**
- * SIGKILL at each point of a deployment. The points come from a clean run: every event of the machine, and
- * every command's outcome on its way up the tunnel. Each has a machine that is held there when the kill comes.
+ * SIGKILL of the bridge in mid-command: at every event of the machine in a clean deployment. Each has a machine
+ * that is held there when the kill comes. For kills between commands, see every-step.test.ts.
  */
 import { beforeAll, expect, test } from "vitest";
 import { ownSite, Site, until } from "../support/site.ts";
@@ -27,7 +27,11 @@ beforeAll(async () => {
       point,
       nth: site.trace.slice(0, at + 1).filter((each) => each.point === point).length,
     }));
-    clean = { points, events: machine.events, steps: await site.finishedSteps(machine) };
+    clean = {
+      points: points.filter(({ point }) => !point.startsWith("outcome:")),
+      events: machine.events,
+      steps: await site.finishedSteps(machine),
+    };
   } finally {
     await site.stop();
   }
@@ -54,40 +58,35 @@ function withoutRepeats(events, point) {
   return events.filter((type, at) => !unfinished?.repeats.test(type) || events.indexOf(type) === at);
 }
 
-test.for([
-  ["the control plane", "rackwire"],
-  ["the bridge", "bridge"],
-])(
-  "with %s killed at each point of a deployment, the node becomes active and no finished step runs twice",
-  { timeout: 240_000 },
-  async ([title, victim], context) => {
-    const site = await ownSite(context, { size: 2 * clean.points.length, settings });
-    for (const group of inGroups(clean.points)) {
-      const held = await Promise.all(
-        group.map(async ({ point, nth }) => {
-          const machine = await prepare(site);
-          const hold = site.hold(machine, point, nth);
-          await site.begin(machine, "active", { configdrive });
-          await hold.reached();
-          return { machine, hold, point };
-        }),
-      );
-      await site[victim].kill("SIGKILL");
-      for (const { hold } of held) hold.release();
-      await site[victim].start();
+test("with the bridge killed at each point of a deployment, the node becomes active and no finished step runs twice", {
+  timeout: 240_000,
+}, async (context) => {
+  const site = await ownSite(context, { size: 2 * clean.points.length, settings });
+  for (const group of inGroups(clean.points)) {
+    const held = await Promise.all(
+      group.map(async ({ point, nth }) => {
+        const machine = await prepare(site);
+        const hold = site.hold(machine, point, nth);
+        await site.begin(machine, "active", { configdrive });
+        await hold.reached();
+        return { machine, hold, point };
+      }),
+    );
+    await site.bridge.kill("SIGKILL");
+    for (const { hold } of held) hold.release();
+    await site.bridge.start();
 
-      for (const { machine, point } of held) {
-        const node = await site.rackwire.settled(machine.name);
-        expect(node, point).toMatchObject({ provision_state: "active", last_error: null });
-        const disk = await until(() => machine.booted);
-        expect(disk.sha256, point).toBe(site.rack.images.disk.sha256);
-        expect(disk.configDrive.toString(), point).toContain(configdrive.user_data);
-        const events = victim === "bridge" ? withoutRepeats(machine.events, point) : machine.events;
-        expect(events, point).toEqual(clean.events);
-        expect(await site.finishedSteps(machine), point).toEqual(clean.steps);
-      }
+    for (const { machine, point } of held) {
+      const node = await site.rackwire.settled(machine.name);
+      expect(node, point).toMatchObject({ provision_state: "active", last_error: null });
+      const disk = await until(() => machine.booted);
+      expect(disk.sha256, point).toBe(site.rack.images.disk.sha256);
+      expect(disk.configDrive.toString(), point).toContain(configdrive.user_data);
+      const events = withoutRepeats(machine.events, point);
+      expect(events, point).toEqual(clean.events);
+      expect(await site.finishedSteps(machine), point).toEqual(clean.steps);
     }
-    const names = clean.points.map(({ point, nth }) => (nth > 1 ? `${point} (${nth})` : point));
-    console.log(`Killed ${title} at ${names.length} points: ${names.join(", ")}`);
-  },
-);
+  }
+  const names = clean.points.map(({ point, nth }) => (nth > 1 ? `${point} (${nth})` : point));
+  console.log(`Killed the bridge at ${names.length} points: ${names.join(", ")}`);
+});

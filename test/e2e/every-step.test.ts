@@ -20,7 +20,10 @@ const LINES = {
   manage: { before: [], start: verb("manage"), ends: "manageable", failsTo: ["enroll"] },
   adopt: { before: MANAGED, start: verb("adopt"), ends: "active", failsTo: ["adopt failed"] },
   deploy: {
-    before: ["manage", "provide"],
+    fields: { network_interface: "neutron" },
+    before: MANAGED,
+    setUp: (site, machine, ordeal) =>
+      ordeal.plugIn(machine).then(() => site.rackwire.provision(machine.name, "provide")),
     start: verb("active"),
     ends: "active",
     failsTo: ["deploy failed"],

@@ -12,7 +12,9 @@ import { cpSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { inject } from "vitest";
+import { networkAdmin } from "./network.ts";
 import { Site } from "./site.ts";
+import { link, vlan } from "./vifs.ts";
 
 const AT_ONCE = 24;
 const FIELDS =
@@ -44,11 +46,32 @@ const isAtRest = (node) =>
 export class Ordeal {
   site = new Site();
   #look;
+  #networks;
+  #tenant;
 
   async start(directory, size) {
     this.site.rackwire.buildDirectory = directory;
-    await this.site.start({ size, settings: { automated_clean: false, max_concurrent_clean: size } });
+    await this.site.start({
+      size,
+      settings: { automated_clean: false, max_concurrent_clean: size, provisioning_network: "deploy" },
+    });
+    this.site.bridge.config.switches = { hook: ["/bin/sh", "-c", "cat >/dev/null"] };
+    await this.site.allow({});
+    this.#networks = await networkAdmin(this.site.rackwire);
+    await vlan(this.#networks, { name: "deploy", "provider:segmentation_id": 100 }, { cidr: "10.0.0.0/22" });
+    this.#tenant = await vlan(this.#networks, { "provider:segmentation_id": 101 }, { cidr: "10.1.0.0/22" });
     return this;
+  }
+
+  /** Cables the machine to a switch, and gives it a VIF. */
+  async plugIn({ name, mac }) {
+    const { rackwire } = this.site;
+    const [port] = (await rackwire.ok("GET", `/v1/ports?address=${mac}`)).ports;
+    await rackwire.ok("PATCH", `/v1/ports/${port.uuid}`, [
+      { op: "add", path: "/local_link_connection", value: link(name) },
+    ]);
+    const { id } = await this.#networks.create("ports", { network_id: this.#tenant.id });
+    await rackwire.ok("POST", `/v1/nodes/${name}/vifs`, { id });
   }
 
   /** What the Worker has said of the machine's node since it last started: `step`, `pause` or `stopped`. */
@@ -85,10 +108,8 @@ export class Ordeal {
 
   async begin(line, orders) {
     const { site } = this;
-    const machine = await site.enrol(undefined, {
-      properties: { capabilities: "boot_mode:uefi" },
-      ...line.fields,
-    });
+    const machine = await site.enrol(undefined, line.fields);
+    await machine.setBoot({ mode: "uefi" });
     for (const verb of line.before) {
       await site.begin(machine, verb);
       await this.rest(machine);
@@ -100,7 +121,7 @@ export class Ordeal {
     return machine;
   }
 
-  /** What is left of a trial. The order of a machine's events depends on timing, and its boot mode on its place. */
+  /** What is left of a trial. The order of a machine's events depends on timing. */
   async outcome(machine) {
     const node = await this.end(machine);
     const change = [{ op: "remove", path: "/extra/ordeal" }];

@@ -23,14 +23,14 @@ async function scriptedAgent({ ending = {}, onPost = () => false, unreachableMs 
     method === "GET"
       ? response.end(JSON.stringify({ commands }))
       : onPost(response, ++posts, add) || response.end(JSON.stringify(add()));
-  function erase(run = newRun(), url = server.url) {
-    const session = new AgentSession(new AgentClient({ url, token: TOKEN }, allow, run.signal), run, {
+  const session = (run = newRun(), url = server.url) =>
+    new AgentSession(new AgentClient({ url, token: TOKEN }, allow, run.signal), run, {
       pauseMs: 5,
       unreachableMs,
     });
-    return session.runOnce("clean.execute_clean_step", "erase", async () => ({ params: {} }));
-  }
-  return { ...server, commands, add, erase, posts: () => posts };
+  const erase = (...where) =>
+    session(...where).runOnce("clean.execute_clean_step", "erase", async () => ({ params: {} }));
+  return { ...server, commands, add, session, erase, posts: () => posts };
 }
 
 test("waits for a command that is running, and checkpoints before it sends its own", async () => {
@@ -102,4 +102,32 @@ test("stops polling when it is cancelled", async () => {
   await vi.waitUntil(() => agent.posts() === 1, 10_000);
   cancel.abort();
   await expect(erasing).rejects.toThrow(/abort/);
+});
+
+test.for([
+  ["is not sent again if its answer is lost and the agent falls silent", true, 1],
+  ["is sent again if its request is lost", false, 2],
+])("the agent's last command %s", async ([, arrives, posts]) => {
+  const agent = await scriptedAgent({
+    onPost(response, count) {
+      if (arrives || count > 1) agent.routes[`${LIST}probe`] = (probed) => probed.destroy();
+      return response.destroy();
+    },
+  });
+  agent.routes[`${LIST}probe`] = (response) => response.writeHead(404).end();
+  await agent.session().runLast("system.lockdown", "lock itself down", {});
+  expect(agent.posts()).toBe(posts);
+});
+
+test("an agent that still answers after its last command has failed", async () => {
+  const done = { id: "c0", command_name: "lockdown", command_status: "SUCCEEDED" };
+  const agent = await scriptedAgent({
+    onPost: (response) => response.end(JSON.stringify(done)),
+    unreachableMs: 500,
+  });
+  agent.routes[`${LIST}probe`] = (response) => response.writeHead(404).end();
+  await expect(agent.session().runLast("system.lockdown", "lock itself down", {})).rejects.toThrow(
+    "it still answers",
+  );
+  expect(agent.posts()).toBe(1);
 });

@@ -9,8 +9,6 @@ import { BINDING_FAILED, UNBOUND } from "./ovn-support.ts";
 import { type Binding, plug } from "./plugging.ts";
 import { HAS_PAIRS, type Port, ports } from "./store.ts";
 
-export { BINDING_FAILED, UNBOUND };
-
 export const portNotFound = (id: string) => fault(404, "PortNotFound", `Port ${id} could not be found.`);
 
 export async function bind(batch: Batch, rows: Binding[]): Promise<void> {

@@ -1,7 +1,9 @@
 /** Puts the bridge's parts together. */
+
 import { mkdir } from "node:fs/promises";
 import manifest from "../package.json" with { type: "json" };
 import { AGENT_STEPS_FEATURE } from "../src/bridges/protocol/agent-commands.ts";
+import { INSPECTION_FEATURE } from "../src/bridges/protocol/inspection.ts";
 import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
 import { SWITCHES_FEATURE } from "../src/bridges/protocol/switch-commands.ts";
 import { type Hello, PROTOCOL_VERSION } from "../src/bridges/protocol/tunnel.ts";
@@ -60,7 +62,7 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
     const resolve = credentialResolver(config.credentials);
     const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay }));
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
-    const site = await startSite({ config, bmcs, uplink, peers: provisioning?.peers, log, started });
+    const site = await startSite({ config, bmcs, uplink, provisioning, log, started });
     const dispatcher = started(
       new Dispatcher({
         handlers: {
@@ -123,6 +125,7 @@ function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig, url:
     ...SITE_FEATURES,
     [OVN_FEATURE]: ovn !== undefined,
     [AGENT_STEPS_FEATURE]: netboot !== undefined,
+    [INSPECTION_FEATURE]: netboot !== undefined,
     [SWITCHES_FEATURE]: switches !== undefined,
   };
   return {

@@ -1,4 +1,5 @@
 /** Puts together all that deploys a machine: the image cache, the boot server, DHCP and the agent's client. */
+
 import { join } from "node:path";
 import type { AllowList } from "./allow-list.ts";
 import type { Relay } from "./bmc/images.ts";
@@ -10,6 +11,7 @@ import type { Log } from "./log.ts";
 import { startBootServer } from "./netboot/boot-server.ts";
 import { BootTargets } from "./netboot/boot-targets.ts";
 import { startDhcp } from "./netboot/dhcp.ts";
+import { Discovery } from "./netboot/discovery.ts";
 import { netbootHandlers } from "./netboot/handlers.ts";
 import { BootPeers } from "./netboot/peers.ts";
 import { type AgentCommandName, agentHandlers } from "./ramdisk/handlers.ts";
@@ -27,6 +29,7 @@ export interface Provisioning {
   /** The boot server, as machines see it. */
   url: string;
   peers: BootPeers;
+  discovery: Discovery;
   relay: Relay;
   stop(): Promise<void>;
 }
@@ -40,12 +43,19 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
   const cache = new ImageCache(store, allow, log);
   const targets = await BootTargets.open(join(state, "boot-targets.json"), store, log);
   const peers = new BootPeers(allow, log);
-  const server = await startBootServer({ config, allow, store, targets, peers, uplink, log });
+  const discovery: Discovery = new Discovery({
+    config,
+    cache,
+    uplink,
+    refreshDhcp: () => dhcp?.refresh(),
+    log,
+  });
+  const server = await startBootServer({ discovery, config, allow, store, targets, peers, uplink, log });
   const dhcp = await startDhcp({
     config,
     directory: join(state, "dnsmasq"),
     scriptUrl: server.scriptUrl,
-    bootingMacs: () => targets.macs(),
+    bootingMacs: () => [...targets.macs(), ...discovery.macs()],
     uplink,
     log,
   }).catch(async (error) => {
@@ -67,6 +77,7 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     },
     url: server.url,
     peers,
+    discovery,
     async relay(url, signal) {
       const { file, release } = await cache.bootFile(url, "The image", signal);
       return { url: server.fileUrl(file.name), path: file.path, release };

@@ -10,6 +10,7 @@ import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 import type { BootTargets } from "./boot-targets.ts";
 import { type NetbootConfig, splitListen } from "./config.ts";
+import type { Discovery } from "./discovery.ts";
 import { normalizeMac } from "./mac.ts";
 import type { BootPeers, Claim } from "./peers.ts";
 import { isRamdiskCall, relay } from "./relay.ts";
@@ -28,6 +29,7 @@ interface Parts {
   peers: BootPeers;
   uplink: Pick<Uplink, "relay">;
   log: Log;
+  discovery?: Discovery;
 }
 
 export interface BootServer {
@@ -84,8 +86,11 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
     }
     if (isRamdiskCall(request.method, asked.pathname)) return relay(parts, asked, request, response);
     if (request.method === "GET" || request.method === "HEAD") {
-      if (asked.pathname === ENTRY_PATH) return sendText(response, 200, entryScript(url));
+      if (asked.pathname === ENTRY_PATH)
+        return sendText(response, 200, entryScript(url, parts.discovery?.isOn));
       const [, folder, name = ""] = /^\/(\w+)\/([^/]+)$/.exec(asked.pathname) ?? [];
+      if (folder === "discover" && parts.discovery)
+        return sendText(response, 200, await parts.discovery.scriptFor(name.split("_"), url));
       // iPXE asks for every NIC, so one that is not Ethernet gets a script too.
       if (folder === "boot") {
         const mac = normalizeMac(percentDecode(name));

@@ -1,10 +1,18 @@
 /** Passes the ramdisk's calls, and no others, to the control plane under the bridge's token. */
+
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import { MAX_INSPECTION_BYTES } from "../../src/bridges/protocol/inspection.ts";
 import { CommandFailure } from "../handler.ts";
 import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 
-const RAMDISK_CALLS = [/^GET \/(v1\/?)?$/, /^GET \/v1\/lookup\/?$/, /^POST \/v1\/heartbeat\/[\w-]{1,255}$/];
+const INSPECTION_PATH = "/v1/continue_inspection";
+const RAMDISK_CALLS = [
+  /^POST \/v1\/continue_inspection$/,
+  /^GET \/(v1\/?)?$/,
+  /^GET \/v1\/lookup\/?$/,
+  /^POST \/v1\/heartbeat\/[\w-]{1,255}$/,
+];
 /** A heartbeat is about 1 kB. */
 const MAX_REQUEST_BYTES = 64 * 1024;
 const MAX_ANSWER_BYTES = 4 * 2 ** 20;
@@ -27,12 +35,12 @@ function fault(response: ServerResponse, status: number, faultstring: string): v
   response.end(JSON.stringify({ error_message: JSON.stringify(error) }));
 }
 
-async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
+async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   const parts: Buffer[] = [];
   let size = 0;
   for await (const part of request.iterator({ destroyOnReturn: false })) {
     size += part.length;
-    if (size > MAX_REQUEST_BYTES) return undefined;
+    if (size > maxBytes) return undefined;
     parts.push(part);
   }
   return Buffer.concat(parts);
@@ -44,8 +52,9 @@ export async function relay(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const body = await readBody(request);
-  if (!body) return fault(response, 413, `A ramdisk's request may have at most ${MAX_REQUEST_BYTES} bytes.`);
+  const maxBytes = url.pathname === INSPECTION_PATH ? MAX_INSPECTION_BYTES : MAX_REQUEST_BYTES;
+  const body = await readBody(request, maxBytes);
+  if (!body) return fault(response, 413, `A ramdisk's request may have at most ${maxBytes} bytes.`);
   const peer = request.socket.remoteAddress ?? "";
   const hungUp = new AbortController();
   response.on("close", () => hungUp.abort());

@@ -19,21 +19,32 @@ const retry = (label: string) => [
   `goto ${label}`,
 ];
 
-/** Runs the script of the NIC that booted (`netX`), then those of the others, until one boots. */
-export function entryScript(serverUrl: string): string {
+/**
+ * Runs the script of the NIC that booted (`netX`), then those of the others, until one boots. With
+ * `discovers`, a machine that has found nothing then asks once more, by all its addresses.
+ */
+export function entryScript(serverUrl: string, discovers = false): string {
   const nic = `net${setting("nic")}`;
+  const ifDiscovering = (...lines: string[]) => (discovers ? lines : []);
   return script(
     "set failures:int32 0",
     "set index:int32 -1",
     "set nic X",
+    ...ifDiscovering(`set macs ${setting("netX/mac:hexhyp")}`),
     ":fetch",
     `imgfetch --name machine --timeout 15000 ${serverUrl}/boot/${setting(`${nic}/mac:hexhyp`)} || goto retry`,
     "chain --autofree machine ||",
     ":next",
     "inc index",
     `set nic ${setting("index")}`,
-    `isset ${setting(`${nic}/mac`)} || ${FALL_THROUGH}`,
+    `isset ${setting(`${nic}/mac`)} || ${discovers ? "goto discover" : FALL_THROUGH}`,
+    ...ifDiscovering(`set macs ${setting("macs")}_${setting(`${nic}/mac:hexhyp`)}`),
     `iseq ${setting(`${nic}/mac`)} ${setting("netX/mac")} && goto next || goto fetch`,
+    ...ifDiscovering(
+      ":discover",
+      `chain --autofree ${serverUrl}/discover/${setting("macs")} ||`,
+      FALL_THROUGH,
+    ),
     ...retry("fetch"),
   );
 }

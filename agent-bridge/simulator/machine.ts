@@ -137,6 +137,7 @@ export class Machine implements Chassis {
     const startAgent = (memory: AgentMemory) =>
       runAgent({
         mac,
+        bootMode: this.bootMode,
         memory,
         certificate,
         signal,

@@ -19,9 +19,13 @@ async function attempt({ mac, bootUrl, onScript, signal }: NetworkBoot) {
   if (server === undefined) return undefined;
   const scriptUrl = new URL(`/boot/${mac}`, server).href;
   const script = await callLoopback(scriptUrl, { signal });
-  const text = script?.status === 200 ? script.body.toString() : "";
+  let text = script?.status === 200 ? script.body.toString() : "";
   if (!text.startsWith("#!ipxe")) return undefined;
   await onScript();
+
+  // Where the bridge's first script ends, while discovery is on.
+  if (text.includes("nothing to boot"))
+    text = (await callLoopback(new URL(`/discover/${mac}`, server).href, { signal }))?.body.toString() ?? "";
 
   const [kernel, ...kernelArguments] = operands(text, "kernel");
   if (kernel === undefined) return null;

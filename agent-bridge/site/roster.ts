@@ -37,6 +37,7 @@ interface Parts {
   token: string;
   uplink: Pick<Uplink, "exchange">;
   onPeers(peers: Peer[]): void;
+  onDiscovery?(on: boolean): Promise<void> | undefined;
   log: Log;
 }
 
@@ -113,6 +114,7 @@ export class Roster {
       for (const node of page.nodes) this.#put(node.uuid, node);
       for (const uuid of page.gone) this.#put(uuid, undefined);
       this.#setPeers(page.peers);
+      await this.#parts.onDiscovery?.(page.discovery === true);
       ({ cursor: this.#cursor, polling: this.polling, more } = page);
     }
     for (const uuid of this.#unnamed) this.#put(uuid, undefined);

@@ -7,9 +7,9 @@ import type { BmcControl } from "../bmc/handlers.ts";
 import type { BridgeConfig } from "../config.ts";
 import { SerialConsoles } from "../console/serial-over-lan.ts";
 import type { Log } from "../log.ts";
-import type { BootPeers } from "../netboot/peers.ts";
 import { Poller } from "../power-sync/poller.ts";
 import { Precedence } from "../power-sync/precedence.ts";
+import type { Provisioning } from "../provisioning.ts";
 import type { StreamSources } from "../streams/streams.ts";
 import type { Uplink } from "../uplink.ts";
 import { ActionLog } from "./action-log.ts";
@@ -27,21 +27,29 @@ interface Parts {
   config: Pick<BridgeConfig, "state_dir" | "token">;
   bmcs: BmcControl;
   uplink: Uplink;
-  peers: BootPeers | undefined;
+  provisioning: Pick<Provisioning, "peers" | "discovery"> | undefined;
   log: Log;
   /** Has the bridge stop this part when it stops. */
   started<Part extends { stop(): Promise<void> }>(part: Part): Part;
 }
 
-export async function startSite({ config, bmcs, uplink, peers, log, started }: Parts) {
+export async function startSite({ config, bmcs, uplink, provisioning, log, started }: Parts) {
   const directory = siteDirectory(config.state_dir);
   await mkdir(directory, { recursive: true, mode: 0o700 });
   await chmod(directory, 0o700);
-  const onPeers = (others: Peer[]) => peers?.set(others);
+  const onPeers = (others: Peer[]) => provisioning?.peers.set(others);
+  const onDiscovery = (on: boolean) => provisioning?.discovery.turn(on);
   const precedence = new Precedence();
   const consoles = started(new SerialConsoles(bmcs));
   const roster = started(
-    await Roster.open({ path: join(directory, "roster"), token: config.token, uplink, onPeers, log }),
+    await Roster.open({
+      path: join(directory, "roster"),
+      token: config.token,
+      uplink,
+      onPeers,
+      onDiscovery,
+      log,
+    }),
   );
   const actions = started(await ActionLog.open(join(directory, "actions.json"), uplink, log));
   const hasUntoldAction = (node: string) => actions.untold(node).length > 0;

@@ -7,6 +7,7 @@ import { nodeByUuid } from "./nodes/store.ts";
 import { ADDRESS_CHANGES } from "./notifications.ts";
 import { loadConfigDrive } from "./provision/config-drive.ts";
 
+export { discoveryBootFor } from "./inspection/discovery.ts";
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
 export { judgeReadings } from "./power-sync/readings.ts";

@@ -3,6 +3,7 @@
 import { sealedBlobs } from "../secrets/sealed-blobs.ts";
 import { sealedColumn } from "../secrets/sealed-column.ts";
 import { deployTemplates } from "./deploy-templates/store.ts";
+import { REPORTS_PREFIX } from "./inspection/blobs.ts";
 import { inspectionRules } from "./inspection-rules/store.ts";
 import { nodes } from "./nodes/store.ts";
 import { LOGS_PREFIX } from "./ramdisk/logs.ts";
@@ -20,4 +21,5 @@ export const sealedPlaces = [
   sealedColumn(runbooks, "secrets", "steps"),
   sealedBlobs("config-drives/"),
   sealedBlobs(LOGS_PREFIX),
+  sealedBlobs(REPORTS_PREFIX),
 ];

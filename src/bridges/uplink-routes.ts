@@ -1,8 +1,10 @@
 /** What a bridge calls, with its own token. */
+
 import {
   addressesInGroup,
   addressesVersion,
   configDriveFor,
+  discoveryBootFor,
   judgeReadings,
   recordSiteActions,
   rosterPage,
@@ -12,6 +14,7 @@ import { ApiError, notFound } from "../errors.ts";
 import { readBody } from "../http/body.ts";
 import { empty, json, type Method, type OpenCall, type Route } from "../http/route.ts";
 import { authenticateBridge } from "./credentials.ts";
+import { DISCOVERY_PATH, strayMachine } from "./protocol/inspection.ts";
 import { RosterPath, readings, rosterRequest, siteActions } from "./protocol/roster.ts";
 import { reports, UplinkPath } from "./protocol/uplink.ts";
 import type { Bridge } from "./store.ts";
@@ -59,6 +62,10 @@ export const uplinkRoutes: Route[] = [
     const macs = await call.db.get(addressesInGroup(bridge.conductor_group, marker ?? "", MACHINES_PAGE));
     return json({ macs, next: macs.length === MACHINES_PAGE ? macs.at(-1) : null }, 200, { ETag });
   }),
+
+  uplink("POST", DISCOVERY_PATH, async (call) =>
+    json(await discoveryBootFor(call, (await readBody(call.request, strayMachine)).macs)),
+  ),
 
   uplink("POST", RosterPath.pages, async (call, bridge) => {
     const { cursor } = await readBody(call.request, rosterRequest);

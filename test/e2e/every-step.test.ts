@@ -19,6 +19,19 @@ const service = verb("service", { service_steps: [step("deploy.burnin_cpu")] });
 const LINES = {
   manage: { before: [], start: verb("manage"), ends: "manageable", failsTo: ["enroll"] },
   adopt: { before: MANAGED, start: verb("adopt"), ends: "active", failsTo: ["adopt failed"] },
+  "in-band inspection": {
+    fields: { inspect_interface: "agent" },
+    before: MANAGED,
+    start: verb("inspect"),
+    ends: "manageable",
+    failsTo: ["inspect failed"],
+  },
+  "Redfish inspection": {
+    before: MANAGED,
+    start: verb("inspect"),
+    ends: "manageable",
+    failsTo: ["inspect failed"],
+  },
   deploy: {
     fields: { network_interface: "neutron" },
     before: MANAGED,
@@ -123,7 +136,7 @@ function expectAsIfUndisturbed(line, outcome, where = line.name) {
 
 test("each kind of work has a line", () => {
   const seen = new Set(steps.map(({ key }) => key.split("/")[0]));
-  expect(Object.keys(workflows).filter((kind) => !seen.has(kind))).toEqual(["inspect"]);
+  expect(Object.keys(workflows).filter((kind) => !seen.has(kind))).toEqual([]);
   console.log(`${steps.length} steps in ${lines.length} workflows`);
 });
 

@@ -1,4 +1,5 @@
 /** A simulated ironic-python-agent: it looks its node up, serves its API, and heartbeats until power-off. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { serveOnLoopback } from "../loopback-server.ts";
 import { agentApi } from "./api.ts";
@@ -6,6 +7,7 @@ import { CommandList } from "./command-list.ts";
 import { ControlPlane, TLS_VERSION } from "./control-plane.ts";
 import { createExtensions } from "./extensions.ts";
 import type { AgentHost } from "./host.ts";
+import { collect } from "./inspection.ts";
 import type { Identity } from "./memory.ts";
 
 const API_ARGUMENT = "ipa-api-url=";
@@ -18,7 +20,10 @@ const STOPPING_MS = 50;
 const HEARTBEAT_SHARE = 0.45;
 
 async function identify(host: AgentHost, api: ControlPlane): Promise<Identity> {
-  const { node, config } = await api.lookUp();
+  const report = collect(host);
+  const inspected = report && (await api.report(report));
+  if (report) await host.emit("inventory");
+  const { node, config } = await api.lookUp(inspected);
   const identity = {
     node: node.uuid,
     token: config.agent_token && config.agent_token.length >= SHORTEST_TOKEN ? config.agent_token : undefined,

@@ -60,6 +60,15 @@ export class ControlPlane {
     });
   }
 
+  /** Returns the node's UUID. As the real agent does, it goes on without one if the report is refused. */
+  async report(collected: object): Promise<string | undefined> {
+    const answer = await keepTrying(this.#host.signal, async () => {
+      const given = await this.#call("/v1/continue_inspection", undefined, collected);
+      return given && given.status < 500 && given.status !== 409 ? given : undefined;
+    });
+    return parse(v.object({ uuid: v.string() }), answer, 202)?.uuid;
+  }
+
   async heartbeat(nodeUuid: string, callbackUrl: string, token: string | undefined): Promise<void> {
     await keepTrying(this.#host.signal, async () => {
       const version = Math.min(await this.version(), TLS_VERSION);
@@ -87,8 +96,8 @@ export class ControlPlane {
   }
 }
 
-function parse<Output>(schema: v.GenericSchema<unknown, Output>, answer: Answer | undefined) {
-  if (answer?.status !== 200) return undefined;
+function parse<Output>(schema: v.GenericSchema<unknown, Output>, answer: Answer | undefined, status = 200) {
+  if (answer?.status !== status) return undefined;
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), answer.body.toString());
   return parsed.success ? parsed.output : undefined;
 }

@@ -1,3 +1,4 @@
+import type { BootMode } from "../../../src/bridges/protocol/commands.ts";
 import type { Certificate } from "../certificate.ts";
 import type { Hardware } from "../rack-state.ts";
 import type { AgentMemory } from "./memory.ts";
@@ -5,6 +6,7 @@ import type { AgentMemory } from "./memory.ts";
 /** The machine, as the agent that runs on it sees it. After a power-off, its functions throw. */
 export interface AgentHost {
   mac: string;
+  bootMode: BootMode;
   readonly memory: AgentMemory;
   certificate: Certificate;
   /** Aborted at power-off. */

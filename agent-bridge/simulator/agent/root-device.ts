@@ -8,7 +8,7 @@ export const rootDeviceHints = v.record(v.string(), v.union([v.string(), v.numbe
 export type RootDeviceHints = v.InferOutput<typeof rootDeviceHints>;
 
 /** Smallest first, which is the one that the agent takes when it has no hints. Sizes are in GiB. */
-const DISKS: ({ name: string } & Record<string, Fact>)[] = [
+export const DISKS: ({ name: string } & Record<string, Fact>)[] = [
   { name: "/dev/sda", size: 480, rotational: false, model: "Simulated SSD", serial: "sim-ssd" },
   { name: "/dev/sdb", size: 4000, rotational: true, model: "Simulated HDD", serial: "sim-hdd" },
 ];

@@ -3,13 +3,14 @@ import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { bridgeOf } from "../conductors/placement.ts";
 import { readBootKeys } from "../drivers/driver-info.ts";
+import { withInspection } from "../inspection/kernel-arguments.ts";
 import { reveal } from "../nodes/secrets.ts";
 import type { World } from "../nodes/world.ts";
 import type { Purpose } from "../provision/stored-work.ts";
 
 export async function netbootOf(
   env: Env,
-  { node, ports, bridges }: World,
+  { node, ports, bridges, settings }: World,
   purpose?: Purpose,
 ): Promise<CommandArgs<"netboot.set">> {
   const macs = ports.filter((port) => port.pxe_enabled).map((port) => port.address);
@@ -47,6 +48,10 @@ export async function netbootOf(
     dhcp: node.network_interface === "noop" ? undefined : false,
     kernel,
     ramdisk,
-    kernelArguments: typeof own === "string" && own ? own : keys.kernel_append_params,
+    kernelArguments: withInspection(
+      typeof own === "string" && own ? own : keys.kernel_append_params,
+      settings,
+      purpose,
+    ),
   };
 }

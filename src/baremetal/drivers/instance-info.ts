@@ -96,7 +96,7 @@ export function checkRootDeviceHints(node: Node): void {
 }
 
 /** Capabilities come as `key:value,key:value`, as an object, or as an object in JSON text. */
-function readCapabilities(field: string, given: unknown): JsonObject {
+export function readCapabilities(field: string, given: unknown): JsonObject {
   if (!given) return {};
   if (isJsonObject(given)) return given;
   if (typeof given === "string") {

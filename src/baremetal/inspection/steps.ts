@@ -1,6 +1,36 @@
-import type { StepsOf } from "../provision/steps/step.ts";
+import { MAX_INTERFACES } from "../../bridges/protocol/inspection.ts";
+import { bmcStep, cachingStep } from "../management/bmc-step.ts";
+import { BRIEF_STEP_SECONDS, type StepsOf } from "../provision/steps/step.ts";
+import { PortPlan } from "./port-plan.ts";
+import { processAgentReport, processReport } from "./processing.ts";
+import { redfishReport } from "./redfish-report.ts";
 
 /** A stored format: add to it, but change nothing in it. */
-export type InspectStep = never;
+export type InspectStep = { name: "inspect-nics" } | { name: "inspect-report" } | { name: "inspect-redfish" };
 
-export const inspectSteps: StepsOf<InspectStep> = {};
+export const inspectSteps: StepsOf<InspectStep> = {
+  // The bridge boots only the addresses that it is told.
+  "inspect-nics": cachingStep("inspect.create_ports", async ({ command }, bmc) => {
+    const { nics } = await command("inventory.get", { bmc });
+    const macs = nics.flatMap(({ mac, enabled }) => (enabled ? mac : [])).slice(0, MAX_INTERFACES);
+    return {
+      async apply(draft) {
+        const ports = await PortPlan.open(draft);
+        for (const mac of macs) ports.add(mac, true);
+        await ports.commit(macs);
+      },
+    };
+  }),
+
+  "inspect-report": {
+    label: () => ({ interface: "inspect", step: "process_inventory" }),
+    timeoutSeconds: () => BRIEF_STEP_SECONDS,
+    timeoutAdvice: "Check the control plane's log.",
+    run: async () => ({ apply: processAgentReport }),
+  },
+
+  "inspect-redfish": bmcStep("inspect.inspect_hardware", async ({ command }, bmc) => {
+    const report = redfishReport(await command("inventory.get", { bmc }));
+    return { apply: (draft) => processReport(draft, report, false) };
+  }),
+};

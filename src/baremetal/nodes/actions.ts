@@ -2,6 +2,7 @@
 
 import type { Context, Origin } from "../../context.ts";
 import { setConsole } from "../console/editing.ts";
+import { processDiscovered } from "../inspection/discovery.ts";
 import { operate } from "../management/operating.ts";
 import { attachVif, detachVif } from "../networking/vifs.ts";
 import { runErrand } from "../provision/errands.ts";
@@ -30,6 +31,7 @@ const actions = {
   operate,
   lookup: issueToken,
   heartbeat: recordFirstHeartbeat,
+  discovered: (draft: Draft, _input: null) => processDiscovered(draft),
 };
 
 export type ActionName = keyof typeof actions;

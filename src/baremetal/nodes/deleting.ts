@@ -1,4 +1,5 @@
 /** Deleting a node, with all that belongs to it. A row that is added meanwhile fails the batch, which is then redone. */
+
 import { sql } from "drizzle-orm";
 import { raiseFence } from "../../bridges/fencing.ts";
 import type { Plug } from "../../bridges/protocol/switch-commands.ts";
@@ -9,6 +10,7 @@ import { biosSettings } from "../bios/store.ts";
 import { bridgeOf } from "../conductors/placement.ts";
 import { firmwareComponents } from "../firmware/store.ts";
 import { history } from "../history/store.ts";
+import { deleteInspectionData } from "../inspection/blobs.ts";
 import { releaseNetworks } from "../networking/consequences.ts";
 import { portEntry } from "../notifications.ts";
 import { portgroups, portgroupsOfNode } from "../portgroups/store.ts";
@@ -86,6 +88,7 @@ export async function deleteNode(draft: Draft): Promise<void> {
   draft.note("baremetal.node.delete.end");
   draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
   draft.afterwards.push(() => pruneLogs(draft.context.env, node.uuid));
+  draft.afterwards.push(() => deleteInspectionData(draft.context.env, node.uuid));
   if (bridge && node.work) draft.writes.push(raiseFence(bridge.uuid, node.uuid));
   if (bridge) draft.afterwards.push(() => abandon(draft, bridge.uuid, plugs));
 }

@@ -69,7 +69,13 @@ export const invalidParent = (ident: string) =>
     `Unable to apply the requested parent_node '${ident}'. It must be another node with the same owner.`,
   );
 
-export async function enrol(context: Context, values: Partial<Node>, version: number) {
+/** `admit` throws to refuse the node, or gives guards that hold until it is stored. */
+export async function enrol(
+  context: Context,
+  values: Partial<Node>,
+  version: number,
+  admit = async (): Promise<SQL[]> => [],
+) {
   checkName(values.name, version);
   const given = nodes.build({
     ...values,
@@ -91,7 +97,7 @@ export async function enrol(context: Context, values: Partial<Node>, version: nu
   if (node.console_enabled && node.console_interface === "no-console")
     throw unsupportedInterface(node.driver, "console");
   return change(context, async () => ({
-    writes: [...(await checkReferences(context, node, node)), nodes.insert(node)],
+    writes: [...(await admit()), ...(await checkReferences(context, node, node)), nodes.insert(node)],
     entries: [nodeEntry("baremetal.node.create.end", node)],
     result: { node, bridges: all },
     onDuplicate: (columns) => duplicateNode(node, columns),
@@ -144,11 +150,9 @@ export interface PatchRequest {
   resetInterfaces: boolean;
 }
 
-export async function patchNode(
-  draft: Draft,
-  { patch, version, resetInterfaces }: PatchRequest,
-): Promise<void> {
+export async function patchNode(draft: Draft, request: PatchRequest): Promise<void> {
   const { node } = draft;
+  const { patch, version } = request;
   const changes = applyPatch(nodes, node, patch, version);
   const releasesInstance =
     node.maintenance && patch.every((each) => each.op === "remove" && each.path === "/instance_uuid");
@@ -156,6 +160,16 @@ export async function patchNode(
     if (node.work.kind === "power" || node.work.failure) throw nodeLocked(draft);
     throw conflict(`Node ${node.uuid} can not be updated while a state transition is in progress.`);
   }
+  await changeFields(draft, changes, request);
+}
+
+/** Makes the changes that a patch comes to, whatever work is running. */
+export async function changeFields(
+  draft: Draft,
+  changes: Partial<Node>,
+  { patch, version, resetInterfaces }: PatchRequest,
+): Promise<void> {
+  const { node } = draft;
   checkName(changes.name, version);
   if (resetInterfaces && changes.driver) {
     for (const field of INTERFACE_NAMES.map((name) => `${name}_interface` as const)) {

@@ -99,6 +99,7 @@ export async function rosterPage(
       intervalSeconds: settings.power_sync_interval_seconds,
       retries: settings.power_sync_max_retries,
     },
+    discovery: settings.auto_discovery,
     peers: group.flatMap(({ uuid, name, netboot }) =>
       uuid !== bridge.uuid && netboot?.url ? [{ name, url: netboot.url }] : [],
     ),

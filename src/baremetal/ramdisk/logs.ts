@@ -31,6 +31,11 @@ export async function pruneLogs(env: Env, node: string, kept = 0): Promise<void>
   if (old.length > 0) await env.BLOBS.delete(old);
 }
 
+export async function keepLogs(env: Env, node: string, work: NodeWork, base64: string): Promise<void> {
+  await putSealed(env, folderOf(node) + logsName(work), base64);
+  await pruneLogs(env, node, KEPT_PER_NODE);
+}
+
 /** Only from the bridge that was asked for them, and only while it is. */
 export async function receiveLogs(
   { env, db }: Context,
@@ -41,8 +46,7 @@ export async function receiveLogs(
   const node = await db.get(nodeByUuid(uuid));
   if (!node?.work || node.work_bridge !== bridge.uuid || currentStep(node.work)?.name !== "collect-logs")
     throw notFound("This bridge is not collecting the logs of such a node.");
-  await putSealed(env, folderOf(uuid) + logsName(node.work), base64);
-  await pruneLogs(env, uuid, KEPT_PER_NODE);
+  await keepLogs(env, uuid, node.work, base64);
 }
 
 async function uuidOf({ db }: Context, ident: string): Promise<string> {

@@ -1,22 +1,24 @@
 /** The agent's calls. */
+
 import { eq } from "drizzle-orm";
 import * as v from "valibot";
 import { AGENT_STEPS_FEATURE } from "../../bridges/protocol/commands.ts";
 import type { Bridge } from "../../bridges/store.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
-import { invalid, unavailable } from "../../errors.ts";
-import { readBody } from "../../http/body.ts";
+import { invalid, notFound, unavailable } from "../../errors.ts";
 import { empty, json, type OpenCall, type Route } from "../../http/route.ts";
 import { isAmong } from "../../resources/page.ts";
 import { actionArguments, anyText, mandatory, queryArguments } from "../conventions/arguments.ts";
 import { commaList, string, toMac, uuid } from "../conventions/scalars.ts";
+import { MIN_VERSION } from "../conventions/versions.ts";
+import { receiveReport } from "../inspection/callback.ts";
 import { isNode } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import { ports, withPorts } from "../ports/store.ts";
 import { nodeForLookup } from "./agent-view.ts";
 import { reachNode } from "./reach.ts";
-import { agentAccess, checkHeartbeat, unknownNode } from "./session.ts";
+import { agentAccess, checkHeartbeat } from "./session.ts";
 
 const RAMDISK_SINCE = 22;
 const TOKEN_SINCE = 62;
@@ -47,6 +49,16 @@ async function endedSession(
   return probe.value.alive ? undefined : node.agent?.token;
 }
 
+const lookupAnswer = (node: Node, agent_token: string | null) => ({
+  node: nodeForLookup(node),
+  config: {
+    heartbeat_timeout: HEARTBEAT_TIMEOUT_SECONDS,
+    agent_token,
+    agent_token_required: true,
+    permitted_image_formats: ["raw", "qcow2"],
+  },
+});
+
 async function lookup(call: OpenCall): Promise<Response> {
   const { addresses = [], node_uuid } = queryArguments(call, {
     addresses: { schema: commaList },
@@ -64,15 +76,7 @@ async function lookup(call: OpenCall): Promise<Response> {
     relay || call.version >= TOKEN_SINCE
       ? await askNode(context, node.uuid, "lookup", { peer, gone })
       : undefined;
-  return json({
-    node: nodeForLookup(issued?.node ?? node),
-    config: {
-      heartbeat_timeout: HEARTBEAT_TIMEOUT_SECONDS,
-      agent_token: issued?.result ?? null,
-      agent_token_required: true,
-      permitted_image_formats: ["raw", "qcow2"],
-    },
-  });
+  return json(lookupAnswer(issued?.node ?? node, issued?.result ?? null));
 }
 
 const heartbeatArguments = {
@@ -105,22 +109,13 @@ async function heartbeat(call: OpenCall): Promise<Response> {
   return empty(202);
 }
 
-const inspectionData = v.object({
-  inventory: v.object({
-    bmc_address: v.nullish(v.string()),
-    bmc_v6address: v.nullish(v.string()),
-    interfaces: v.pipe(v.array(v.object({ mac_address: v.string() })), v.nonEmpty("expected at least one")),
-  }),
-});
-
-/** No inspect interface boots an agent, so no node is ever waiting for this call. */
+/** The agent names no version here, and then needs only the UUID. */
 async function continueInspection(call: OpenCall): Promise<Response> {
-  const { node_uuid } = queryArguments(call, { node_uuid: { schema: uuid } });
-  const { interfaces, bmc_address, bmc_v6address } = (await readBody(call.request, inspectionData)).inventory;
-  if (!node_uuid && !bmc_address && !bmc_v6address && !interfaces.some((each) => toMac(each.mac_address))) {
-    throw invalid("No lookup information provided");
-  }
-  throw unknownNode();
+  const isUnversioned = call.version === MIN_VERSION && !call.url.searchParams.has("node_uuid");
+  if (call.version < INSPECTION_SINCE && !isUnversioned)
+    throw notFound(`API version 1.${INSPECTION_SINCE} or newer is required`);
+  const { node, token } = await receiveReport(call, !isUnversioned);
+  return json(isUnversioned ? { uuid: node.uuid } : lookupAnswer(node, token), 202);
 }
 
 export const ramdiskRoutes: Route[] = [
@@ -132,6 +127,7 @@ export const ramdiskRoutes: Route[] = [
     method: "POST",
     path: "/v1/continue_inspection",
     since: INSPECTION_SINCE,
+    earlier: "handler",
     open: "ramdisk",
     handle: continueInspection,
   },

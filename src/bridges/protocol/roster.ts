@@ -55,6 +55,8 @@ export const rosterPage = v.object({
   /** An interval of 0 turns polling off. A BMC that fails is news once it has done so more than `retries` times. */
   polling: v.object({ intervalSeconds: count, retries: count }),
   peers: v.array(peer),
+  /** Whether unknown machines get DHCP, and are asked about. */
+  discovery: v.optional(v.boolean()),
 });
 
 const reading = v.object({

@@ -1,6 +1,8 @@
 /** Steps that the ramdisk agent carries out, or that wait for it. */
+
 import { bootOf } from "../../boot/implementations.ts";
 import { readImage } from "../../drivers/instance-info.ts";
+import { hasReport } from "../../inspection/blobs.ts";
 import { reveal } from "../../nodes/secrets.ts";
 import { machineForAgent } from "../../ramdisk/agent-view.ts";
 import { agentAccess, bridgeFollowsAgents, forgetAgent, requireNewBridge } from "../../ramdisk/session.ts";
@@ -15,6 +17,10 @@ const NO_HEARTBEAT =
   "The agent looked its node up, but sent no heartbeat that could be accepted. Check that it has automatic TLS on, " +
   "and that the machine did not restart; the machine's console shows why a heartbeat was refused.";
 
+const NO_INVENTORY =
+  "The agent looked its node up, but sent no inventory that could be accepted. " +
+  "The machine's console and the bridge's log show why it was refused.";
+
 export const agentSteps: Steps<
   | "await-agent"
   | "reuse-agent"
@@ -28,9 +34,13 @@ export const agentSteps: Steps<
     enters: "wait",
     label: () => ({ interface: "deploy", step: "wait_for_agent" }),
     timeoutSeconds: (settings) => settings.ramdisk_callback_timeout_seconds,
-    timeoutAdvice: (world) => (world.node.agent ? NO_HEARTBEAT : bootOf(world.node).adviceWhenSilent(world)),
-    async run({ node }) {
-      if (!node.agent?.callback) throw new NotYet();
+    timeoutAdvice: (world) => {
+      if (!world.node.agent) return bootOf(world.node).adviceWhenSilent(world);
+      return world.node.work?.kind === "inspect" ? NO_INVENTORY : NO_HEARTBEAT;
+    },
+    async run({ env, node }) {
+      const hasCalled = node.work?.kind === "inspect" ? await hasReport(env, node) : node.agent?.callback;
+      if (!hasCalled) throw new NotYet();
       return {};
     },
   },

@@ -35,6 +35,8 @@ export interface HttpRequest {
   totalTimeoutMs?: number;
   /** 5 by default. With 0, a redirect is returned like any other answer. */
   maxRedirects?: number;
+  /** Holds a connection for the next request, which must have the same `permit` and `verify`. */
+  agent?: http.Agent;
   signal?: AbortSignal;
 }
 
@@ -122,8 +124,8 @@ function exchange(request: HttpRequest, addresses: string[]): Promise<IncomingMe
       method: request.method,
       headers: { "User-Agent": "rackwire-bridge", ...request.headers },
       lookup: pinnedTo(addresses),
-      // A pooled socket would skip the pinned address, and BMCs cut connections that are reused.
-      agent: false,
+      // A socket from a shared pool would skip the pinned address.
+      agent: request.agent ?? false,
       rejectUnauthorized: verify !== false,
       ...(isSecure && { secureContext: contextTrusting(typeof verify === "object" ? verify.ca : undefined) }),
       signal: request.signal,

@@ -77,9 +77,9 @@ test("power sync", async (context) => {
   const count = (isOne) => answers.filter(({ status }) => isOne(status)).length;
   report(`One bridge, ${SIZE} BMCs`, [
     ...rounds.flatMap(({ seconds, cpu, read }, index) => {
-      const name = index === 0 ? "First round, with every sign-in" : "Later round";
+      const name = index === 0 ? "First round" : "Later round";
       return [
-        { name, value: seconds, unit: "s", target: index === 0 ? undefined : 60 },
+        { name, value: seconds, unit: "s", target: 60 },
         { name: `${name}: the bridge's CPU time`, value: cpu, unit: "s" },
         // A node whose power a user is changing is passed over, and may have been read just before the round.
         { name: `${name}: BMCs not read`, value: SIZE - read, unit: "BMCs", target: 5 },

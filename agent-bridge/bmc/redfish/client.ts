@@ -4,7 +4,7 @@ import type { RedfishBmc } from "../../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../../handler.ts";
 import { Rejection } from "./rejection.ts";
 import { parseDocument, serviceRoot, session } from "./resources.ts";
-import { type Answer, type Call, type Service, Transport } from "./transport.ts";
+import { type Answer, type Call, type Connection, type Service, Transport } from "./transport.ts";
 
 export const ROOT_PATH = "/redfish/v1/";
 const USUAL_SESSIONS_PATH = "/redfish/v1/SessionService/Sessions";
@@ -40,11 +40,18 @@ export class RedfishClient {
     return { document, etag: headers.etag };
   }
 
-  async send(call: Call): Promise<Answer> {
-    const mayHaveExpired = this.#login !== undefined && "X-Auth-Token" in this.#login.headers;
-    this.#login ??= await this.#logIn(call.signal);
+  send(call: Call): Promise<Answer> {
+    if (this.#login) return this.#sendAs(this.#login, call, "X-Auth-Token" in this.#login.headers);
+    // A restarted bridge signs in to thousands of BMCs in its first round of power sync.
+    return this.#transport.connection(async (over) => {
+      this.#login = await this.#logIn(call.signal, over);
+      return this.#sendAs(this.#login, call.method === "GET" ? { ...call, over } : call, false);
+    });
+  }
+
+  async #sendAs(login: Login, call: Call, mayHaveExpired: boolean): Promise<Answer> {
     try {
-      return await this.#transport.send({ ...call, headers: { ...call.headers, ...this.#login.headers } });
+      return await this.#transport.send({ ...call, headers: { ...call.headers, ...login.headers } });
     } catch (error) {
       if (!(error instanceof Rejection && error.kind === "denied")) throw error;
       // After a 403 the session may live on, and hold a slot.
@@ -66,9 +73,9 @@ export class RedfishClient {
       .catch(() => {});
   }
 
-  async #logIn(signal: AbortSignal): Promise<Login> {
+  async #logIn(signal: AbortSignal, over: Connection): Promise<Login> {
     const { username, password = "", authType } = this.#account;
-    const sessionsPath = await this.#findSessions(signal);
+    const sessionsPath = await this.#findSessions(signal, over);
     if (!username) return { headers: {} };
     const basic = {
       headers: { Authorization: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` },
@@ -80,6 +87,7 @@ export class RedfishClient {
         path: sessionsPath,
         body: { UserName: username, Password: password },
         signal,
+        over,
         // With every session slot taken, Basic works at once.
         retryIf: authType === "auto" ? () => false : undefined,
       });
@@ -97,9 +105,9 @@ export class RedfishClient {
   }
 
   /** From the root, since SessionService itself usually needs a login. */
-  async #findSessions(signal: AbortSignal): Promise<string> {
+  async #findSessions(signal: AbortSignal, over: Connection): Promise<string> {
     try {
-      const call: Call = { method: "GET", path: ROOT_PATH, signal, timeoutMs: ROOT_TIMEOUT_MS };
+      const call: Call = { method: "GET", path: ROOT_PATH, signal, over, timeoutMs: ROOT_TIMEOUT_MS };
       const root = parseDocument(serviceRoot, (await this.#transport.send(call)).text);
       if (!root) throw this.#notRedfish();
       return root.Links?.Sessions ?? USUAL_SESSIONS_PATH;

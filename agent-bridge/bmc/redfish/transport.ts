@@ -1,5 +1,6 @@
 /** HTTP to one Redfish service: only ever to its own origin, and again after a transient error. */
-import type { IncomingHttpHeaders } from "node:http";
+import http, { type IncomingHttpHeaders } from "node:http";
+import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AllowList } from "../../allow-list.ts";
 import { CommandFailure } from "../../handler.ts";
@@ -33,6 +34,8 @@ export interface Call {
   /** What in the body must not be quoted in an error. */
   secrets?: string[];
   timeoutMs?: number;
+  /** From `connection`. Only for a call that can be sent twice, since a BMC may cut a connection that is reused. */
+  over?: Connection | undefined;
   /** Overrules the usual judgement of which errors are worth another try. */
   retryIf?(rejection: Rejection): boolean;
 }
@@ -43,21 +46,44 @@ export interface Answer {
   text: string;
 }
 
+export interface Connection {
+  agent: http.Agent;
+  isUsed: boolean;
+}
+
 export class Transport {
   readonly #service: Service;
   /** Compression turns ETags weak, so it is declined, except with the few BMCs that refuse this header. */
   #encoding: Record<string, string> | undefined = { "Accept-Encoding": "identity" };
+  #cutsConnections = false;
 
   constructor(service: Service) {
     this.#service = service;
   }
 
+  /** Lends a connection for a few calls in a row. A TLS handshake costs both ends more than a call does. */
+  async connection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+    const { Agent } = this.#service.origin.startsWith("https:") ? https : http;
+    const agent = new Agent({ keepAlive: true });
+    try {
+      return await use({ agent, isUsed: false });
+    } finally {
+      agent.destroy();
+    }
+  }
+
   /** Throws a Rejection for an error status. */
   async send(call: Call): Promise<Answer> {
     for (let attempt = 0; ; attempt++) {
+      const over = this.#cutsConnections ? undefined : call.over;
+      const isReuse = over?.isUsed;
       try {
-        return await this.#sendOnce(call);
+        return await this.#sendOnce({ ...call, over });
       } catch (error) {
+        if (error instanceof HttpFailure && isReuse) {
+          this.#cutsConnections = true;
+          return this.send(call);
+        }
         if (error instanceof Rejection && this.#encoding && refusesEncoding(error)) {
           this.#encoding = undefined;
           continue;
@@ -92,9 +118,11 @@ export class Transport {
       timeoutMs,
       // A BMC gets one operation at a time, so an answer that never ends would hold up all the others.
       totalTimeoutMs: timeoutMs,
+      agent: call.over?.agent,
       signal,
     });
     const text = await response.text(MAX_DOCUMENT_BYTES);
+    if (call.over) call.over.isUsed = true;
     if (response.status < 300) return { status: response.status, headers: response.headers, text };
     const secrets = [password, headers?.["X-Auth-Token"], headers?.Authorization?.replace("Basic ", "")];
     throw new Rejection(method, url, response.status, text, [...own, ...secrets]);

@@ -2,6 +2,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { Transport } from "../../../agent-bridge/bmc/redfish/transport.ts";
 import { allowing } from "../core-fixtures.ts";
 import { serve } from "../provisioning-site.ts";
+import { control } from "./control.ts";
+import { mockRedfish } from "./mock-redfish.ts";
 
 test("gives up on a BMC whose answer drips for ever, which would hold up all its other commands", async () => {
   const { url } = await serve({
@@ -23,4 +25,16 @@ test("gives up on a BMC whose answer drips for ever, which would hold up all its
     kind: "unreachable",
     message: expect.stringContaining("did not answer in time"),
   });
+});
+
+test("signs in and reads over one connection, which it closes, and gives each later call its own", async () => {
+  const { bmc, server, requests } = await mockRedfish();
+  const connections = [];
+  server.on("connection", (socket) => connections.push(socket));
+  const { send } = control(bmc);
+  await send("boot-device.get");
+  expect([requests.length, connections.length]).toEqual([3, 1]);
+  await expect.poll(() => connections[0].closed).toBe(true);
+  await send("boot-device.get");
+  expect([requests.length, connections.length]).toEqual([4, 2]);
 });

@@ -30,7 +30,7 @@ const saved = v.pipe(
   v.object({ nodes: v.array(rosterNode), peers: v.array(peer) }),
 );
 
-const accessOf = (node?: RosterNode) => [node?.name, node?.bmc, node?.console];
+const accessOf = (node?: RosterNode) => [node?.name, node?.bmc, node?.console, node?.keepPower];
 
 interface Parts {
   path: string;

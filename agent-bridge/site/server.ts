@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { chmod, rm } from "node:fs/promises";
 import { createServer, type Socket } from "node:net";
-import type { RosterNode } from "../../src/bridges/protocol/roster.ts";
+import type { RosterNode, SITE_POWER_TARGETS } from "../../src/bridges/protocol/roster.ts";
 import type { BmcControl } from "../bmc/handlers.ts";
 import type { SerialConsoles } from "../console/serial-over-lan.ts";
 import { CommandFailure } from "../handler.ts";
@@ -52,10 +52,17 @@ function find({ roster }: Parts, ident: string): RosterNode {
   );
 }
 
+/** The BMC of a node with `disable_power_off` may go down with its host, and could not switch it on again. */
+function withoutPowerOff(target: (typeof SITE_POWER_TARGETS)[number]): "on" | "reset" {
+  if (target === "on") return target;
+  if (target === "reboot") return "reset";
+  throw new CommandFailure("refused", "This node has disable_power_off set. Use on or reboot.");
+}
+
 async function serve(parts: Parts, request: SiteRequest, socket: Socket, signal: AbortSignal): Promise<void> {
   const { actions, bmcs, consoles, precedence } = parts;
   if (request.ask === "nodes") return void socket.end(line({ text: table(parts) }));
-  const { uuid: node, bmc, console: serial = bmc } = find(parts, request.node);
+  const { uuid: node, bmc, console: serial = bmc, keepPower } = find(parts, request.node);
   const run = { node, signal, resumed: undefined, checkpoint: async () => {} };
 
   if (request.ask === "status") {
@@ -67,7 +74,7 @@ async function serve(parts: Parts, request: SiteRequest, socket: Socket, signal:
     const { target, operator } = request;
     const args = {
       bmc,
-      target,
+      target: keepPower ? withoutPowerOff(target) : target,
       timeoutSeconds: target.startsWith("soft") ? SOFT_POWER_SECONDS : POWER_SECONDS,
     };
     const act = () => bmcs.handlers["power.set"](args, run);

@@ -25,10 +25,11 @@ test(
     const {
       site,
       bridges: [bridge],
-    } = await ownFleet(context, ["a"], { size: 2, settings });
+    } = await ownFleet(context, ["a"], { size: 3, settings });
     const [machine, witness] = [await site.prepare([]), await site.prepare([])];
     const run = (...args) => onSite(bridge, ...args).ended;
-    await until(async () => /sim-2 .* manageable +off/.test((await run("nodes")).stdout));
+    const alwaysOn = await site.prepare([], { disable_power_off: true });
+    await until(async () => /sim-3 .* manageable +off/.test((await run("nodes")).stdout));
     await bridge.cut();
     const restart = async () => {
       await bridge.kill();
@@ -39,6 +40,10 @@ test(
     await restart();
     expect(await run("power", machine.name)).toMatchObject({ code: 0, stdout: "power off\n" });
     expect(await run("power", machine.uuid, "on")).toMatchObject({ code: 0, stdout: "power on\n" });
+    expect(await run("power", alwaysOn.name, "off")).toMatchObject({
+      code: 1,
+      output: expect.stringContaining("has disable_power_off"),
+    });
     expect(await run("power", "nobody", "on")).toMatchObject({
       code: 1,
       output: expect.stringContaining("knows no node"),

@@ -58,7 +58,8 @@ async function describe({ env }: Context, node: Node, bridge: Bridge, all: Bridg
   const console =
     node.driver !== "ipmi" && info.ipmi_address ? ifComplete(() => readConsoleBmc(info)) : undefined;
   const watch = watchOf(node, bridge, all);
-  return [{ uuid, name, revision, provisionState, power: recordedPower(node), health, bmc, console, watch }];
+  const [power, keepPower] = [recordedPower(node), node.disable_power_off === true];
+  return [{ uuid, name, revision, provisionState, power, health, bmc, console, keepPower, watch }];
 }
 
 export async function rosterPage(

@@ -6,7 +6,7 @@ import { type Node, nodes } from "../nodes/store.ts";
 /** All that a roster depends on. The rest of a row can be large. */
 const COLUMNS = sql.raw(
   "uuid, name, revision, driver, driver_info, driver_secrets, power_interface, conductor_group, placement, " +
-    "work_bridge, provision_state, power_state, health, maintenance, fault",
+    "work_bridge, provision_state, power_state, health, maintenance, fault, disable_power_off",
 );
 
 const decode = (rows: Record<string, unknown>[]) => rows.map((row) => nodes.decode(row));

@@ -33,6 +33,8 @@ export const rosterNode = v.object({
   bmc,
   /** Its IPMI details, for the serial console, if `bmc` is of another protocol. */
   console: v.optional(bmc),
+  /** The node has `disable_power_off`. */
+  keepPower: v.optional(v.boolean()),
   /** Whether this bridge polls it, and what is news: a change from `power`, or any answer at all. */
   watch: v.nullable(v.picklist(["change", "recovery"])),
 });

@@ -93,12 +93,17 @@ function activate({ file, args, env }: Invocation): Session & { ready: Promise<D
   return { ready, end };
 }
 
+/** Opens a port that is within this process, as a simulated machine's is. Undefined for any other address. */
+export type OwnPorts = (address: string, signal: AbortSignal) => Duplex | undefined;
+
 export class SerialConsoles {
+  readonly #ownPorts: OwnPorts | undefined;
   readonly #bmcs: Pick<BmcControl, "serialConsole">;
   readonly #sessions = new Map<string, Session>();
   readonly #turns = new Turns();
 
-  constructor(bmcs: Pick<BmcControl, "serialConsole">) {
+  constructor(bmcs: Pick<BmcControl, "serialConsole">, ownPorts?: OwnPorts) {
+    this.#ownPorts = ownPorts;
     this.#bmcs = bmcs;
   }
 
@@ -110,6 +115,8 @@ export class SerialConsoles {
           "The serial console needs ipmi_address and an IPMI account in the node's driver_info.",
         );
       }
+      const own = this.#ownPorts?.(bmc.address, signal);
+      if (own) return own;
       await this.#sessions.get(node)?.end("Another session has taken the console over.");
       const invocation = await this.#bmcs.serialConsole(bmc, { signal });
       signal.throwIfAborted();

@@ -12,6 +12,7 @@ import { loadRackState, type MachineState, type RackState, saveRackState } from 
 import { startRedfishBmc } from "./redfish-bmc.ts";
 import type { Quirk } from "./redfish-quirks.ts";
 import { type BmcState, newBmcState } from "./redfish-state.ts";
+import { SerialPort } from "./serial-port.ts";
 
 export interface RackEvent {
   /** A machine's name, or `rack` for the image server. */
@@ -27,6 +28,8 @@ export interface RackOptions {
   stepMs?: number;
   /** How each machine's BMC misbehaves, by the machine's name. */
   quirks?: Record<string, Quirk[]>;
+  /** The BMCs speak plain HTTP, which spares a large test most of its CPU time. */
+  plainHttp?: boolean;
   /** Awaited after the action has taken effect, and before its answer is sent. */
   onEvent?: (event: RackEvent) => void | Promise<void>;
 }
@@ -46,7 +49,7 @@ export type SimulatedMachine = Pick<
   | "agent"
   | "restart"
   | "halt"
-> & { readonly driverInfo: Record<string, string>; readonly bmc: BmcState };
+> & { readonly driverInfo: Record<string, string>; readonly bmc: BmcState; readonly serial: SerialPort };
 
 export interface Rack {
   machines: SimulatedMachine[];
@@ -67,6 +70,7 @@ export async function startRack({
   stateFile,
   stepMs = 0,
   quirks,
+  plainHttp,
   onEvent,
 }: RackOptions): Promise<Rack> {
   const state: RackState = (stateFile === undefined ? undefined : loadRackState(stateFile)) ?? {
@@ -76,13 +80,17 @@ export async function startRack({
   while (state.machines.length < size) state.machines.push(newMachine(state.machines.length));
   state.agentCertificate ??= await createCertificate("Rackwire simulated agent");
 
+  const machines: (Machine & SimulatedMachine)[] = [];
   let bootUrl: string | undefined;
   const services: RackServices = {
     stepMs,
     agentCertificate: state.agentCertificate,
     bootUrl: () => bootUrl,
     save: () => stateFile !== undefined && saveRackState(stateFile, state),
-    announce: async (machine, type) => onEvent?.({ machine, type }),
+    async announce(machine, type) {
+      machines.find(({ name }) => name === machine)?.serial.announce(type);
+      await onEvent?.({ machine, type });
+    },
   };
   // A state file that cannot be written fails here, before anything listens.
   services.save();
@@ -93,7 +101,6 @@ export async function startRack({
   state.imagePort = imageServer.port;
 
   const servers: LoopbackServer[] = [imageServer];
-  const machines: (Machine & SimulatedMachine)[] = [];
   for (const [index, saved] of state.machines.slice(0, size).entries()) {
     const machine = new Machine(`sim-${index + 1}`, macAddress(index + 1), saved, services);
     const bmc = await startRedfishBmc({
@@ -102,7 +109,7 @@ export async function startRack({
       username: "admin",
       password: saved.password,
       port: saved.port,
-      tls: state.certificate,
+      tls: plainHttp ? undefined : state.certificate,
       macs: [machine.mac],
       state: saved.bmc,
       save: services.save,
@@ -110,7 +117,8 @@ export async function startRack({
     });
     saved.port = bmc.port;
     servers.push(bmc);
-    machines.push(Object.assign(machine, { driverInfo: bmc.driverInfo, bmc: saved.bmc }));
+    const serial = new SerialPort(machine);
+    machines.push(Object.assign(machine, { driverInfo: bmc.driverInfo, bmc: saved.bmc, serial }));
   }
   services.save();
   for (const machine of machines) machine.carryOn();

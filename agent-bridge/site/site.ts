@@ -5,7 +5,7 @@ import { ON_SITE_FEATURE, type Peer } from "../../src/bridges/protocol/roster.ts
 import { CREDENTIALS_FEATURE } from "../../src/bridges/protocol/tunnel.ts";
 import type { BmcControl } from "../bmc/handlers.ts";
 import type { BridgeConfig } from "../config.ts";
-import { SerialConsoles } from "../console/serial-over-lan.ts";
+import { type OwnPorts, SerialConsoles } from "../console/serial-over-lan.ts";
 import type { Log } from "../log.ts";
 import { Poller } from "../power-sync/poller.ts";
 import { Precedence } from "../power-sync/precedence.ts";
@@ -28,19 +28,20 @@ interface Parts {
   bmcs: BmcControl;
   uplink: Uplink;
   provisioning: Pick<Provisioning, "peers" | "discovery"> | undefined;
+  ownPorts?: OwnPorts | undefined;
   log: Log;
   /** Has the bridge stop this part when it stops. */
   started<Part extends { stop(): Promise<void> }>(part: Part): Part;
 }
 
-export async function startSite({ config, bmcs, uplink, provisioning, log, started }: Parts) {
+export async function startSite({ config, bmcs, uplink, provisioning, ownPorts, log, started }: Parts) {
   const directory = siteDirectory(config.state_dir);
   await mkdir(directory, { recursive: true, mode: 0o700 });
   await chmod(directory, 0o700);
   const onPeers = (others: Peer[]) => provisioning?.peers.set(others);
   const onDiscovery = (on: boolean) => provisioning?.discovery.turn(on);
   const precedence = new Precedence();
-  const consoles = started(new SerialConsoles(bmcs));
+  const consoles = started(new SerialConsoles(bmcs, ownPorts));
   const roster = started(
     await Roster.open({
       path: join(directory, "roster"),

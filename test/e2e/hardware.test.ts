@@ -17,7 +17,7 @@ afterAll(() => rmSync(programs, { recursive: true }));
 
 /** The tests that need a quirk come first, and take these machines. */
 const quirks = { "sim-1": ["raid-needs-restart", "silent-during-update"], "sim-2": ["power-and-boot-only"] };
-const site = useSite({ size: 8, quirks, settings: { automated_clean: false } });
+const site = useSite({ size: 9, quirks, settings: { automated_clean: false } });
 const { rackwire } = site;
 
 beforeAll(() => site.allow({ image_sources: ["127.0.0.1/32", "file:///"] }));
@@ -113,6 +113,44 @@ test("BIOS settings are cached with their registry, checked against it, applied 
   ]);
   expect(last_error).toContain("invalid value for setting(s): BootDelaySeconds, SystemModelName.");
   expect(machine.bmc.pendingBios).toEqual({});
+});
+
+test("the BMC's steps run before, under and after a deployment's agent, and in a servicing", async () => {
+  const machine = await site.prepare();
+  const files = await serve(({ path }) => ({ json: { component: "bios", version: path.slice(1) } }));
+  const flash = (version) =>
+    step("firmware.update", { settings: [{ component: "bios", url: `${files.url}/${version}` }] });
+  const delay = (value) =>
+    step("bios.apply_configuration", { settings: [{ name: "BootDelaySeconds", value }] });
+  const raid_config = { logical_disks: [{ raid_level: "1", size_gb: 100, is_root_volume: true }] };
+  const ACTIVE = { provision_state: "active", last_error: null };
+  const state = async () => {
+    await until(() => machine.booted);
+    const { bios, firmware, volumes } = machine.bmc;
+    const boots = machine.events.splice(0).filter((type) => type === "boot-disk").length;
+    return [bios.BootDelaySeconds, firmware.bios, Object.keys(volumes).length, boots];
+  };
+
+  const deploy_steps = [
+    { ...step("bios.factory_reset"), priority: 120 },
+    { ...step("management.clear_secure_boot_keys"), priority: 110 },
+    { ...step("raid.apply_configuration", { raid_config }), priority: 90 },
+    { ...flash("2.0"), priority: 70 },
+    { ...delay(9), priority: 35 },
+  ];
+  expect(await rackwire.provision(machine.name, "active", { deploy_steps })).toMatchObject(ACTIVE);
+  // The instance starts once, and only after it has been given its networks.
+  await until(() => machine.booted);
+  expect(machine.events.slice(-4)).toEqual(["power-off", "boot-device:disk", "power-on", "boot-disk"]);
+  expect([await state(), machine.bmc.secureBootKeys]).toEqual([[9, "2.0", 1, 1], false]);
+
+  const service = (...service_steps) => rackwire.provision(machine.name, "service", { service_steps });
+  expect(await service(delay(7), flash("3.0"))).toMatchObject(ACTIVE);
+  expect(machine.events).not.toContain("lookup");
+  expect((await state()).slice(0, 3)).toEqual([7, "3.0", 1]);
+  expect(await service(step("raid.delete_configuration"), delay(6))).toMatchObject(ACTIVE);
+  expect(machine.events).toContain("lookup");
+  expect(await state()).toEqual([6, "3.0", 0, 1]);
 });
 
 test("boot mode, secure boot, NMI and indicators reach the machine", async () => {
@@ -217,7 +255,7 @@ test("event subscriptions are made, read and deleted through vendor passthru", a
 });
 
 test("IPMI's vendor methods, its send_raw step and NMI reach ipmitool", async () => {
-  const script = `#!/bin/sh\necho "$*" | sed 's/.* -E //' >>'${programs}/calls'\necho Chassis Power is off`;
+  const script = `#!/bin/sh\necho "$* $IPMI_SCRIPT" | sed 's/.* -E //; s/ $//' >>'${programs}/calls'\necho Chassis Power is off`;
   writeFileSync(`${programs}/ipmitool`, script, { mode: 0o755 });
   const socket = createSocket("udp4").on("message", (data, from) =>
     socket.send(data, from.port, from.address),
@@ -238,9 +276,14 @@ test("IPMI's vendor methods, its send_raw step and NMI reach ipmitool", async ()
   expect(await clean(node, [step("vendor.send_raw", { raw_bytes: "0x30 0x02" })])).toMatchObject(CLEANED);
   const calls = readFileSync(`${programs}/calls`, "utf8").split("\n");
   expect(calls.filter((call) => /raw|reset|diag/.test(call))).toEqual([
-    "raw 0x06 0x01 0x08",
+    "exec /dev/stdin raw 0x06 0x01 0x08",
     "bmc reset cold",
     "chassis power diag",
-    "raw 0x30 0x02",
+    "exec /dev/stdin raw 0x30 0x02",
   ]);
+  const held = await clean(node, [
+    step("deploy.hold"),
+    step("vendor.send_raw", { raw_bytes: "6 0x47 0x70" }),
+  ]);
+  expect(held.driver_internal_info.clean_steps[1].args).toEqual({ raw_bytes: "******" });
 });

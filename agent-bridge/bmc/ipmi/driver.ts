@@ -30,11 +30,13 @@ export class IpmiDriver implements BmcDriver {
   readonly #bmc: IpmiBmc;
   readonly #run: (...command: string[]) => Promise<string>;
   readonly #runOnce: (...command: string[]) => Promise<string>;
+  readonly #runSecretly: (...command: string[]) => Promise<string>;
 
   constructor(ipmitool: Ipmitool, bmc: IpmiBmc, signal: AbortSignal) {
     this.#bmc = bmc;
     this.#run = (...command) => ipmitool.run(bmc, command, signal);
     this.#runOnce = (...command) => ipmitool.run(bmc, command, signal, { once: true });
+    this.#runSecretly = (...command) => ipmitool.run(bmc, command, signal, { once: true, isSecret: true });
   }
 
   /** The boot flags tell what was asked for the next boot, not the firmware's mode, so that is unknown. */
@@ -63,8 +65,9 @@ export class IpmiDriver implements BmcDriver {
     await this.#runOnce("chassis", "power", "diag");
   }
 
+  /** They may set a password. */
   async sendRaw(bytes: number[]) {
-    await this.#runOnce("raw", ...inHex(bytes));
+    await this.#runSecretly("raw", ...inHex(bytes));
   }
 
   async resetBmc(warm: boolean) {

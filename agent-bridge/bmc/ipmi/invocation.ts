@@ -11,7 +11,11 @@ const BRIDGING_FLAGS = [
 ] as const;
 
 /** ipmitool reads the Kg key as raw bytes, and Node can only put UTF-8 in an environment. */
-const WITH_RAW_KEY = `key=$(printf "$KG_OCTAL."); export IPMI_KGKEY="\${key%.}"; exec "$@"`;
+const EXPORT_RAW_KEY = `key=$(printf "$KG_OCTAL."); export IPMI_KGKEY="\${key%.}"; `;
+/** Node's own pipes are sockets, which cannot be opened as /dev/stdin. */
+const SCRIPT_ON_STDIN = " exec /dev/stdin <<END\n$IPMI_SCRIPT\nEND";
+/** ipmitool drops the further words of a script's line, and says nothing. */
+const MOST_SCRIPT_WORDS = 64;
 
 export interface Invocation {
   file: string;
@@ -59,6 +63,7 @@ export function invocation(
   bmc: IpmiBmc,
   { address, cipherSuite }: { address: string; cipherSuite: number | undefined },
   command: string[],
+  isSecret = false,
 ): Invocation {
   const option = (flag: string, value: string | number | undefined) =>
     value === undefined ? [] : [flag, `${value}`];
@@ -79,14 +84,19 @@ export function invocation(
     // Without -v, it does not say why a session was refused.
     ...["-R", "2", "-N", "2", "-v", "-E"],
   ];
-  const env = { IPMI_PASSWORD: bmc.password ?? "" };
-  if (!bmc.hexKgKey) return { file: program, args: [...args, ...command], env };
-  const octal = keyBytes(bmc.hexKgKey).map((byte) => `\\${byte.toString(8).padStart(3, "0")}`);
-  return {
-    file: "/bin/sh",
-    args: ["-c", WITH_RAW_KEY, "sh", program, ...args, "-K", ...command],
-    env: { ...env, KG_OCTAL: octal.join("") },
-  };
+  const env: Invocation["env"] = { IPMI_PASSWORD: bmc.password ?? "" };
+  if (bmc.hexKgKey) {
+    args.push("-K");
+    env.KG_OCTAL = keyBytes(bmc.hexKgKey)
+      .map((byte) => `\\${byte.toString(8).padStart(3, "0")}`)
+      .join("");
+  }
+  const asScript = isSecret && command.length <= MOST_SCRIPT_WORDS;
+  if (asScript) env.IPMI_SCRIPT = command.join(" ");
+  else args.push(...command);
+  if (!bmc.hexKgKey && !asScript) return { file: program, args, env };
+  const shell = `${bmc.hexKgKey ? EXPORT_RAW_KEY : ""}exec "$@"${asScript ? SCRIPT_ON_STDIN : ""}`;
+  return { file: "/bin/sh", args: ["-c", shell, "sh", program, ...args], env };
 }
 
 /** Without the zeros at the end, which are only padding. */

@@ -36,8 +36,16 @@ export class Ipmitool {
     this.#retryDelaysMs = retryDelaysMs;
   }
 
-  /** The command's standard output. With `once`, it is not sent again if it may have been carried out. */
-  async run(bmc: IpmiBmc, command: string[], signal: AbortSignal, { once = false } = {}): Promise<string> {
+  /**
+   * The command's standard output. With `once`, it is not sent again if it may have been carried out.
+   * With `isSecret`, it stays off the command line.
+   */
+  async run(
+    bmc: IpmiBmc,
+    command: string[],
+    signal: AbortSignal,
+    { once = false, isSecret = false } = {},
+  ): Promise<string> {
     checkSettings(bmc);
     const address = await firstAnswering(
       await this.#allow.bmcAddresses(bmc.address, bmc.credential),
@@ -47,7 +55,7 @@ export class Ipmitool {
     const key = `${address} ${bmc.port}`;
     for (let retries = 0; ; retries++) {
       await this.#pacing.wait(key, signal);
-      const attempt = await this.#tryCipherSuites(bmc, address, command, signal);
+      const attempt = await this.#tryCipherSuites(bmc, address, command, isSecret, signal);
       const transient = "complaint" in attempt && TRANSIENT.test(attempt.complaint);
       this.#pacing.ended(key, transient);
       if ("output" in attempt) return attempt.output;
@@ -81,6 +89,7 @@ export class Ipmitool {
     bmc: IpmiBmc,
     address: string,
     command: string[],
+    isSecret: boolean,
     signal: AbortSignal,
   ): Promise<Attempt> {
     const key = `${address} ${bmc.port}`;
@@ -91,7 +100,7 @@ export class Ipmitool {
     let complaint = "";
     for (const cipherSuite of suites) {
       const attempt = await execute(
-        invocation(this.#program, bmc, { address, cipherSuite }, command),
+        invocation(this.#program, bmc, { address, cipherSuite }, command, isSecret),
         signal,
       );
       if ("output" in attempt) {

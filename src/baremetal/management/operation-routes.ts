@@ -4,6 +4,7 @@ import { BOOT_MODES, MEDIA_TYPES } from "../../bridges/protocol/commands.ts";
 import { invalid, notFound } from "../../errors.ts";
 import { readBody } from "../../http/body.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
+import type { JsonObject } from "../../json.ts";
 import { actionArguments, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList, object, string } from "../conventions/scalars.ts";
 import { bmcOf, managesBoot } from "../drivers/bmc-access.ts";
@@ -13,7 +14,6 @@ import { requireUnreserved } from "../nodes/draft.ts";
 import { askNode } from "../nodes/object.ts";
 import type { NodeStep } from "../provision/stored-work.ts";
 import { askBmc, logChange } from "./asking.ts";
-import { sealForStep } from "./step-secrets.ts";
 
 const MEDIA_SINCE = { since: 89 };
 /** Upstream applies the policy first, so a reader gets 403 at any version. */
@@ -35,8 +35,15 @@ const attachment = v.pipe(
 const usesRedfish = ({ node }: Found) => node.management_interface === "redfish";
 
 /** `method` is upstream's name for it. */
-async function operate(call: Call, found: Found, method: string, attempt: string, step: NodeStep) {
-  const how = usesRedfish(found) ? { steps: [step] } : { unsupported: method };
+async function operate(
+  call: Call,
+  found: Found,
+  method: string,
+  attempt: string,
+  step: NodeStep,
+  args?: JsonObject,
+) {
+  const how = usesRedfish(found) ? { steps: [step], args } : { unsupported: method };
   await askNode(call, found.node.uuid, "operate", { interface: "management", attempt, ...how });
 }
 
@@ -77,9 +84,8 @@ async function attachMedia(call: Call, found: Found): Promise<Response> {
   } = await readBody(call.request, attachment);
   if (source === "swift" && usesRedfish(found))
     throw invalid("There is no Swift. Set image_download_source to http or local.");
-  const sealedUrl = await sealForStep({ env: call.env, node: found.node }, image_url);
-  const step: NodeStep = { name: "attach-media", type, sealedUrl, relay: source === "local" };
-  await operate(call, found, "attach_virtual_media", `attach device ${type}`, step);
+  const step: NodeStep = { name: "attach-media", type, relay: source === "local" };
+  await operate(call, found, "attach_virtual_media", `attach device ${type}`, step, { image_url });
   return empty(204);
 }
 

@@ -1,7 +1,8 @@
+import * as v from "valibot";
 import type { BootMode, MediaType } from "../../bridges/protocol/commands.ts";
+import { givenArguments } from "../provision/given-arguments.ts";
 import type { StepContext, StepsOf } from "../provision/steps/step.ts";
 import { bmcStep, cachingStep, slowBmcStep } from "./bmc-step.ts";
-import { openForStep } from "./step-secrets.ts";
 
 /** A stored format: add to it, but change nothing in it. */
 export type ManagementStep =
@@ -10,7 +11,7 @@ export type ManagementStep =
   | { name: "secure-boot"; enabled: boolean }
   | { name: "secure-boot-keys"; to: "default" | "none" }
   | { name: "bmc-clock"; time?: string | undefined; offset?: string | undefined }
-  | { name: "attach-media"; type: MediaType; sealedUrl: string; relay: boolean }
+  | { name: "attach-media"; type: MediaType; relay: boolean }
   | { name: "detach-media"; types?: MediaType[] | undefined };
 
 const limits = ({ node, settings }: StepContext) => ({
@@ -55,9 +56,10 @@ export const managementSteps: StepsOf<ManagementStep> = {
   ),
 
   "attach-media": {
-    ...bmcStep("management.attach_virtual_media", async (context, bmc, { type, sealedUrl, relay }) =>
-      context.command("media.insert", { bmc, type, url: await openForStep(context, sealedUrl), relay }),
-    ),
+    ...bmcStep("management.attach_virtual_media", async (context, bmc, { type, relay }) => {
+      const { image_url: url } = await givenArguments(context, v.object({ image_url: v.string() }));
+      return context.command("media.insert", { bmc, type, url, relay });
+    }),
     timeoutSeconds: (settings) => settings.download_timeout_seconds,
   },
 

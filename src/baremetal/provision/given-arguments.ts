@@ -39,11 +39,12 @@ export async function givenArguments<Args>(
 const isSecretName = (name: unknown) =>
   typeof name === "string" && mask("", name.replace(/pwd/i, "password")) === MASK;
 
-/** Beyond the usual keys: a BIOS setting whose name says that it is a secret, and the content of a file. */
+/** Beyond the usual keys: a BIOS setting whose name says that it is a secret, the content of a file, and raw IPMI bytes. */
 function maskFurther(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(maskFurther);
   if (!isJsonObject(value)) return value;
-  const hides = (key: string) => key === "content" || (key === "value" && isSecretName(value.name));
+  const hides = (key: string) =>
+    key === "content" || key === "raw_bytes" || (key === "value" && isSecretName(value.name));
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [key, hides(key) ? MASK : maskFurther(item)]),
   );

@@ -21,6 +21,7 @@ async function setUp({ cases = "", fields = {}, silent = false, ...options } = {
   const ipmitool = `${directory}/ipmitool`;
   const script = `#!/bin/sh
 cd '${directory}'; echo "$*" >>calls; printf %s "$IPMI_PASSWORD" >password; printf %s "$IPMI_KGKEY" >key
+[ -z "$IPMI_SCRIPT" ] || cat /dev/stdin >>scripts
 case "$*" in
   ${cases}
   *"power status") echo "Chassis Power is $(cat power 2>/dev/null || echo off)";;
@@ -135,7 +136,7 @@ test.each([
 });
 
 test("sends NMI, a reset, raw bytes and a BMC reset", async () => {
-  const { send, power, commands } = await setUp();
+  const { send, power, commands, read } = await setUp();
   await power("on");
   await power("reset");
   await send("nmi.inject");
@@ -145,9 +146,17 @@ test("sends NMI, a reset, raw bytes and a BMC reset", async () => {
     "chassis power on",
     "chassis power reset",
     "chassis power diag",
-    "raw 0x06 0x01 0xff",
+    "exec /dev/stdin",
     "bmc reset cold",
   ]);
+  expect(String(read("scripts"))).toBe("raw 0x06 0x01 0xff\n");
+});
+
+test("raw bytes stay off the command line for as long as ipmitool reads them whole from a script", async () => {
+  const { send, commands, read } = await setUp({ fields: { hexKgKey: "ff0a" } });
+  for (const length of [63, 64]) await send("ipmi.raw", { bytes: Array(length).fill(7) });
+  expect(commands()).toEqual(["-K exec /dev/stdin", `-K raw${" 0x07".repeat(64)}`]);
+  expect(String(read("scripts"))).toBe(`raw${" 0x07".repeat(63)}\n`);
 });
 
 test.each([

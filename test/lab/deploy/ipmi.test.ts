@@ -1,9 +1,10 @@
 /** The IPMI driver against the real ipmitool and OpenIPMI's ipmi_sim (Debian: ipmitool, openipmi). */
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { invocation } from "../../../agent-bridge/bmc/ipmi/invocation.ts";
 import { answersIpmi } from "../../../agent-bridge/bmc/ipmi/probe.ts";
 import { control, ipmiBmc } from "../../agent-bridge/bmc/control.ts";
 import { eventually, scratchDirectory } from "../../agent-bridge/core-fixtures.ts";
@@ -111,6 +112,16 @@ test("restarts without a power cut, sends raw bytes, and tells what the BMC refu
   await expect(send("nmi.inject")).rejects.toThrow(/chassis power diag/);
   await expect(send("ipmi.reset", { warm: true })).rejects.toThrow(/bmc reset warm/);
   expect(await send("ipmi.reset", { warm: false })).toEqual({});
+});
+
+test("ipmitool reads the longest command that goes in a script whole", async () => {
+  const bmc = ipmiBmc((await startSimulator()).port);
+  const words = Array.from({ length: 63 }, (_, at) => `w${at}`);
+  const target = { address: "127.0.0.1", cipherSuite: 3 };
+  const { file, args, env } = invocation("ipmitool", bmc, target, ["echo", ...words], true);
+  expect(args).not.toContain("w0");
+  const output = execFileSync(file, args, { env: { PATH: process.env.PATH, ...env }, stdio: "pipe" });
+  expect(String(output).trim().split(" ")).toEqual(words);
 });
 
 test("calls a dead BMC unreachable", async () => {

@@ -7,7 +7,7 @@ import { UplinkPath } from "../../../src/bridges/protocol/uplink.ts";
 import * as schema from "../../../src/schema.ts";
 import { ADMIN, SYSTEM, signIn } from "../../support/identity.ts";
 import { useRackwire } from "../../support/rackwire.ts";
-import { useSite } from "../../support/site.ts";
+import { until, useSite } from "../../support/site.ts";
 
 const KEYS = "/rackwire/v1/keys";
 
@@ -31,8 +31,8 @@ it("knows every column that is named for secrets", () => {
   );
 });
 
-describe("in the middle of a deployment", () => {
-  const site = useSite();
+describe("in the middle of a deployment and of an operation", () => {
+  const site = useSite({ size: 2 });
   const { rackwire } = site;
 
   it("rotating, resealing and retiring loses no secret, and ends the old tokens", async () => {
@@ -42,6 +42,11 @@ describe("in the middle of a deployment", () => {
     const held = site.hold(machine, "outcome:agent.get-steps");
     await site.begin(machine, "active", { configdrive: { user_data: "still here" } });
     await held.reached();
+    const other = await site.prepare([]);
+    const image_url = `${site.rack.images.baseUrl}data.img?signature=hush`;
+    const inserting = site.hold(other, "outcome:media.insert");
+    await rackwire.ok("POST", `/v1/nodes/${other.name}/vmedia`, { device_type: "disk", image_url });
+    await inserting.reached();
 
     await whileStopped(rackwire, () => keys(rackwire, "rotate"));
     expect(await tokenStatus()).toBe(200);
@@ -57,6 +62,9 @@ describe("in the middle of a deployment", () => {
     const bridge = { auth: { Authorization: `Bearer ${site.bridge.config.token}` } };
     const drive = await rackwire.ok("GET", `${UplinkPath.configDrives}/${machine.uuid}`, undefined, bridge);
     expect(drive.files["openstack/latest/user_data"]).toBe("still here");
+    inserting.release();
+    await until(async () => (await site.node(other)).reservation === null);
+    expect([(await site.node(other)).last_error, other.bmc.usbImage]).toEqual([null, image_url]);
     held.release();
     expect(await rackwire.settled(machine.uuid)).toMatchObject({
       provision_state: "active",

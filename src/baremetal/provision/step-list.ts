@@ -73,8 +73,10 @@ function resolve(world: World, { kind, agent }: Sources, all: Map<string, Entry>
   const reserved = reservedOffer(chosen);
   if (reserved) return { offer: reserved, priority: 0 };
   const found = all.get(titleOfChosen(chosen));
-  const mayBeInBand = chosen.interface === "deploy" && usesAgent(world.node);
-  if (found && (mayBeInBand || !found.offer.inBand || chosen.interface === "raid")) return found;
+  const isAgents =
+    chosen.interface === "deploy" || (chosen.interface === "raid" && world.node.raid_interface === "agent");
+  const mayBeInBand = isAgents && usesAgent(world.node);
+  if (found && (mayBeInBand || !found.offer.inBand || isAgents)) return found;
   if (mayBeInBand && !agent) return { offer: undiscovered, priority: 0 };
   throw invalid(`node does not support this ${kind} step: ${titleOfChosen(chosen)}`);
 }

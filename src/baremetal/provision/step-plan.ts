@@ -16,6 +16,7 @@ import {
   finishAgent,
   isStranded,
   PURPOSES,
+  powerOff,
   releaseRamdisk,
   when,
 } from "./sequences.ts";
@@ -28,6 +29,7 @@ export interface StepPlan {
 }
 
 const LAST_WITH_AGENT = "deploy.tear_down_agent";
+const FIRST_FOR_TENANT = "deploy.switch_to_tenant_network";
 
 function list(entry: Entry, inRamdisk: boolean): ListedStep {
   const { offer, from: _from, args, ...named } = entry;
@@ -77,11 +79,15 @@ function planDeployment(world: World, sources: Sources): StepPlan {
         `deploy step ${titles[of]} needs the agent, so it needs a priority from 41 to 99, and ${CORE_STEP} turned on`,
       );
     }
-    plan.listed.push(list(entry, booted));
+    // A restart here must neither start the instance on the provisioning network, nor leave the agent on for the tenant's.
+    const isBetween =
+      last >= 0 && last < of && of < titles.indexOf(FIRST_FOR_TENANT) && !reservedOffer(entry);
+    plan.listed.push(list(entry, booted || (isBetween && !world.node.disable_power_off)));
     if (sources.agent && of <= core) continue;
     plan.steps.push(
       ...(wantsBoot ? bootAgent(world, "provisioning") : []),
       ...expand(world, "deploy", entry, of),
+      ...when(isBetween, ...powerOff(world).map((step) => ({ ...step, of }))),
     );
   }
   return plan;

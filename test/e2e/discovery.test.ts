@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { NO_ANSWER, post, report } from "../support/inspection.ts";
 import { until, useSite } from "../support/site.ts";
 
-const site = useSite({ size: 2, settings: { auto_discovery: true, auto_discovery_max_nodes: 4 } });
+const site = useSite({ size: 3, settings: { auto_discovery: true, auto_discovery_max_nodes: 4 } });
 const { rackwire } = site;
 
 const script = async (path) => (await fetch(site.bootUrl + path)).text();
@@ -58,4 +58,27 @@ test("a flood of made-up machines stops at the limit", async () => {
   );
   expect(answers.map(({ status }) => status).sort()).toEqual([202, 202, 429, 429, 429, 429]);
   expect(await count()).toBe(before + 2);
+});
+
+test("a node with no port boots as an unknown machine does, and is known by its BMC's address", async () => {
+  const machine = site.takeMachine();
+  await rackwire.enrol({
+    name: machine.name,
+    driver: "redfish",
+    driver_info: { ...machine.driverInfo, ipmi_address: "192.0.2.78" },
+    inspect_interface: "agent",
+    management_interface: "noop",
+  });
+  await rackwire.provision(machine.name, "manage");
+  machine.fault = "no-boot";
+  await site.begin(machine, "inspect");
+  await until(async () => (await site.node(machine)).provision_state === "inspect wait");
+  expect(machine.power).toBe("on");
+  expect(await script(`/discover/${machine.mac.replaceAll(":", "-")}`)).toContain("kernel");
+  const sent = report([machine.mac]);
+  sent.inventory.bmc_address = "192.0.2.78";
+  await post(site, sent);
+  expect((await nodeWith(machine.mac)).name).toBe(machine.name);
+  await until(async () => (await site.node(machine)).provision_state === "manageable");
+  expect(machine.power).toBe("off");
 });

@@ -181,3 +181,15 @@ test("an unknown machine is not discovered unless that is switched on", async ()
   expect(await (await fetch(`${site.bootUrl}/boot.ipxe`)).text()).not.toContain("discover");
   expect(await (await fetch(`${site.bootUrl}/discover/02-00-00-00-dd-01`)).text()).not.toContain("kernel");
 });
+
+test("an inspection whose agent never reports times out, says what was last seen, and switches off", async () => {
+  await site.configure({ ramdisk_callback_timeout_seconds: 1 });
+  const machine = await site.prepare([], IN_BAND);
+  machine.fault = "no-boot";
+  expect(await rackwire.provision(machine.name, "inspect")).toMatchObject({
+    provision_state: "inspect failed",
+    inspection_started_at: null,
+    last_error: expect.stringMatching(/Timeout reached after 1 s\. \w/),
+  });
+  expect(machine.power).toBe("off");
+});

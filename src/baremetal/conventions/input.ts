@@ -62,6 +62,14 @@ export function patchedFields<Own extends Fields>(
   return touched;
 }
 
+/** The patch that gives fields these values. Undefined removes one. */
+export const settingPatch = (values: JsonObject): Operation[] =>
+  Object.entries(values).map(([name, value]) => ({
+    op: value === undefined ? "remove" : "add",
+    path: `/${name}`,
+    value,
+  }));
+
 /** The values that the patch changes. Removing a field brings back its initial value. */
 export function applyPatch<Own extends Fields>(
   resource: Resource<Own>,

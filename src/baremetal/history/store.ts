@@ -12,7 +12,7 @@ export const history = new Resource({
   fields: {
     uuid: text({ unique: true, summary: true }),
     node_uuid: text({ internal: true, index: true, references: () => nodes.table.uuid }),
-    severity: choice<"INFO" | "ERROR">("INFO", { summary: true }),
+    severity: choice<"INFO" | "WARNING" | "ERROR">("INFO", { summary: true }),
     event: text({ summary: true }),
     event_type: text(),
     conductor: optionalText(),

@@ -3,10 +3,8 @@ import * as v from "valibot";
 import { isJsonObject, type JsonObject } from "../../json.ts";
 import { object } from "../conventions/scalars.ts";
 
-/** In the order of the list form of `args`. One that ends in `?` may be left out. */
-type Signatures = Record<string, string>;
-
-const CONDITIONS: Signatures = {
+/** Parameters are in the order of the list form of `args`. One that ends in `?` may be left out. */
+const CONDITIONS = {
   eq: "values force_strings?",
   lt: "values force_strings?",
   gt: "values force_strings?",
@@ -20,7 +18,7 @@ const CONDITIONS: Signatures = {
   "one-of": "value values?",
 };
 
-const ACTIONS: Signatures = {
+const ACTIONS = {
   fail: "msg",
   log: "msg level?",
   "set-attribute": "path value",
@@ -39,25 +37,49 @@ const ACTIONS: Signatures = {
   "api-call": "url headers? proxies? timeout? retries? backoff_factor?",
 };
 
+export type ConditionName = keyof typeof CONDITIONS;
+export type ActionName = keyof typeof ACTIONS;
 type Operands = unknown[] | JsonObject;
 
-/** What is wrong with an operation's arguments, if anything. */
-function argumentFault(signature: string, args: Operands): string | undefined {
-  const parameters = signature.split(" ");
-  const names = parameters.map((each) => each.replace("?", ""));
-  const given = isJsonObject(args) ? Object.keys(args) : names.slice(0, args.length);
-  const missing = parameters.filter((each) => !each.endsWith("?") && !given.includes(each));
-  if (missing.length > 0) return `missing required argument(s): ${missing.join(", ")}`;
-  const unexpected = given.filter((each) => !names.includes(each));
-  return unexpected.length > 0 ? `unexpected argument(s): ${unexpected.join(", ")}` : undefined;
+interface Operation {
+  op: string;
+  args: Operands;
+  loop?: Operands | undefined;
 }
 
-const fitting = <Operation extends { op: string; args: Operands }>(signatures: Signatures) =>
-  v.rawCheck<Operation>(({ dataset, addIssue }) => {
-    if (!dataset.typed) return;
-    const { op, args } = dataset.value;
-    const fault = argumentFault(signatures[op.replace("!", "")] ?? "", args);
-    if (fault) addIssue({ message: `${op}: ${fault}` });
+const SIGNATURES: Record<string, string> = { ...CONDITIONS, ...ACTIONS };
+const parametersOf = ({ op }: Operation) => (SIGNATURES[op.replace("!", "")] ?? "").split(" ");
+
+export function namedArguments(operation: Operation): JsonObject {
+  const { args } = operation;
+  if (isJsonObject(args)) return args;
+  const names = parametersOf(operation).map((each) => each.replace("?", ""));
+  // Upstream's manual has also spread a comparison's values out, as in `eq: [1, 2]`.
+  if (names[0] === "values" && args.length > 0 && !Array.isArray(args[0])) return { values: args };
+  return Object.fromEntries(names.slice(0, args.length).map((name, at) => [name, args[at]]));
+}
+
+/** The item of each round. Without a loop there is one round, with no item. */
+export function roundsOf({ loop = [] }: Operation): unknown[] {
+  if (Object.keys(loop).length === 0) return [undefined];
+  return Array.isArray(loop) ? loop : [loop];
+}
+
+/** What is wrong with an operation's arguments, if anything. */
+function argumentFault(operation: Operation): string | undefined {
+  const [parameters, args] = [parametersOf(operation), namedArguments(operation)];
+  const given = Object.keys(args);
+  const missing = parameters.filter((each) => !each.endsWith("?") && !given.includes(each));
+  if (missing.length > 0) return `missing required argument(s): ${missing.join(", ")}`;
+  const unexpected = given.filter((name) => !parameters.some((each) => each.replace("?", "") === name));
+  if (unexpected.length > 0) return `unexpected argument(s): ${unexpected.join(", ")}`;
+  return Object.keys(args.proxies ?? {}).length > 0 ? "a Worker cannot use proxies" : undefined;
+}
+
+const fitting = <Checked extends Operation>() =>
+  v.rawCheck<Checked>(({ dataset, addIssue }) => {
+    const fault = dataset.typed && argumentFault(dataset.value);
+    if (fault) addIssue({ message: `${dataset.value.op}: ${fault}` });
   });
 
 const operands = v.union([v.array(v.unknown()), object]);
@@ -69,12 +91,13 @@ export const condition = v.pipe(
     ...operation,
     multiple: v.optional(v.picklist(["any", "all", "first", "last"]), "any"),
   }),
-  fitting(CONDITIONS),
+  fitting(),
 );
 
 export const action = v.pipe(
-  v.object({ op: v.picklist(Object.keys(ACTIONS)), ...operation }),
-  fitting(ACTIONS),
+  // `Object.keys` forgets the keys' type.
+  v.object({ op: v.picklist(Object.keys(ACTIONS) as ActionName[]), ...operation }),
+  fitting(),
 );
 
 export type Condition = v.InferOutput<typeof condition>;

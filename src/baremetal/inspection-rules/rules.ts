@@ -4,7 +4,9 @@ import { invalid } from "../../errors.ts";
 import { parseJson } from "../../json.ts";
 import { open, seal } from "../../secrets/sealing.ts";
 import { type Collection, type OwnOf, unowned } from "../conventions/collection.ts";
-import type { Action, Condition } from "./operations-schema.ts";
+import { Budget } from "./budget.ts";
+import { type Action, type Condition, namedArguments, roundsOf } from "./operations-schema.ts";
+import { findsMatch } from "./regex.ts";
 import { type InspectionRule, inspectionRules } from "./store.ts";
 
 type Operations = Pick<InspectionRule, "conditions" | "actions">;
@@ -30,6 +32,16 @@ function viewOperation({ op, args, ...looping }: Action | Condition) {
   return Object.keys(looping.loop ?? []).length > 0 ? { op, args, ...looping } : { op, args };
 }
 
+/** A loop may fill fields into one, so that is checked only when it runs. */
+function tryRegexes(conditions: Condition[]): void {
+  const budget = new Budget();
+  for (const condition of conditions) {
+    const { regex } = namedArguments(condition);
+    if (typeof regex === "string" && roundsOf(condition)[0] === undefined)
+      findsMatch(regex, "", "part", budget);
+  }
+}
+
 export const inspectionRuleCollection: Collection<OwnOf<typeof inspectionRules>> = {
   ...names,
   custody: unowned(names),
@@ -49,6 +61,7 @@ export const inspectionRuleCollection: Collection<OwnOf<typeof inspectionRules>>
     const { call, row, before } = edit;
     if (before?.sensitive && !row.sensitive)
       throw invalid("Inspection rules cannot have the sensitive flag unset.");
+    if (edit.changes.conditions) tryRegexes(row.conditions);
     if (!row.sensitive) return;
     const operations: Operations = { conditions: row.conditions, actions: row.actions };
     const secrets = await seal(call.env, sealedFor(row), JSON.stringify(operations));

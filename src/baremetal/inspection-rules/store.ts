@@ -41,3 +41,10 @@ export const ruleOutlines = (limit: number): Query<InspectionRule[]> => ({
   statement: sql`select uuid, revision, description, priority, phase, sensitive
     from ${inspectionRules.table} order by id limit ${limit}`,
 });
+
+/** In characters, with an allowance for each rule's other fields. */
+export const sizeOfRules: Query<number> = {
+  statement: sql`select total(length(conditions) + length(actions) + coalesce(length(secrets), 0) + 1000) as size
+    from ${inspectionRules.table}`,
+  decode: ([row]) => Number(row?.size),
+};

@@ -32,6 +32,7 @@ const facts = v.object({
     ),
   }),
   plugin_data: v.object({
+    pci_devices: v.nullish(v.array(v.object({ vendor_id: word, product_id: word }))),
     root_disk: v.nullish(disk),
     lldp_raw: v.nullish(v.pipe(object, v.record(v.string(), v.nullable(tlvs)))),
   }),

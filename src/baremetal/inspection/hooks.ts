@@ -2,6 +2,7 @@
 import type { JsonObject } from "../../json.ts";
 import { readCapabilities } from "../drivers/instance-info.ts";
 import { withCapabilities } from "./capabilities.ts";
+import { nestRows } from "./extra-hardware.ts";
 import type { Facts } from "./facts.ts";
 import type { Findings } from "./findings.ts";
 import { keepLldp, linkPorts, placePorts } from "./port-hooks.ts";
@@ -25,7 +26,7 @@ function setProperties({ draft }: Findings, found: JsonObject): void {
   draft.set({ properties: { ...draft.node.properties, ...Object.fromEntries(known) } });
 }
 
-function setCapabilities({ draft }: Findings, found: Record<string, string>): void {
+function setCapabilities({ draft }: Findings, found: Record<string, string | undefined>): void {
   draft.set({ properties: withCapabilities(draft.node.properties, found) });
 }
 
@@ -55,6 +56,21 @@ export const hooks: Record<HookName, (findings: Findings, facts: Facts, isInBand
   "cpu-capabilities"(findings, { inventory }) {
     const present = Object.entries(CPU_CAPABILITIES).filter(([flag]) => inventory.cpu?.flags?.includes(flag));
     setCapabilities(findings, Object.fromEntries(present.map(([, name]) => [name, "true"])));
+  },
+
+  "pci-devices"(findings, { plugin_data: { pci_devices } }) {
+    const aliases = findings.draft.settings.inspection_pci_aliases;
+    const found = pci_devices?.map((each) => aliases[`${each.vendor_id}:${each.product_id}`]);
+    if (!found) return;
+    for (const alias of Object.values(aliases)) {
+      const count = found.filter((each) => each === alias).length;
+      setCapabilities(findings, { [alias]: count > 0 ? String(count) : undefined });
+    }
+  },
+
+  "extra-hardware"(findings) {
+    const { data, ...others } = findings.pluginData;
+    if (Array.isArray(data)) findings.pluginData = { ...others, extra: nestRows(data) };
   },
 
   "parse-lldp": keepLldp,

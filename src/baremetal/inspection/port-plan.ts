@@ -2,8 +2,9 @@
 import { and, ne, or } from "drizzle-orm";
 import { conflict, invalid } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
+import { PlatformLimit } from "../../limits.ts";
 import { isAmong } from "../../resources/page.ts";
-import { applyPatch, parseCreate } from "../conventions/input.ts";
+import { applyPatch, parseCreate, settingPatch } from "../conventions/input.ts";
 import { MAX_VERSION } from "../conventions/versions.ts";
 import { refreshVifs } from "../networking/binding.ts";
 import { nicsOf } from "../networking/nics.ts";
@@ -53,11 +54,7 @@ export class PortPlan {
 
   /** Undefined gives a field its default. */
   edit({ uuid }: Port, values: JsonObject): void {
-    const patch = Object.entries(values).map(([name, value]) => ({
-      op: value === undefined ? ("remove" as const) : ("add" as const),
-      path: `/${name}`,
-      value,
-    }));
+    const patch = settingPatch(values);
     this.all = this.all.map((port) => {
       if (port.uuid !== uuid) return port;
       const changes = applyPatch(ports, port, patch, MAX_VERSION);
@@ -67,7 +64,11 @@ export class PortPlan {
         throw invalid("physical_network cannot be changed while the port belongs to a portgroup.");
       if (changes.pxe_enabled && !this.mayBoot(port))
         throw conflict(`Port group ${port.portgroup_uuid} doesn't support standalone ports.`);
-      return { ...port, ...changes };
+      const edited = { ...port, ...changes };
+      // The database would refuse the whole change, on every attempt.
+      if (new TextEncoder().encode(JSON.stringify(edited)).length > PlatformLimit.rowBytes)
+        throw invalid(`Port ${uuid} would be larger than the limit of ${PlatformLimit.rowBytes} bytes.`);
+      return edited;
     });
   }
 

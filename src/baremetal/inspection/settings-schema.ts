@@ -11,6 +11,8 @@ const HOOKS = [
   "root-device",
   "boot-mode",
   "cpu-capabilities",
+  "pci-devices",
+  "extra-hardware",
   "parse-lldp",
   "local-link-connection",
   "physical-network",
@@ -51,6 +53,17 @@ export const inspectionSettings = {
     v.record(cidr, v.pipe(v.string(), v.nonEmpty(), v.maxLength(64))),
     {},
   ),
+  inspection_pci_aliases: v.optional(
+    v.record(
+      v.pipe(
+        v.string(),
+        v.regex(/^[\da-f]{4}:[\da-f]{4}$/, "expected a vendor and a product like 10de:20b5"),
+      ),
+      v.pipe(v.string(), v.regex(/^[\w.-]{1,64}$/, "expected a capability's name")),
+    ),
+    {},
+  ),
+  inspection_rules_mask_secrets: v.optional(v.picklist(["always", "sensitive", "never"]), "always"),
   auto_discovery: v.optional(v.boolean(), false),
   auto_discovery_driver: v.optional(v.picklist([...hardwareTypes.keys()]), "redfish"),
   /** Of those that are still in `enroll`. Anyone on a provisioning network can make machines up. */

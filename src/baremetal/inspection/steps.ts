@@ -26,11 +26,10 @@ export const inspectSteps: StepsOf<InspectStep> = {
     label: () => ({ interface: "inspect", step: "process_inventory" }),
     timeoutSeconds: () => BRIEF_STEP_SECONDS,
     timeoutAdvice: "Check the control plane's log.",
-    run: async () => ({ apply: processAgentReport }),
+    run: processAgentReport,
   },
 
-  "inspect-redfish": bmcStep("inspect.inspect_hardware", async ({ command }, bmc) => {
-    const report = redfishReport(await command("inventory.get", { bmc }));
-    return { apply: (draft) => processReport(draft, report, false) };
-  }),
+  "inspect-redfish": bmcStep("inspect.inspect_hardware", async (context, bmc) =>
+    processReport(context, redfishReport(await context.command("inventory.get", { bmc })), false),
+  ),
 };

@@ -16,7 +16,11 @@ function wanted({ node }: Draft, change: TraitChange): string[] {
 
 export function changeTraits(draft: Draft, change: TraitChange): void {
   requireUnreserved(draft);
-  const traits = [...new Set(wanted(draft, change))].sort();
+  setTraits(draft, wanted(draft, change));
+}
+
+export function setTraits(draft: Draft, names: string[]): void {
+  const traits = [...new Set(names)].sort();
   if (traits.length > MOST_TRAITS) {
     throw invalid(
       `Could not modify traits for node ${draft.node.uuid} as it would exceed the maximum number of traits per node (${traits.length} vs. ${MOST_TRAITS})`,

@@ -13,6 +13,8 @@ test.each([
   [{ actions: [{ op: "log", args: { msg: "x", volume: 11 } }] }],
   [{ conditions: [{ op: "!!eq", args: [[1, 1]] }] }],
   [{ conditions: [{ op: "!in-net", args: { address: "x" } }] }],
+  [{ conditions: [{ op: "matches", args: ["x", "(?!y)"] }] }],
+  [{ actions: [{ op: "api-call", args: { url: "http://127.0.0.1/", proxies: { http: "x" } } }] }],
   [{ priority: 10_000 }],
   [{ phase: "early" }],
 ])("%j is refused", async (fields) => {

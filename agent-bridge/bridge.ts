@@ -3,6 +3,7 @@
 import { mkdir } from "node:fs/promises";
 import manifest from "../package.json" with { type: "json" };
 import { AGENT_STEPS_FEATURE } from "../src/bridges/protocol/agent-commands.ts";
+import { BOOT_FEATURE } from "../src/bridges/protocol/boot-commands.ts";
 import { INSPECTION_FEATURE } from "../src/bridges/protocol/inspection.ts";
 import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
 import { SWITCHES_FEATURE } from "../src/bridges/protocol/switch-commands.ts";
@@ -11,6 +12,7 @@ import { AllowList } from "./allow-list.ts";
 import { startBmcControl } from "./bmc/handlers.ts";
 import type { BridgeConfig } from "./config.ts";
 import { ConfigError } from "./config-file.ts";
+import type { OwnPorts } from "./console/serial-over-lan.ts";
 import { credentialResolver } from "./credentials/resolver.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { errorCode } from "./http-failure.ts";
@@ -36,7 +38,7 @@ export interface Bridge {
   stop(): Promise<void>;
 }
 
-export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridge> {
+export async function startBridge(config: BridgeConfig, log: Log, ownPorts?: OwnPorts): Promise<Bridge> {
   const stops: (() => Promise<void>)[] = [];
   let stopped: Promise<void> | undefined;
   const stopInReverse = async () => {
@@ -58,16 +60,21 @@ export async function startBridge(config: BridgeConfig, log: Log): Promise<Bridg
     const allow = new AllowList({ ...config.allow, credentials: config.credentials });
     const uplink = new Uplink(config);
     const reporter = started(new Reporter(uplink, log));
-    const provisioning = config.netboot && started(await startProvisioning({ config, allow, uplink, log }));
+    const provisioning =
+      config.netboot &&
+      started(
+        await startProvisioning({ config, allow, uplink, report: (report) => reporter.post(report), log }),
+      );
     const resolve = credentialResolver(config.credentials);
     const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay }));
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
-    const site = await startSite({ config, bmcs, uplink, provisioning, log, started });
+    const site = await startSite({ config, bmcs, uplink, provisioning, ownPorts, log, started });
     const dispatcher = started(
       new Dispatcher({
         handlers: {
           ...bmcs.handlers,
           ...provisioning?.handlers,
+          ...provisioning?.mediaHandlers(bmcs.handlers),
           ...ovn?.handlers,
           ...(config.switches && switchHandlers(config.switches)),
         },
@@ -126,13 +133,17 @@ function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig, url:
     [OVN_FEATURE]: ovn !== undefined,
     [AGENT_STEPS_FEATURE]: netboot !== undefined,
     [INSPECTION_FEATURE]: netboot !== undefined,
+    [BOOT_FEATURE]: netboot !== undefined,
     [SWITCHES_FEATURE]: switches !== undefined,
   };
   return {
     type: "hello",
     protocol: PROTOCOL_VERSION,
     software: VERSION,
-    hardwareTypes: [...new Set(hardware_types)],
+    // To a bridge, a Dell is one more Redfish machine.
+    hardwareTypes: [...new Set(hardware_types)].flatMap((type) =>
+      type === "redfish" ? [type, "idrac"] : [type],
+    ),
     netboot: netboot && { defaultRamdisk: netboot.ramdisk !== undefined, url },
     features: Object.entries(features).flatMap(([name, isOn]) => (isOn ? [name] : [])),
   };

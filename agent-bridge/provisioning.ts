@@ -1,6 +1,6 @@
-/** Puts together all that deploys a machine: the image cache, the boot server, DHCP and the agent's client. */
-
+/** Puts together all that deploys a machine: the image cache, the boot server, media, DHCP and the agent's client. */
 import { join } from "node:path";
+import type { Report } from "../src/bridges/protocol/uplink.ts";
 import type { AllowList } from "./allow-list.ts";
 import type { Relay } from "./bmc/images.ts";
 import type { BridgeConfig } from "./config.ts";
@@ -8,12 +8,15 @@ import type { Handlers } from "./handler.ts";
 import { ImageCache } from "./images/cache.ts";
 import { FileStore } from "./images/store.ts";
 import type { Log } from "./log.ts";
+import { type Drives, type MediaCommandName, mediaHandlers } from "./media/handlers.ts";
+import { MediaShelf } from "./media/shelf.ts";
 import { startBootServer } from "./netboot/boot-server.ts";
 import { BootTargets } from "./netboot/boot-targets.ts";
 import { startDhcp } from "./netboot/dhcp.ts";
 import { Discovery } from "./netboot/discovery.ts";
-import { netbootHandlers } from "./netboot/handlers.ts";
+import { type NetbootCommandName, netbootHandlers } from "./netboot/handlers.ts";
 import { BootPeers } from "./netboot/peers.ts";
+import { BootStages } from "./netboot/stages.ts";
 import { type AgentCommandName, agentHandlers } from "./ramdisk/handlers.ts";
 import type { Uplink } from "./uplink.ts";
 
@@ -21,11 +24,14 @@ interface Parts {
   config: BridgeConfig;
   allow: AllowList;
   uplink: Uplink;
+  report(report: Report): void;
   log: Log;
 }
 
 export interface Provisioning {
-  handlers: Handlers<"image.cache" | "netboot.set" | "netboot.locate" | "netboot.clear" | AgentCommandName>;
+  handlers: Handlers<"image.cache" | NetbootCommandName | AgentCommandName>;
+  /** These use the BMC's own commands. */
+  mediaHandlers(drives: Drives): Handlers<MediaCommandName>;
   /** The boot server, as machines see it. */
   url: string;
   peers: BootPeers;
@@ -40,8 +46,11 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
   if (!config) throw new Error("Provisioning needs a [netboot] table in the bridge's config.");
 
   const store = await FileStore.open(join(state, "images"), config.cache_size_gib * 2 ** 30, log);
-  const cache = new ImageCache(store, allow, log);
+  const cache = new ImageCache(store, allow, log, config.plain_http_registries);
+  const shelf = await MediaShelf.open(join(state, "media"), store, log);
   const targets = await BootTargets.open(join(state, "boot-targets.json"), store, log);
+  const stages = new BootStages(targets, parts.report);
+  const inserting = new Map<string, string>();
   const peers = new BootPeers(allow, log);
   const discovery: Discovery = new Discovery({
     config,
@@ -50,12 +59,24 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     refreshDhcp: () => dhcp?.refresh(),
     log,
   });
-  const server = await startBootServer({ discovery, config, allow, store, targets, peers, uplink, log });
+  const server = await startBootServer({
+    discovery,
+    config,
+    allow,
+    store,
+    shelf,
+    targets,
+    stages,
+    peers,
+    uplink,
+    log,
+  });
   const dhcp = await startDhcp({
     config,
     directory: join(state, "dnsmasq"),
     scriptUrl: server.scriptUrl,
     bootingMacs: () => [...targets.macs(), ...discovery.macs()],
+    onLine: (line) => void stages.readDnsmasq(line),
     uplink,
     log,
   }).catch(async (error) => {
@@ -72,13 +93,17 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
         const listed = image.checksum && "url" in image.checksum;
         return { format, bytes: file.bytes, checksum: listed ? digest : undefined };
       },
-      ...netbootHandlers({ config, cache, targets, dhcp, scriptUrl: server.scriptUrl }),
+      ...netbootHandlers({ config, allow, cache, targets, stages, dhcp, scriptUrl: server.scriptUrl }),
       ...agentHandlers({ allow, cache, store, fileUrl: server.fileUrl, uplink, log }),
     },
+    mediaHandlers: (drives) =>
+      mediaHandlers({ config, allow, cache, shelf, stages, inserting, uplink, url: server.url }, drives),
     url: server.url,
     peers,
     discovery,
     async relay(url, signal) {
+      const path = inserting.get(url);
+      if (path) return { url, path, release() {} };
       const { file, release } = await cache.bootFile(url, "The image", signal);
       return { url: server.fileUrl(file.name), path: file.path, release };
     },

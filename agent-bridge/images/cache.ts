@@ -1,7 +1,7 @@
 /** Brings images, kernels and ramdisks into the store, each once however many commands want it. */
 import { createHash } from "node:crypto";
 import { unescape as percentDecode } from "node:querystring";
-import type { Image } from "../../src/bridges/protocol/commands.ts";
+import type { Image, Pull } from "../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../allow-list.ts";
 import { CommandFailure } from "../handler.ts";
 import { errorCode } from "../http-failure.ts";
@@ -10,6 +10,7 @@ import { printableUrl } from "../printable-url.ts";
 import { isUnreachable } from "../unreachable.ts";
 import { type Digest, findDigest, parseDigest } from "./checksum.ts";
 import { detectFormat } from "./format.ts";
+import { findBlob, isOci } from "./oci.ts";
 import {
   checkAllowed,
   type Download,
@@ -18,7 +19,8 @@ import {
   parseSourceUrl,
   readSource,
 } from "./source.ts";
-import type { FileStore, StoredFile, Writer } from "./store.ts";
+import type { FileStore, StoredFile } from "./store.ts";
+import { copyVerified, verifyStored } from "./verify.ts";
 
 const MAX_CHECKSUM_FILE_BYTES = 4 * 2 ** 20;
 
@@ -33,11 +35,15 @@ interface DiskImage extends Lease {
   digest: Digest | undefined;
 }
 
-interface Wanted {
-  key: string;
+interface Source {
   url: URL;
   digest: Digest | undefined;
+  /** The URL by default. */
+  identity?: string;
+  headers?: Record<string, string>;
 }
+
+type Wanted = Source & { key: string };
 
 /** One fetch, and those who wait for it. It is abandoned when the last of them gives up. */
 interface Flight {
@@ -50,20 +56,24 @@ export class ImageCache {
   readonly #store: FileStore;
   readonly #allow: AllowList;
   readonly #log: Log;
+  readonly #plainRegistries: string[];
   readonly #flights = new Map<string, Flight>();
 
-  constructor(store: FileStore, allow: AllowList, log: Log) {
+  constructor(store: FileStore, allow: AllowList, log: Log, plainRegistries: string[] = []) {
     this.#store = store;
     this.#allow = allow;
     this.#log = log;
+    this.#plainRegistries = plainRegistries;
   }
 
   async diskImage(image: Image, signal: AbortSignal): Promise<DiskImage> {
-    const url = parseSourceUrl(image.url, "The image");
-    await checkAllowed(this.#allow, url);
+    const blob = await this.#blobOf(image, signal);
+    const url = blob ? new URL(image.url) : parseSourceUrl(image.url, "The image");
+    if (!blob) await checkAllowed(this.#allow, url);
     const digest = await this.#digestOf(image, url, signal);
-    const lease = await this.#acquire(url, digest, signal);
+    const lease = await this.#acquire(blob ?? { url, digest }, signal);
     try {
+      if (blob && digest) await verifyStored(lease.file, blob.url, digest, signal);
       const format = await detectFormat(lease.file.path);
       if (!image.format || image.format === format) return { ...lease, format, digest };
       const message = `The image was declared as ${image.format}, but it is ${format}. Check image_disk_format.`;
@@ -75,13 +85,19 @@ export class ImageCache {
   }
 
   /** A kernel or a ramdisk. It has no checksum, so its source is asked each time whether it changed. */
-  async bootFile(text: string, subject: string, signal: AbortSignal): Promise<Lease> {
-    return this.#acquire(parseSourceUrl(text, subject), undefined, signal);
+  async bootFile(text: string, subject: string, signal: AbortSignal, pull?: Pull): Promise<Lease> {
+    const blob = await this.#blobOf({ url: text, pull }, signal);
+    return this.#acquire(blob ?? { url: parseSourceUrl(text, subject), digest: undefined }, signal);
+  }
+
+  #blobOf(image: Image, signal: AbortSignal) {
+    const registries = { allow: this.#allow, plain: this.#plainRegistries };
+    return isOci(image.url) ? findBlob(registries, image, signal) : undefined;
   }
 
   async #digestOf({ checksum }: Image, url: URL, signal: AbortSignal): Promise<Digest | undefined> {
     if (!checksum) {
-      if (url.protocol === "file:") return undefined;
+      if (url.protocol === "file:" || isOci(url.href)) return undefined;
       throw new CommandFailure("refused", `${printableUrl(url)} needs a checksum. Set image_checksum.`);
     }
     if ("value" in checksum) {
@@ -102,10 +118,11 @@ export class ImageCache {
     );
   }
 
-  async #acquire(url: URL, digest: Digest | undefined, signal: AbortSignal): Promise<Lease> {
+  async #acquire(source: Source, signal: AbortSignal): Promise<Lease> {
+    const { url, digest, identity = url.href } = source;
     signal.throwIfAborted();
-    const key = createHash("sha256").update(`${url.href} ${digest?.value}`).digest("hex");
-    const flight = this.#flights.get(key) ?? this.#start({ key, url, digest });
+    const key = createHash("sha256").update(`${identity} ${digest?.value}`).digest("hex");
+    const flight = this.#flights.get(key) ?? this.#start({ ...source, key });
     flight.waiters++;
     const left = new AbortController();
     try {
@@ -139,9 +156,9 @@ export class ImageCache {
   }
 
   async #fetch(wanted: Wanted, signal: AbortSignal): Promise<Lease> {
-    const { key, url, digest } = wanted;
+    const { key, url, digest, headers } = wanted;
     const stored = this.#store.newest(key);
-    if (!stored) return this.#download(wanted, await openSource(this.#allow, url, signal), signal);
+    if (!stored) return this.#download(wanted, await openSource(this.#allow, url, signal, headers), signal);
     const cached = this.#lease(stored);
     try {
       await this.#store.touch(stored);
@@ -179,29 +196,4 @@ export class ImageCache {
       download.body.destroy();
     }
   }
-}
-
-/** Returns the SHA-256, which the agent checks whatever the user's algorithm was. */
-async function copyVerified(
-  { url, digest }: Wanted,
-  download: Download,
-  writer: Writer,
-  signal: AbortSignal,
-) {
-  const sha256 = createHash("sha256");
-  const other = digest && digest.algorithm !== "sha256" ? createHash(digest.algorithm) : undefined;
-  await writer.reserve(download.bytes ?? 0);
-  for await (const chunk of download.body) {
-    signal.throwIfAborted();
-    sha256.update(chunk);
-    other?.update(chunk);
-    await writer.write(chunk);
-  }
-  const own = sha256.digest("hex");
-  const actual = other?.digest("hex") ?? own;
-  if (!digest || actual === digest.value) return own;
-  throw new CommandFailure(
-    "failed",
-    `${printableUrl(url)} has the wrong ${digest.algorithm} checksum: expected ${digest.value}, got ${actual}. Check image_checksum, and the file on its server.`,
-  );
 }

@@ -13,17 +13,21 @@ const MAX_IMAGE_BYTES = 64 * 2 ** 20;
 /** Leaves room for base64. */
 const MAX_DOWNLOAD_BYTES = MAX_IMAGE_BYTES * 1.5;
 
-/**
- * Base64 of a gzipped disk image. The agent would find a bad one only after overwriting the disk,
- * and would download one that looked like a URL, so it is checked and encoded afresh here.
- */
-export async function encodeConfigDrive(drive: ConfigDrive, allow: AllowList, signal: AbortSignal) {
+export async function configDriveImage(drive: ConfigDrive, allow: AllowList, signal: AbortSignal) {
   const image = await imageOf(drive, allow, signal);
   if (image.length > MAX_IMAGE_BYTES) throw tooLarge();
   const isIso = image.toString("latin1", 0x8001, 0x8006) === "CD001";
   const isFat = image.toString("hex", 510, 512) === "55aa";
   if (!isIso && !isFat) throw malformed("is not an ISO 9660 or FAT image");
-  return (await promisify(gzip)(image)).toString("base64");
+  return image;
+}
+
+/**
+ * Base64 of a gzipped disk image. The agent would find a bad one only after overwriting the disk,
+ * and would download one that looked like a URL, so it is checked and encoded afresh here.
+ */
+export async function encodeConfigDrive(drive: ConfigDrive, allow: AllowList, signal: AbortSignal) {
+  return (await promisify(gzip)(await configDriveImage(drive, allow, signal))).toString("base64");
 }
 
 async function imageOf(drive: ConfigDrive, allow: AllowList, signal: AbortSignal): Promise<Buffer> {

@@ -1,6 +1,7 @@
 /** The binary structures of ISO 9660 (ECMA-119), with Joliet's and Rock Ridge's additions. */
 
 export const SECTOR = 2048;
+export const FIRST_DESCRIPTOR = 16;
 
 export interface Extent {
   sector: number;
@@ -67,7 +68,7 @@ export function directoryRecord(id: Buffer, extent: Extent, isDirectory: boolean
 export const pathTableRecord = (id: Buffer, sector: number, parentNumber: number, order: ByteOrder) =>
   evenLength(Buffer.of(id.length, 0), integer(sector, 4, order), integer(parentNumber, 2, order), id);
 
-function descriptor(type: number): Buffer {
+export function descriptor(type: number): Buffer {
   return Buffer.concat([Buffer.of(type), ascii("CD001\x01")], SECTOR);
 }
 
@@ -76,12 +77,13 @@ export const terminator = () => descriptor(255);
 export interface Volume {
   joliet: boolean;
   label: string;
+  publisher: string;
   sectors: number;
   root: Extent;
   pathTables: Record<ByteOrder, Extent>;
 }
 
-export function volumeDescriptor({ joliet, label, sectors, root, pathTables }: Volume): Buffer {
+export function volumeDescriptor({ joliet, label, publisher, sectors, root, pathTables }: Volume): Buffer {
   const text = (value: string, bytes: number) =>
     (joliet ? ucs2 : ascii)(value.padEnd(bytes)).subarray(0, bytes);
   const fields: [offset: number, value: Buffer][] = [
@@ -97,6 +99,7 @@ export function volumeDescriptor({ joliet, label, sectors, root, pathTables }: V
     [148, integer(pathTables.big.sector, 4, "big")],
     [156, directoryRecord(Buffer.of(0), root, true, [])],
     [190, text("", 4 * 128)],
+    [318, text(publisher, 128)],
     ...[702, 739, 776].map((offset): [number, Buffer] => [offset, text("", 37)]),
     [813, ascii(`${VOLUME_DATE}${VOLUME_DATE}${NO_DATE}${NO_DATE}\x01`)],
   ];

@@ -1,8 +1,11 @@
-/** Builds an ISO 9660 image in memory, with Rock Ridge names for Unix and Joliet names for Windows. */
+/** Lays out an ISO 9660 image, with Rock Ridge names for Unix and Joliet names for Windows. */
+import { BOOT_MODES, type BootMode } from "../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../handler.ts";
+import { bootCatalog, bootRecord, withBootInfo } from "./el-torito.ts";
 import {
   directoryRecord,
   type Extent,
+  FIRST_DESCRIPTOR,
   pathTableRecord,
   rockRidge,
   SECTOR,
@@ -10,8 +13,8 @@ import {
   ucs2,
   volumeDescriptor,
 } from "./iso9660-records.ts";
+import { lengthOf, type Part, padded } from "./parts.ts";
 
-const FIRST_DESCRIPTOR = 16;
 /** Linux reads ahead, and reports an error if the device ends with the last file. */
 const PADDING_SECTORS = 150;
 const MAX_DEPTH = 8;
@@ -23,9 +26,9 @@ const MAX_NAME_BYTES = 128;
 type Directory = Map<string, Directory | Extent>;
 
 /** A piece of the image. Its size is known before the sectors that it refers to are. */
-type Piece = Extent & { render(): Buffer };
+type Piece = Extent & { render(): Buffer | Part[] };
 
-const piece = (render: () => Buffer): Piece => ({ sector: 0, bytes: 0, render });
+const piece = (render: Piece["render"]): Piece => ({ sector: 0, bytes: 0, render });
 const sectorsFor = (bytes: number) => Math.ceil(bytes / SECTOR);
 
 function addFile(root: Directory, path: string, file: Extent): void {
@@ -111,31 +114,76 @@ function hierarchy(top: Directory, joliet: boolean) {
   return { joliet, root: root.extent, pathTables, pieces };
 }
 
-/** `files` maps relative paths to their text. */
-export function buildIso(label: string, files: Record<string, string>): Buffer {
+export interface Iso {
+  label: string;
+  publisher?: string | undefined;
+  /** By relative path. A file that is one aligned part of the UEFI image is not stored again. */
+  files: Record<string, Part>;
+  /** isolinux, and an EFI system partition. */
+  boot?: { bios?: Buffer | undefined; uefi?: Part[] | undefined };
+}
+
+function bootImages({ bios, uefi }: NonNullable<Iso["boot"]>): Partial<Record<BootMode, Piece>> {
+  const loader: Piece | undefined = bios && piece(() => withBootInfo(bios, loader?.sector ?? 0));
+  return { ...(loader && { bios: loader }), ...(uefi && { uefi: piece(() => uefi) }) };
+}
+
+export function layOutIso({ label, publisher = "", files, boot = {} }: Iso): Part[] {
   const top: Directory = new Map();
-  const contents = Object.entries(files).map(([path, text]) => {
-    const file = piece(() => Buffer.from(text));
-    addFile(top, path, file);
-    return file;
+  const images = bootImages(boot);
+  const contents = Object.entries(files).flatMap(([path, part]) => {
+    const index = boot.uefi?.indexOf(part) ?? -1;
+    const offset = lengthOf(boot.uefi?.slice(0, index) ?? []);
+    const shared = {
+      bytes: part.length,
+      get sector() {
+        return (images.uefi?.sector ?? 0) + offset / SECTOR;
+      },
+    };
+    const own = piece(() => [part]);
+    addFile(top, path, index < 0 ? own : shared);
+    return index < 0 ? [own] : [];
   });
   const hierarchies = [hierarchy(top, false), hierarchy(top, true)];
+  const bootable = BOOT_MODES.toSorted().flatMap((mode): [BootMode, Piece][] =>
+    images[mode] ? [[mode, images[mode]]] : [],
+  );
+  const catalog = piece(() => bootCatalog(bootable));
+  const ifBootable = (each: Piece) => (bootable.length > 0 ? [each] : []);
 
   let sectors = FIRST_DESCRIPTOR;
+  const descriptors = hierarchies.map((each) =>
+    piece(() => volumeDescriptor({ ...each, label, publisher, sectors })),
+  );
   const pieces = [
-    ...hierarchies.map((each) => piece(() => volumeDescriptor({ ...each, label, sectors }))),
+    // Firmware looks for the boot record in the second place only.
+    ...descriptors.toSpliced(1, 0, ...ifBootable(piece(() => bootRecord(catalog)))),
     piece(terminator),
     ...hierarchies.flatMap((each) => each.pieces),
+    ...ifBootable(catalog),
     ...contents,
+    ...bootable.map(([, image]) => image),
   ];
+  const partsOf = (each: Piece) => [each.render()].flat();
   for (const each of pieces) {
     each.sector = sectors;
-    each.bytes = each.render().length;
+    each.bytes = lengthOf(partsOf(each));
     sectors += sectorsFor(each.bytes);
   }
   sectors += PADDING_SECTORS;
+  return [
+    { length: FIRST_DESCRIPTOR * SECTOR },
+    ...pieces.flatMap((each) => padded(partsOf(each), SECTOR)),
+    { length: PADDING_SECTORS * SECTOR },
+  ];
+}
 
-  const image = Buffer.alloc(sectors * SECTOR);
-  for (const each of pieces) each.render().copy(image, each.sector * SECTOR);
-  return image;
+/** For an image that has no part in a file. */
+export const inMemory = (parts: Part[]): Buffer =>
+  Buffer.concat(parts.map((part) => (Buffer.isBuffer(part) ? part : Buffer.alloc(part.length))));
+
+/** In memory. `texts` maps relative paths to their text. */
+export function buildIso(label: string, texts: Record<string, string>): Buffer {
+  const files = Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
+  return inMemory(layOutIso({ label, files }));
 }

@@ -38,8 +38,13 @@ export function openChanged(allow: AllowList, url: URL, signal: AbortSignal, kno
   return url.protocol === "file:" ? openFile(allow, url, known) : openHttp(allow, url, signal, known);
 }
 
-export async function openSource(allow: AllowList, url: URL, signal: AbortSignal): Promise<Download> {
-  const download = await openChanged(allow, url, signal, {});
+export async function openSource(
+  allow: AllowList,
+  url: URL,
+  signal: AbortSignal,
+  headers: Record<string, string> = {},
+): Promise<Download> {
+  const download = await openChanged(allow, url, signal, headers);
   if (download) return download;
   throw new CommandFailure("failed", `${printableUrl(url)} answered HTTP 304 unasked. Check that server.`);
 }

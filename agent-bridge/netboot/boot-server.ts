@@ -1,22 +1,27 @@
-/** The HTTP server that machines talk to: boot scripts, cached files, and the ramdisk's calls. */
+/** The HTTP server that machines talk to: boot scripts, cached files, media, and the ramdisk's calls. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import type { AllowList } from "../allow-list.ts";
 import { errorCode } from "../http-failure.ts";
+import { partOf } from "../images/parts.ts";
 import type { FileStore } from "../images/store.ts";
 import type { Log } from "../log.ts";
+import { type MediaShelf, stagesRead } from "../media/shelf.ts";
 import type { Uplink } from "../uplink.ts";
 import type { BootTargets } from "./boot-targets.ts";
 import { type NetbootConfig, splitListen } from "./config.ts";
 import type { Discovery } from "./discovery.ts";
 import { normalizeMac } from "./mac.ts";
+import { guardedScript, openScript } from "./machine-scripts.ts";
 import type { BootPeers, Claim } from "./peers.ts";
 import { isRamdiskCall, relay } from "./relay.ts";
-import { agentScript, diskScript, entryScript } from "./scripts.ts";
+import { diskScript, entryScript } from "./scripts.ts";
 import { sendFile } from "./send-file.ts";
+import type { BootStages } from "./stages.ts";
 
+const NOT_FOUND = "Not found.\n";
 const ENTRY_PATH = "/boot.ipxe";
 /** Frees what a machine held when it was powered off in mid-download. */
 const IDLE_TIMEOUT_MS = 5 * 60_000;
@@ -25,7 +30,9 @@ interface Parts {
   config: NetbootConfig;
   allow: AllowList;
   store: FileStore;
+  shelf: MediaShelf;
   targets: BootTargets;
+  stages: BootStages;
   peers: BootPeers;
   uplink: Pick<Uplink, "relay">;
   log: Log;
@@ -46,7 +53,7 @@ function sendText(response: ServerResponse, status: number, text: string): void 
 }
 
 export async function startBootServer(parts: Parts): Promise<BootServer> {
-  const { config, allow, store, targets, peers, log } = parts;
+  const { config, allow, store, shelf, targets, stages, peers, log } = parts;
   const { host, port } = splitListen(config.listen);
   const server = createServer().setTimeout(IDLE_TIMEOUT_MS);
   await once(server.listen(port, host), "listening").catch((error) => {
@@ -59,28 +66,57 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
   const url = new URL(config.url ?? `http://${isIPv6(host) ? `[${host}]` : host}:${bound}`).origin;
   const fileUrl = (name: string) => `${url}/files/${name}`;
 
-  function ownScript(mac: string): string {
-    const target = targets.find(mac);
-    if (!target) return diskScript();
-    const [kernelUrl, ramdiskUrl] = [fileUrl(target.kernel.name), fileUrl(target.ramdisk.name)];
-    return agentScript({ apiUrl: url, kernelUrl, ramdiskUrl, kernelArguments: target.kernelArguments });
-  }
-
   function ownClaim(mac: string | undefined): Claim | null {
     const toldAt = mac === undefined ? undefined : targets.toldAt(mac);
-    return mac && toldAt !== undefined ? { ageMs: Date.now() - toldAt, script: ownScript(mac) } : null;
+    return mac && toldAt !== undefined
+      ? { ageMs: Date.now() - toldAt, script: openScript(url, mac, targets.find(mac)) }
+      : null;
   }
 
   async function machineScript(mac: string): Promise<string> {
     const script = (await peers.newestScript(mac, ownClaim(mac))) ?? diskScript();
-    log.info("a machine asked what to boot", { mac, boots: script === diskScript() ? "disk" : "agent" });
+    log.info("a machine asked what to boot", {
+      mac,
+      boots: script === diskScript() ? "disk" : script.includes("ipa-api-url=") ? "agent" : "instance",
+    });
+    stages.ofMachine(mac, "script");
     return script;
+  }
+
+  async function sendVolumes(mac: string, peer: string, response: ServerResponse): Promise<void> {
+    const script = await guardedScript(targets.find(mac), peer);
+    if (script) return sendText(response, 200, script);
+    log.warn("refused a machine's volumes to a peer that is not known to be that machine", { mac, peer });
+    sendText(
+      response,
+      403,
+      `${peer} is not known to be that machine. Give its node a volume connector of type ip.\n`,
+    );
+  }
+
+  async function sendCached(name: string, asked: URL, request: IncomingMessage, response: ServerResponse) {
+    const file = store.named(name);
+    if (!file) return sendText(response, 404, NOT_FOUND);
+    const sent = await sendFile([partOf(file)], request, response);
+    const mac = normalizeMac(asked.searchParams.get("for") ?? "");
+    const target = mac === undefined ? undefined : targets.find(mac);
+    if (sent?.end !== file.bytes - 1 || !target || !("kernel" in target)) return;
+    for (const stage of ["kernel", "ramdisk"] as const)
+      if (target[stage].name === name) stages.ofMachine(mac, stage);
+  }
+
+  async function sendMedium(name: string, request: IncomingMessage, response: ServerResponse) {
+    const medium = shelf.named(name.replace(/\.(iso|img)$/, ""));
+    if (!medium) return sendText(response, 404, NOT_FOUND);
+    const sent = await sendFile(medium.parts, request, response);
+    if (sent && medium.agent && medium.drive !== "disk")
+      for (const stage of stagesRead(medium, sent)) stages.ofNode(medium.node, stage);
   }
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const peer = request.socket.remoteAddress ?? "";
     const asked = new URL(request.url?.startsWith("/") ? url + request.url : `${url}/unknown`);
-    if (!allow.isMachine(peer) && !(asked.pathname.startsWith("/files/") && allow.isBmc(peer))) {
+    if (!allow.isMachine(peer) && !(/^\/(files|media)\//.test(asked.pathname) && allow.isBmc(peer))) {
       log.warn("refused a peer outside allow.machine_networks", { peer });
       return sendText(response, 403, `${peer} is outside allow.machine_networks in the bridge's config.\n`);
     }
@@ -97,10 +133,11 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
         return sendText(response, 200, mac ? await machineScript(mac) : diskScript());
       }
       if (folder === "claims") return sendText(response, 200, JSON.stringify(ownClaim(normalizeMac(name))));
-      const file = folder === "files" ? store.named(name) : undefined;
-      if (file) return sendFile(file, request, response);
+      if (folder === "volumes") return sendVolumes(normalizeMac(name) ?? "", peer, response);
+      if (folder === "files") return sendCached(name, asked, request, response);
+      if (folder === "media") return sendMedium(name, request, response);
     }
-    sendText(response, 404, "Not found.\n");
+    sendText(response, 404, NOT_FOUND);
   }
 
   server.on("request", (request, response) =>

@@ -1,21 +1,34 @@
-/** Which machines boot the agent, and with what. Kept on disk, since a machine may boot at any time. */
+/** Which machines boot from the network, and what. Kept on disk, since a machine may boot at any time. */
 import * as v from "valibot";
+import { volumeSystem } from "../../src/bridges/protocol/commands.ts";
 import type { FileStore } from "../images/store.ts";
 import type { Log } from "../log.ts";
 import { readState, StateFile } from "../state-file.ts";
 
 const cachedFile = v.object({ name: v.string(), sha256: v.string() });
-const bootTarget = v.object({
+const booted = v.union([
+  v.object({
+    kernel: cachedFile,
+    ramdisk: cachedFile,
+    kernelArguments: v.string(),
+    /** Otherwise it is the agent. */
+    instance: v.optional(v.boolean()),
+    reportsStages: v.optional(v.boolean()),
+  }),
+  v.object({ iso: cachedFile }),
+  v.object({ isoUrl: v.string() }),
+  v.object({ volumes: volumeSystem }),
+]);
+const machine = v.object({
   macs: v.array(v.string()),
   /** False if OVN answers these addresses. */
   dhcp: v.optional(v.boolean()),
-  kernel: cachedFile,
-  ramdisk: cachedFile,
-  kernelArguments: v.string(),
   /** The first release did not keep it. */
   setAt: v.optional(v.number()),
 });
+const bootTarget = v.intersect([machine, booted]);
 
+export type Booted = v.InferOutput<typeof booted>;
 export type BootTarget = v.InferOutput<typeof bootTarget>;
 
 export class BootTargets {
@@ -47,6 +60,12 @@ export class BootTargets {
     return [...this.#byNode.values()].find(({ target }) => target.macs.includes(mac))?.target;
   }
 
+  /** The address's node, if the control plane wants to hear how its boot goes. */
+  reportingNode(mac: string): string | undefined {
+    const [node, found] = [...this.#byNode].find(([, { target }]) => target.macs.includes(mac)) ?? [];
+    return found && "kernel" in found.target && found.target.reportsStages ? node : undefined;
+  }
+
   /** When this bridge was last told how the address boots, if it remembers that it was. */
   toldAt(mac: string): number | undefined {
     const target = this.find(mac);
@@ -72,7 +91,8 @@ export class BootTargets {
   }
 
   #put(node: string, target: BootTarget): void {
-    const holds = [target.kernel, target.ramdisk].map(({ sha256 }) => this.#store.hold(sha256));
+    const files = "kernel" in target ? [target.kernel, target.ramdisk] : "iso" in target ? [target.iso] : [];
+    const holds = files.map(({ sha256 }) => this.#store.hold(sha256));
     this.#byNode.set(node, { target, holds });
   }
 

@@ -2,7 +2,7 @@
 import { isIP, isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 import * as v from "valibot";
-import { kernelArgumentsProblem } from "./kernel-arguments.ts";
+import { kernelArgumentsProblem } from "../../src/bridges/protocol/kernel-arguments.ts";
 
 /** Splits `10.1.0.1:6386` or `[fd00::1]:6386`. */
 export function splitListen(listen: string): { host: string; port: number } {
@@ -100,6 +100,16 @@ const table = v.strictObject({
       ),
     ),
   ),
+  /** The boot server as BMCs see it, if that differs. */
+  media_url: v.optional(
+    v.pipe(
+      text,
+      v.check(
+        (url) => /^https?:\/\/[^\s?#@]+$/.test(url) && URL.canParse(url),
+        'must be an http or https URL, such as "http://10.0.0.1:6386"',
+      ),
+    ),
+  ),
   kernel: v.optional(artifactUrl),
   ramdisk: v.optional(artifactUrl),
   kernel_arguments: v.optional(
@@ -114,6 +124,13 @@ const table = v.strictObject({
   ),
   cache_size_gib: v.optional(v.pipe(v.number("must be a number"), v.gtValue(0, "must be above 0")), 50),
   ipxe_directory: v.optional(v.pipe(text, v.startsWith("/", "must be an absolute path")), "/usr/lib/ipxe"),
+  loader_directory: v.optional(v.pipe(text, v.startsWith("/", "must be an absolute path"))),
+  plain_http_registries: v.optional(
+    v.array(
+      v.pipe(text, v.regex(/^[\w.:[\]-]+$/, 'must be a host and its port, such as "10.0.0.5:5000"')),
+      "must be a list of hosts",
+    ),
+  ),
   dnsmasq: v.optional(
     v.pipe(text, v.regex(/^(\/.+|[^/]+)$/, "must be a program's name or its absolute path")),
     "dnsmasq",

@@ -21,6 +21,8 @@ export interface DhcpOptions {
   scriptUrl: string;
   /** Answered at once, before the control plane's list has them. */
   bootingMacs(): string[];
+  /** Gets each of dnsmasq's messages. */
+  onLine(text: string): void;
   uplink: Pick<Uplink, "machines">;
   log: Log;
 }
@@ -35,7 +37,7 @@ export interface Dhcp {
 
 /** Undefined if no subnet needs dnsmasq. */
 export async function startDhcp(options: DhcpOptions): Promise<Dhcp | undefined> {
-  const { config, directory, scriptUrl, log } = options;
+  const { config, directory, scriptUrl, onLine, log } = options;
   await mkdir(directory, { recursive: true, mode: 0o700 });
   for (const entry of await readdir(directory)) {
     const path = join(directory, entry);
@@ -64,7 +66,13 @@ export async function startDhcp(options: DhcpOptions): Promise<Dhcp | undefined>
         dnsmasqConfig({ interface: name, subnets, binaries, scriptUrl, paths }),
       );
       servers.push(
-        await superviseDnsmasq({ program: config.dnsmasq, interface: name, configPath: `${base}.conf`, log }),
+        await superviseDnsmasq({
+          program: config.dnsmasq,
+          interface: name,
+          configPath: `${base}.conf`,
+          onLine,
+          log,
+        }),
       );
     }
   } catch (error) {

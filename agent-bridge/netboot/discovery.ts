@@ -1,11 +1,11 @@
 /** Boots the agent on machines that nobody has enrolled, while the control plane wants them discovered. */
 import { DISCOVERY_PATH, discoveryBoot, MAX_INTERFACES } from "../../src/bridges/protocol/inspection.ts";
+import { kernelArgumentsProblem } from "../../src/bridges/protocol/kernel-arguments.ts";
 import { CommandFailure } from "../handler.ts";
 import type { ImageCache } from "../images/cache.ts";
 import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 import type { NetbootConfig } from "./config.ts";
-import { kernelArgumentsProblem } from "./kernel-arguments.ts";
 import { normalizeMac } from "./mac.ts";
 import { agentScript, diskScript } from "./scripts.ts";
 

@@ -16,6 +16,7 @@ export interface DnsmasqOptions {
   program: string;
   interface: string;
   configPath: string;
+  onLine(text: string): void;
   log: Log;
 }
 
@@ -33,7 +34,7 @@ interface Running {
 
 const configArgument = (configPath: string) => `--conf-file=${configPath}`;
 
-function launch({ program, configPath, log, interface: name }: DnsmasqOptions): Promise<Running> {
+function launch({ program, configPath, onLine, log, interface: name }: DnsmasqOptions): Promise<Running> {
   const child = spawn(program, ["--keep-in-foreground", configArgument(configPath)], {
     env: ENVIRONMENT,
     stdio: ["ignore", "ignore", "pipe"],
@@ -49,6 +50,7 @@ function launch({ program, configPath, log, interface: name }: DnsmasqOptions): 
       if (text === "") return;
       complaint ??= text;
       log.info("dnsmasq", { interface: name, text });
+      onLine(text);
       // It says this once its sockets are bound.
       if (text.startsWith("started, version")) resolve({ child, ended });
     });

@@ -1,71 +1,76 @@
 import { isIPv4 } from "node:net";
-import { CommandFailure, type Handlers } from "../handler.ts";
-import type { ImageCache, Lease } from "../images/cache.ts";
-import type { BootTargets } from "./boot-targets.ts";
-import { type NetbootConfig, splitListen } from "./config.ts";
+import type { CommandArgs } from "../../src/bridges/protocol/commands.ts";
+import { CommandFailure, type Handlers, type Run } from "../handler.ts";
+import type { StoredFile } from "../images/store.ts";
+import { BootFiles, type Sources } from "./boot-files.ts";
+import type { Booted, BootTargets } from "./boot-targets.ts";
+import { splitListen } from "./config.ts";
 import type { Dhcp } from "./dhcp.ts";
 import { ARCHITECTURE } from "./ipxe-binaries.ts";
-import { kernelArgumentsProblem } from "./kernel-arguments.ts";
 import { normalizeMac } from "./mac.ts";
+import { checkScriptUrl, checkVolumes } from "./san-scripts.ts";
+import type { BootStages } from "./stages.ts";
 
-interface Parts {
-  config: NetbootConfig;
-  cache: ImageCache;
+interface Parts extends Sources {
   targets: BootTargets;
+  stages: BootStages;
   dhcp: Dhcp | undefined;
   scriptUrl: string;
 }
 
-export function netbootHandlers({
-  config,
-  cache,
-  targets,
-  dhcp,
-  scriptUrl,
-}: Parts): Handlers<"netboot.set" | "netboot.locate" | "netboot.clear"> {
-  /** Each node's latest `netboot.set`. One that is overtaken while it downloads must not take effect. */
-  const latest = new Map<string, object>();
-  return {
-    async "netboot.set"(args, run) {
-      const macs = args.macs.flatMap((mac) => normalizeMac(mac) ?? []);
-      const { kernel = config.kernel, ramdisk = config.ramdisk } = args;
-      const kernelArguments = (args.kernelArguments ?? "%default%")
-        .split("%default%")
-        .join(config.kernel_arguments);
-      const problem = kernelArgumentsProblem(kernelArguments);
-      if (problem) throw refused(`The kernel arguments ${problem}. Check kernel_append_params.`);
-      if (macs.length === 0)
-        throw refused("The node has no Ethernet address to boot from. Create a port for it.");
-      if (!kernel || !ramdisk) {
-        throw refused(
-          "There is no agent to boot. Set deploy_kernel and deploy_ramdisk in the node's driver_info, " +
-            "or netboot.kernel and netboot.ramdisk in the bridge's config.",
-        );
-      }
+export type NetbootCommandName = "netboot.set" | "netboot.set-instance" | "netboot.locate" | "netboot.clear";
+type Instance = CommandArgs<"netboot.set-instance">;
 
-      latest.set(run.node, run);
-      const leases: Lease[] = [];
-      const cached = async (url: string, subject: string) => {
-        const lease = await cache.bootFile(url, subject, run.signal);
-        leases.push(lease);
-        return { name: lease.file.name, sha256: lease.file.sha256 };
-      };
-      try {
-        const files = {
-          kernel: await cached(kernel, "The kernel"),
-          ramdisk: await cached(ramdisk, "The ramdisk"),
-        };
-        if (latest.get(run.node) !== run) {
-          throw new CommandFailure("failed", "A later command changed how this node boots from the network.");
-        }
-        await targets.set(run.node, { macs, dhcp: args.dhcp, ...files, kernelArguments });
-      } finally {
-        if (latest.get(run.node) === run) latest.delete(run.node);
-        for (const lease of leases) lease.release();
+const named = ({ name, sha256 }: StoredFile) => ({ name, sha256 });
+
+async function linuxOf(files: BootFiles, system: Parameters<BootFiles["linux"]>[0]) {
+  const { kernel, ramdisk, kernelArguments } = await files.linux(system);
+  return { kernel: named(kernel), ramdisk: named(ramdisk), kernelArguments };
+}
+
+async function instanceOf(files: BootFiles, system: Instance["system"]): Promise<Booted> {
+  if (system.type === "linux") return { ...(await linuxOf(files, system)), instance: true };
+  if (system.type === "volumes") return { volumes: checkVolumes(system) };
+  const iso = await files.iso(system);
+  return iso instanceof URL ? { isoUrl: checkScriptUrl(iso) } : { iso: named(iso) };
+}
+
+export function netbootHandlers(parts: Parts): Handlers<NetbootCommandName> {
+  const { config, targets, stages, dhcp, scriptUrl } = parts;
+  /** Each node's latest command. One that is overtaken while it downloads must not take effect. */
+  const latest = new Map<string, object>();
+
+  async function set(
+    args: Omit<Instance, "system">,
+    run: Run,
+    gather: (files: BootFiles) => Promise<Booted>,
+  ) {
+    const macs = args.macs.flatMap((mac) => normalizeMac(mac) ?? []);
+    if (macs.length === 0)
+      throw new CommandFailure(
+        "refused",
+        "The node has no Ethernet address to boot from. Create a port for it.",
+      );
+    latest.set(run.node, run);
+    await BootFiles.use(parts, run.signal, async (files) => {
+      const booted = await gather(files);
+      if (latest.get(run.node) !== run) {
+        throw new CommandFailure("failed", "A later command changed how this node boots from the network.");
       }
-      await dhcp?.refresh();
-      return {};
-    },
+      stages.forget(run.node);
+      await targets.set(run.node, { macs, dhcp: args.dhcp, ...booted });
+    }).finally(() => latest.get(run.node) === run && latest.delete(run.node));
+    await dhcp?.refresh();
+    return {};
+  }
+
+  return {
+    "netboot.set": (args, run) =>
+      set(args, run, async (files) => ({
+        ...(await linuxOf(files, args)),
+        reportsStages: args.reportsStages,
+      })),
+    "netboot.set-instance": (args, run) => set(args, run, (files) => instanceOf(files, args.system)),
 
     async "netboot.locate"({ bootMode, arm }) {
       const address = [new URL(scriptUrl).hostname, splitListen(config.listen).host].find(
@@ -79,11 +84,10 @@ export function netbootHandlers({
 
     async "netboot.clear"(_args, run) {
       latest.delete(run.node);
+      stages.forget(run.node);
       await targets.clear(run.node);
       await dhcp?.refresh();
       return {};
     },
   };
 }
-
-const refused = (message: string) => new CommandFailure("refused", message);

@@ -49,28 +49,30 @@ export function entryScript(serverUrl: string, discovers = false): string {
   );
 }
 
-export interface AgentBoot {
-  apiUrl: string;
+/** Runs these lines, and again whenever one goes to `retry`. */
+export const retrying = (...lines: string[]) =>
+  script("set failures:int32 0", ":load", ...lines, FALL_THROUGH, ...retry("load"));
+
+interface LinuxBoot {
   kernelUrl: string;
   ramdiskUrl: string;
   /** Must have passed `kernelArgumentsProblem`. */
   kernelArguments: string;
 }
 
-export function agentScript({ apiUrl, kernelUrl, ramdiskUrl, kernelArguments }: AgentBoot): string {
+export function linuxScript({ kernelUrl, ramdiskUrl, kernelArguments }: LinuxBoot): string {
   // Ours come first, since the kernel leaves all that follows a `--` to init.
   // Under UEFI, kernels before 5.7 find the ramdisk only by the name in `initrd=`.
-  const own = `initrd=ramdisk BOOTIF=01-${setting("netX/mac:hexhyp")} ipa-api-url=${apiUrl}`;
-  return script(
-    "set failures:int32 0",
-    ":load",
+  const own = `initrd=ramdisk BOOTIF=01-${setting("netX/mac:hexhyp")}`;
+  return retrying(
     "imgfree",
     `kernel ${kernelUrl} ${`${own} ${kernelArguments}`.trim()} || goto retry`,
     `initrd --name ramdisk ${ramdiskUrl} || goto retry`,
     "boot",
-    FALL_THROUGH,
-    ...retry("load"),
   );
 }
+
+export const agentScript = ({ apiUrl, ...boot }: LinuxBoot & { apiUrl: string }) =>
+  linuxScript({ ...boot, kernelArguments: `ipa-api-url=${apiUrl} ${boot.kernelArguments}` });
 
 export const diskScript = () => script("echo Rackwire: nothing to boot from the network.", FALL_THROUGH);

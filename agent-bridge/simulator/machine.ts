@@ -5,7 +5,8 @@ import { runAgent } from "./agent/agent.ts";
 import type { AgentMemory } from "./agent/memory.ts";
 import type { Certificate } from "./certificate.ts";
 import { type BootSettings, type Chassis, takeBootDevice } from "./chassis.ts";
-import { bootFromNetwork } from "./network-boot.ts";
+import { bootFromMedium } from "./medium-boot.ts";
+import { bootFromNetwork, type Loaded } from "./network-boot.ts";
 import type { Disk, Hardware, MachineState, Stage, WrittenDisk } from "./rack-state.ts";
 
 /** What a machine gets from the rack that it stands in. */
@@ -57,7 +58,7 @@ export class Machine implements Chassis {
     return this.#state.stage?.name === "agent" ? this.#state.stage.memory : undefined;
   }
 
-  get running(): "agent" | "image" | undefined {
+  get running(): "agent" | "image" | "diskless" | undefined {
     const name = this.#state.stage?.name;
     return name === "firmware" ? undefined : name;
   }
@@ -65,6 +66,11 @@ export class Machine implements Chassis {
   /** The disk that was booted, while `running` is `image`. */
   get booted(): WrittenDisk | undefined {
     return this.running === "image" && this.disk.state === "written" ? this.disk : undefined;
+  }
+
+  /** What was booted, while `running` is `diskless`. */
+  get loaded(): Loaded | undefined {
+    return this.#state.stage?.name === "diskless" ? this.#state.stage.loaded : undefined;
   }
 
   async getPower(): Promise<Power> {
@@ -133,7 +139,7 @@ export class Machine implements Chassis {
       this.#change(changes);
     };
     const { mac } = this;
-    const { bootUrl, agentCertificate: certificate } = this.#rack;
+    const { agentCertificate: certificate } = this.#rack;
     const startAgent = (memory: AgentMemory) =>
       runAgent({
         mac,
@@ -153,27 +159,38 @@ export class Machine implements Chassis {
         remember: (changes) => change({ stage: { name: "agent", memory: Object.assign(memory, changes) } }),
       });
 
-    if (stage.name === "image") return;
+    if (stage.name === "image" || stage.name === "diskless") return;
     if (stage.name === "agent") return startAgent(stage.memory);
     await pace();
     if (stage.device === "bios") return;
 
-    // The firmware's own order is the disk, then the network.
-    if (stage.device === "pxe" || (stage.device === "none" && this.disk.state !== "written")) {
-      const onScript = () => emit("boot-script");
-      const kernelArguments = await bootFromNetwork({ mac, bootUrl, onScript, signal });
-      await pace();
-      if (kernelArguments) {
-        if (this.fault === "no-boot") return;
-        const memory = { kernelArguments, commands: [] };
-        change({ stage: { name: "agent", memory } });
-        return startAgent(memory);
+    const loaded = await this.#load(stage.device, signal, emit);
+    if (loaded !== undefined) await pace();
+    if (loaded) {
+      if (this.fault === "no-boot") return;
+      const { kernelArguments, networkData } = loaded;
+      if (!kernelArguments.some((word) => word.startsWith("ipa-api-url="))) {
+        change({ stage: { name: "diskless", loaded } });
+        return emit("boot-diskless");
       }
+      const memory = { kernelArguments, networkData, commands: [] };
+      change({ stage: { name: "agent", memory } });
+      return startAgent(memory);
     }
 
     if (this.disk.state !== "written") return;
     change({ stage: { name: "image" } });
     await emit("boot-disk");
+  }
+
+  /** Undefined if the firmware goes straight to the disk. Its own order is the disk, then the network. */
+  async #load(device: BootSettings["device"], signal: AbortSignal, emit: (type: string) => Promise<void>) {
+    const { boot, bmc } = this.#state;
+    const { bootUrl } = this.#rack;
+    const url = device === "cdrom" ? boot.cdImage : device === "uefihttp" ? boot.httpBootUri : undefined;
+    if (url) return bootFromMedium({ url, diskUrl: bmc.usbImage, mode: boot.mode, bootUrl, signal });
+    if (device !== "pxe" && (device !== "none" || this.disk.state === "written")) return undefined;
+    return bootFromNetwork({ mac: this.mac, bootUrl, onScript: () => emit("boot-script"), signal });
   }
 
   #change(changes: Partial<MachineState>): void {

@@ -5,6 +5,7 @@ import * as v from "valibot";
 import { agentMemory } from "./agent/memory.ts";
 import { certificate } from "./certificate.ts";
 import { bootSettings } from "./chassis.ts";
+import { loaded } from "./network-boot.ts";
 import { bmcState } from "./redfish-state.ts";
 
 /** Saved as base64. */
@@ -29,6 +30,7 @@ const stage = v.variant("name", [
   v.object({ name: v.literal("firmware"), device: bootSettings.entries.device }),
   v.object({ name: v.literal("agent"), memory: agentMemory }),
   v.object({ name: v.literal("image") }),
+  v.object({ name: v.literal("diskless"), loaded }),
 ]);
 
 /** What the agent's steps change. */

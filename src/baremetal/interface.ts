@@ -7,6 +7,7 @@ import { nodeByUuid } from "./nodes/store.ts";
 import { ADDRESS_CHANGES } from "./notifications.ts";
 import { loadConfigDrive } from "./provision/config-drive.ts";
 
+export { receiveStages } from "./boot/stages.ts";
 export { discoveryBootFor } from "./inspection/discovery.ts";
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
@@ -20,14 +21,14 @@ export { sealedPlaces } from "./resealing.ts";
 /** A number that changes whenever `addressesInGroup` may. */
 export const addressesVersion = () => latestOf(ADDRESS_CHANGES);
 
-/** Only for the bridge that is deploying the node, and only while it does. */
+/** Only for the bridge that is deploying the node or attaching its drive, and only while it does. */
 export async function configDriveFor(
   context: Context,
   bridge: Bridge,
   uuid: string,
 ): Promise<ConfigDrive | undefined> {
   const node = await context.db.get(nodeByUuid(uuid));
-  return node?.work?.kind === "deploy" && node.work_bridge === bridge.uuid
-    ? loadConfigDrive(context, node)
-    : undefined;
+  const step = node?.work?.steps[node.work.at];
+  const needsDrive = node?.work?.kind === "deploy" || (step?.name === "medium-attach-disk" && !step.purpose);
+  return node && needsDrive && node.work_bridge === bridge.uuid ? loadConfigDrive(context, node) : undefined;
 }

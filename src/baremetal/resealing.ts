@@ -15,6 +15,7 @@ export const sealedPlaces = [
   sealedColumn(nodes, "instance_secrets", "instance_info"),
   sealedColumn(nodes, "agent", "agent", "token"),
   sealedColumn(nodes, "work", "work", "chosen"),
+  sealedColumn(nodes, "work", "agent", "bootToken"),
   sealedColumn(volumeTargets, "secrets", "properties"),
   sealedColumn(inspectionRules, "secrets", "operations"),
   sealedColumn(deployTemplates, "secrets", "steps"),

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { BOOT_MODES } from "../bridges/protocol/commands.ts";
 import { seconds, whole } from "../settings/number-schema.ts";
+import { bootSettings } from "./boot/settings-schema.ts";
 import { inspectionSettings } from "./inspection/settings-schema.ts";
 import { networkingSettings } from "./networking/settings-schema.ts";
 
@@ -14,6 +15,7 @@ const priorities = v.record(
 const runbookName = v.pipe(v.string(), v.nonEmpty(), v.maxLength(255));
 
 export const baremetalSettings = {
+  ...bootSettings,
   ...networkingSettings,
   ...inspectionSettings,
   automated_clean: v.optional(v.boolean(), true),

@@ -6,6 +6,7 @@ import {
   configDriveFor,
   discoveryBootFor,
   judgeReadings,
+  receiveStages,
   recordSiteActions,
   rosterPage,
   wakeNodesOf,
@@ -50,7 +51,12 @@ export const uplinkRoutes: Route[] = [
   uplink("POST", UplinkPath.reports, async (call, bridge) => {
     const posted = (await readBody(call.request, reports)).reports;
     const named = posted.flatMap((report) => (report.type === "finished" ? [report.node] : []));
-    await wakeNodesOf(call, bridge.uuid, named.length === posted.length ? named : undefined);
+    await wakeNodesOf(call, bridge.uuid, posted.some(({ type }) => type === "connected") ? undefined : named);
+    await receiveStages(
+      call,
+      bridge,
+      posted.filter((report) => report.type === "boot-stage"),
+    );
     return empty(204);
   }),
 

@@ -11,6 +11,7 @@ import { collect } from "./inspection.ts";
 import type { Identity } from "./memory.ts";
 
 const API_ARGUMENT = "ipa-api-url=";
+const TOKEN_ARGUMENT = "ipa-agent-token=";
 /** Anything shorter is the mask that a repeated lookup gets. */
 const SHORTEST_TOKEN = 32;
 const MASK = "******";
@@ -24,14 +25,17 @@ async function identify(host: AgentHost, api: ControlPlane): Promise<Identity> {
   const inspected = report && (await api.report(report));
   if (report) await host.emit("inventory");
   const { node, config } = await api.lookUp(inspected);
+  const given = host.memory.kernelArguments
+    .findLast((word) => word.startsWith(TOKEN_ARGUMENT))
+    ?.slice(TOKEN_ARGUMENT.length);
   const identity = {
     node: node.uuid,
-    token: config.agent_token && config.agent_token.length >= SHORTEST_TOKEN ? config.agent_token : undefined,
+    token: config.agent_token && config.agent_token.length >= SHORTEST_TOKEN ? config.agent_token : given,
     tls: (await api.version()) >= TLS_VERSION,
     heartbeatTimeout: config.heartbeat_timeout,
   };
   // The real agent locks itself down when another has taken the token.
-  host.remember({ identity, silent: config.agent_token === MASK });
+  host.remember({ identity, silent: config.agent_token === MASK && !given });
   await host.emit("lookup");
   return identity;
 }

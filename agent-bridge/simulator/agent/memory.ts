@@ -22,6 +22,8 @@ const identity = v.object({
 
 export const agentMemory = v.object({
   kernelArguments: v.array(v.string()),
+  /** From its boot medium. */
+  networkData: v.optional(v.string()),
   /** The minor version that the API announced. */
   apiVersion: v.optional(v.number()),
   /** From its lookup. */

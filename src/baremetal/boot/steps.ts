@@ -1,37 +1,58 @@
 /** Steps that prepare the bridge itself, and touch no machine. */
 import { bridgeOf } from "../conductors/placement.ts";
-import { readImage } from "../drivers/instance-info.ts";
 import { reveal } from "../nodes/secrets.ts";
 import { BRIEF_STEP_SECONDS, type StepsOf } from "../provision/steps/step.ts";
 import type { Purpose } from "../provision/stored-work.ts";
-import { netbootOf } from "./netboot.ts";
+import { downloading } from "./downloading.ts";
+import { instanceNetbootOf, netbootOf } from "./netboot.ts";
+import { agentSystem, diskImageOf, firmwareOf, instanceSystem } from "./systems.ts";
 
 const brief = { timeoutSeconds: () => BRIEF_STEP_SECONDS, timeoutAdvice: "Check the bridge's log." };
-const downloadAdvice =
-  "Check the image server's speed from the bridge, or raise the setting download_timeout_seconds.";
 
 /** A stored format: add to it, but change nothing in it. */
 export type BootStep =
-  { name: "cache-image" } | { name: "netboot-set"; purpose?: Purpose } | { name: "netboot-clear" };
+  | { name: "cache-image" }
+  | { name: "netboot-set"; purpose?: Purpose }
+  | { name: "netboot-instance" }
+  | { name: "netboot-clear" }
+  /** With no purpose, the instance's. */
+  | { name: "cache-system"; purpose?: Purpose };
 
 export const bootSteps: StepsOf<BootStep> = {
   "cache-image": {
     label: () => ({ interface: "deploy", step: "cache_image" }),
-    timeoutSeconds: (settings) => settings.download_timeout_seconds,
-    timeoutAdvice: downloadAdvice,
-    async run({ env, node, command }) {
-      const image = readImage(await reveal(env, node, "instance_info"));
-      const { checksum } = await command("image.cache", { image });
+    ...downloading,
+    async run(context) {
+      const image = diskImageOf(context, await reveal(context.env, context.node, "instance_info"));
+      const { checksum } = await context.command("image.cache", { image });
       return { learned: { imageChecksum: checksum } };
     },
   },
 
   "netboot-set": {
     label: () => ({ interface: "boot", step: "prepare_ramdisk" }),
-    timeoutSeconds: (settings) => settings.download_timeout_seconds,
-    timeoutAdvice: downloadAdvice,
+    ...downloading,
     run: async (context, { purpose }) =>
       context.command("netboot.set", await netbootOf(context.env, context, purpose)),
+  },
+
+  "netboot-instance": {
+    label: () => ({ interface: "boot", step: "prepare_instance" }),
+    ...downloading,
+    run: async (context) =>
+      context.command("netboot.set-instance", await instanceNetbootOf(context.env, context)),
+  },
+
+  "cache-system": {
+    label: ({ purpose }) => ({ interface: "boot", step: purpose ? "prepare_ramdisk" : "cache_instance" }),
+    ...downloading,
+    async run(context, { purpose }) {
+      const { env, node } = context;
+      return context.command("system.cache", {
+        system: await (purpose ? agentSystem(env, context, purpose, true) : instanceSystem(env, context)),
+        firmware: node.boot_interface === "ipxe" ? undefined : await firmwareOf(env, context),
+      });
+    },
   },
 
   "netboot-clear": {

@@ -30,7 +30,11 @@ const REPEATABLE: CommandName[] = [
   "switches.apply",
   "image.cache",
   "netboot.set",
+  "netboot.set-instance",
   "netboot.clear",
+  "system.cache",
+  "medium.attach",
+  "medium.detach",
   "agent.get-steps",
   "agent.write-image",
   "agent.install-bootloader",
@@ -48,6 +52,8 @@ const reboot = v.object({ target: v.picklist(["reboot", "soft-reboot", "reset"])
 const isInBand = (step: NodeStep) => step.name === "await-agent" || stepFor(step).inBand === true;
 const isPower = (step: NodeStep | undefined, target: string) =>
   step?.name === "power" && step.target === target;
+const servesInstance = (step: NodeStep) =>
+  step.name === "netboot-instance" || (step.name === "media-plan" && !step.purpose);
 const isHarmless = (step: NodeStep) => !("step" in step) || REPEATABLE_ON_AGENT.test(step.step);
 
 function mayRepeat(work: NodeWork, step: NodeStep, { name, args }: Pending): boolean {
@@ -74,7 +80,9 @@ export function stepsAfterTakeover(
   const [done, rest] = [work.steps.slice(0, work.at), work.steps.slice(work.at)];
   if (pending && rest[0] && !mayRepeat(work, rest[0], pending)) return undefined;
   const agentAt = rest.findIndex(isInBand);
-  if (agentAt < 0 || work.failure) return rest;
+  if (work.failure) return rest;
+  // An instance that is on no disk must find its system at the new bridge.
+  if (agentAt < 0) return [...done.filter(servesInstance), ...rest];
 
   const again = unflushed(done, rest);
   if (!again.every(isHarmless)) return undefined;

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../json.ts";
 import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
 import type { NodeStep, Purpose, StepKind } from "../provision/stored-work.ts";
-import type { Interface } from "./hardware-types.ts";
+import { type Interface, plainInterface } from "./hardware-types.ts";
 
 /** A step that users can name, as in `bios.apply_configuration`. */
 export interface Offer {
@@ -54,6 +54,7 @@ export interface BootInterface extends Implementation {
   cleanUpRamdisk(world: World): NodeStep[];
   /** Before the instance boots, with the machine off. */
   prepareInstance(world: World): NodeStep[];
+  /** The instance is gone for good. */
   cleanUpInstance(world: World): NodeStep[];
   /** What to check when the agent never looks its node up. */
   adviceWhenSilent(world: World): string;
@@ -62,6 +63,8 @@ export interface BootInterface extends Implementation {
 export interface DeployInterface extends Implementation {
   /** Whether it boots the agent to clean and to service. */
   usesAgent: boolean;
+  /** Its core step boots the instance, and no agent. */
+  deploysWithoutAgent?: boolean;
   /** Checks that come before any step, and touch no machine. */
   prepare?(world: World): NodeStep[];
 }
@@ -86,7 +89,7 @@ export const noArguments = v.strictObject({});
 /** The node's entry in the table of one kind of interface. */
 export function implementationIn<Entry>(table: Record<string, Entry>, node: Node, name: Interface): Entry {
   const chosen = node[`${name}_interface`];
-  const found = table[chosen ?? ""];
+  const found = table[plainInterface(chosen)];
   if (!found) throw new Error(`The ${name} interface ${chosen} is not implemented`);
   return found;
 }

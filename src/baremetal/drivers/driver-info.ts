@@ -112,10 +112,14 @@ const ipmiKeys = {
 export const imageUrl = v.pipe(
   v.string(),
   v.check(
-    (url) => /^(https?|file):\/\//i.test(url) && URL.canParse(url),
-    "expected an http, https or file URL; Glance and OCI images are not supported",
+    (url) => /^(https?|file|oci):\/\//i.test(url) && URL.canParse(url),
+    "expected an http, https, file or oci URL; Glance images are not supported",
   ),
 );
+
+export const isOci = (url: string): boolean => /^oci:/i.test(url);
+
+export const downloadSource = v.picklist(["local", "http"]);
 
 const byArchitecture = v.pipe(object, v.record(v.string(), imageUrl));
 
@@ -126,6 +130,7 @@ const bootKeys = {
   deploy_ramdisk_by_arch: optional(byArchitecture, "The URL of the agent's ramdisk for each cpu_arch."),
   rescue_kernel: optional(imageUrl, "The URL of the kernel for rescue, if not the agent's usual one."),
   rescue_ramdisk: optional(imageUrl, "The URL of the ramdisk for rescue, if not the agent's usual one."),
+  image_pull_secret: optional(v.string(), "What the registry of these images takes, as in user:password."),
   fast_track: optional(boolean, "Whether the agent stays up between operations, if not as the setting says."),
   has_dedicated_power_supply: optional(
     boolean,
@@ -137,7 +142,7 @@ const bootKeys = {
   ),
   kernel_append_params: optional(
     v.string(),
-    "The agent's kernel arguments; %default% stands for the bridge's.",
+    "The agent's kernel arguments; %default% stands for the setting kernel_arguments.",
   ),
   force_persistent_boot_device: optional(
     converted((value) => {
@@ -146,6 +151,26 @@ const bootKeys = {
       return forced === undefined ? undefined : forced ? "Always" : "Default";
     }, "Default, Always or Never"),
     "Whether boot devices are set to persist: Default, Always or Never.",
+  ),
+};
+
+const mediaKeys = {
+  deploy_iso: optional(imageUrl, "The URL of the agent's ISO, in place of its kernel and ramdisk."),
+  redfish_deploy_iso: optional(imageUrl, "An older name of deploy_iso."),
+  rescue_iso: optional(imageUrl, "The URL of the ISO for rescue, if not the agent's usual one."),
+  bootloader: optional(
+    imageUrl,
+    "The URL of an EFI system partition with GRUB, for the ISOs that the bridge makes.",
+  ),
+  bootloader_by_arch: optional(byArchitecture, "The URL of that partition for each cpu_arch."),
+  config_via_removable: optional(boolean, "Whether the agent's parameters also go on a virtual USB stick."),
+  external_http_url: optional(
+    v.pipe(v.string(), v.regex(/^https?:\/\/[^\s?#@]+$/i, "expected an http or https URL with no query")),
+    "The bridge's boot server as this BMC sees it.",
+  ),
+  ramdisk_image_download_source: optional(
+    downloadSource,
+    "local (the default) serves an ISO from the bridge's cache; http passes on its own URL.",
   ),
 };
 
@@ -164,7 +189,11 @@ const refusedKeys = {
 };
 
 export function driverProperties(driver: string): Record<string, string | undefined> {
-  const keys = { ...(driver === "redfish" && redfishKeys), ...(driver === "ipmi" && ipmiKeys), ...bootKeys };
+  const keys = {
+    ...(["redfish", "idrac"].includes(driver) && { ...redfishKeys, ...mediaKeys }),
+    ...(driver === "ipmi" && ipmiKeys),
+    ...bootKeys,
+  };
   return Object.fromEntries(Object.entries(keys).map(([name, schema]) => [name, v.getDescription(schema)]));
 }
 
@@ -178,7 +207,8 @@ export function readKeys<Keys extends v.ObjectEntries>(field: string, keys: Keys
   return parsed;
 }
 
-export const readBootKeys = (info: JsonObject) => readKeys("driver_info", bootKeys, info);
+export const readBootKeys = (info: JsonObject) =>
+  readKeys("driver_info", { ...bootKeys, ...mediaKeys }, info);
 
 function redfishBmc(info: JsonObject): Bmc {
   const keys = readKeys("driver_info", redfishKeys, info);

@@ -30,7 +30,7 @@ const realHardware = (bmc: string): Implementations => ({
   boot: ["ipxe"],
   // Serial-over-LAN needs IPMI details, which a Redfish node seldom has.
   console: bmc === "ipmitool" ? ["ipmitool-socat", "no-console"] : ["no-console", "ipmitool-socat"],
-  deploy: ["direct"],
+  deploy: ["direct", "ramdisk", "custom-agent"],
   firmware: ["no-firmware"],
   inspect: ["agent", "no-inspect"],
   management: [bmc, "noop"],
@@ -38,9 +38,18 @@ const realHardware = (bmc: string): Implementations => ({
   power: [bmc],
   raid: ["no-raid", "agent"],
   rescue: ["no-rescue", "agent"],
-  storage: ["noop"],
+  storage: ["noop", "external"],
   vendor: [bmc, "no-vendor"],
 });
+
+const redfish: Implementations = {
+  ...realHardware("redfish"),
+  bios: ["redfish", "no-bios"],
+  boot: ["ipxe", "redfish-virtual-media", "redfish-https"],
+  firmware: ["redfish", "no-firmware"],
+  inspect: ["redfish", "agent", "no-inspect"],
+  raid: ["redfish", "no-raid", "agent"],
+};
 
 export const hardwareTypes = new Map<string, Implementations>([
   [
@@ -49,7 +58,7 @@ export const hardwareTypes = new Map<string, Implementations>([
       bios: ["fake", "no-bios"],
       boot: ["fake", "ipxe"],
       console: ["fake", "fake-graphical", "no-console"],
-      deploy: ["fake", "direct"],
+      deploy: ["fake", "direct", "ramdisk", "custom-agent"],
       firmware: ["fake", "no-firmware"],
       inspect: ["fake", "no-inspect", "agent"],
       management: ["fake"],
@@ -57,22 +66,29 @@ export const hardwareTypes = new Map<string, Implementations>([
       power: ["fake"],
       raid: ["fake", "no-raid", "agent"],
       rescue: ["fake", "no-rescue", "agent"],
-      storage: ["noop", "fake"],
+      storage: ["noop", "fake", "external"],
       vendor: ["fake", "no-vendor"],
     },
   ],
   ["ipmi", realHardware("ipmitool")],
+  ["redfish", redfish],
   [
-    "redfish",
+    "idrac",
     {
-      ...realHardware("redfish"),
-      bios: ["redfish", "no-bios"],
-      firmware: ["redfish", "no-firmware"],
-      inspect: ["redfish", "agent", "no-inspect"],
-      raid: ["redfish", "no-raid", "agent"],
+      ...redfish,
+      bios: ["idrac-redfish", ...redfish.bios],
+      boot: [...redfish.boot, "idrac-redfish-virtual-media"],
+      inspect: ["idrac-redfish", ...redfish.inspect],
+      management: ["idrac-redfish", ...redfish.management],
+      power: ["idrac-redfish", ...redfish.power],
+      raid: ["idrac-redfish", ...redfish.raid],
+      vendor: ["idrac-redfish", ...redfish.vendor],
     },
   ],
 ]);
+
+/** Dell's names stand for the Redfish implementations. */
+export const plainInterface = (name: string | null): string => name?.replace(/^idrac-/, "") ?? "";
 
 export const unsupportedInterface = (driver: string, name: string) =>
   invalid(`Driver ${driver} does not support ${name} (disabled or not implemented).`);

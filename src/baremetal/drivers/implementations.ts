@@ -1,7 +1,8 @@
 /** Gathers the tables of implementations. One that is in none, such as `no-bios`, does nothing. */
 import { biosInterfaces } from "../bios/implementations.ts";
-import { deployInterfaces } from "../boot/deploy-implementations.ts";
-import { bootInterfaces } from "../boot/implementations.ts";
+import { deployInterfaces, deployOf } from "../boot/deploy-implementations.ts";
+import { bootInterfaces, bootOf } from "../boot/implementations.ts";
+import { instanceHome } from "../boot/instance.ts";
 import { consoleBmcOf } from "../console/serial.ts";
 import { firmwareInterfaces } from "../firmware/implementations.ts";
 import { inspectInterfaces } from "../inspection/implementations.ts";
@@ -17,7 +18,7 @@ import { requireNewBridge } from "../ramdisk/session.ts";
 import { vendorInterfaces } from "../vendor/implementations.ts";
 import { bmcOf } from "./bmc-access.ts";
 import type { Implementation } from "./contract.ts";
-import { INTERFACE_NAMES, type Interface } from "./hardware-types.ts";
+import { INTERFACE_NAMES, type Interface, plainInterface } from "./hardware-types.ts";
 
 const throughBmc: Implementation = { validate: (env, { node }) => bmcOf(env, node) };
 
@@ -40,11 +41,17 @@ const tables: Partial<Record<Interface, Record<string, Implementation>>> = {
   power: { ipmitool: throughBmc, redfish: throughBmc },
   raid: { ...raidInterfaces, agent: agentRaid },
   rescue: { agent: agentRescue },
+  storage: {
+    external: {
+      validate: (env, world) =>
+        instanceHome(world.node) === "volumes" && bootOf(world.node).validate?.(env, world),
+    },
+  },
   vendor: vendorInterfaces,
 };
 
 export const implementationOf = (node: Node, name: Interface): Implementation =>
-  tables[name]?.[node[`${name}_interface`] ?? ""] ?? {};
+  name === "deploy" ? deployOf(node) : (tables[name]?.[plainInterface(node[`${name}_interface`])] ?? {});
 
 export const refreshRecord = (world: World): NodeStep[] =>
   INTERFACE_NAMES.flatMap((name) => implementationOf(world.node, name).refresh?.(world) ?? []);

@@ -12,7 +12,7 @@ import { isJsonObject, type JsonObject, plainValue } from "../../json.ts";
 import { converted, object, toBoolean, unsupported } from "../conventions/scalars.ts";
 import type { Node } from "../nodes/store.ts";
 import type { World } from "../nodes/world.ts";
-import { imageUrl, readKeys } from "./driver-info.ts";
+import { imageUrl, isOci, readKeys } from "./driver-info.ts";
 
 const DIGEST_LENGTHS = { md5: 32, sha256: 64, sha512: 128 } as const;
 const wholeDiskOnly = "only whole-disk images are supported";
@@ -33,7 +33,7 @@ const imageKeys = {
 };
 
 function readChecksum(given: string, algorithm: keyof typeof DIGEST_LENGTHS | undefined): Image["checksum"] {
-  if (v.safeParse(imageUrl, given).success) return { url: given };
+  if (v.is(imageUrl, given) && !isOci(given)) return { url: given };
   const [, prefix = algorithm, value = ""] =
     /^(?:(\w+):)?([0-9a-f]+)$/.exec(given.trim().toLowerCase()) ?? [];
   const fitting = CHECKSUM_ALGORITHMS.find(
@@ -53,7 +53,7 @@ export function readImage(info: JsonObject): Image {
     throw invalid("instance_info needs image_os_hash_algo and image_os_hash_value together.");
   }
   const checksum = hash ?? keys.image_checksum;
-  if (checksum === undefined && !/^file:/i.test(url)) {
+  if (checksum === undefined && !/^(file|oci):/i.test(url)) {
     throw invalid("instance_info needs image_checksum, or image_os_hash_algo and image_os_hash_value.");
   }
   return {
@@ -110,10 +110,21 @@ export function readCapabilities(field: string, given: unknown): JsonObject {
   throw invalid(`Invalid ${field}.capabilities: expected key:value pairs separated by commas, or an object.`);
 }
 
+export function wantsSecureBoot({ instance_info: { capabilities } }: Node): boolean {
+  try {
+    return toBoolean(readCapabilities("instance_info", capabilities).secure_boot) === true;
+  } catch {
+    // Capabilities that cannot be read must not stand in the way of a tear-down.
+    return false;
+  }
+}
+
 /** The boot mode that the user asked for, if any. */
 export function requestedBootMode(node: Node): BootMode | undefined {
   const instance = readCapabilities("instance_info", node.instance_info.capabilities);
-  if (toBoolean(instance.secure_boot)) throw invalid("The secure_boot capability is not supported.");
+  const secure = wantsSecureBoot(node);
+  if (secure && !node.management_interface?.endsWith("redfish"))
+    throw invalid("The secure_boot capability is not supported without Redfish management.");
   const parse = (mode: unknown) =>
     mode
       ? parseInput(v.pipe(v.string(), v.toLowerCase(), v.picklist(BOOT_MODES)), mode, "boot_mode")
@@ -123,7 +134,9 @@ export function requestedBootMode(node: Node): BootMode | undefined {
   if (wanted && able && wanted !== able) {
     throw invalid(`instance_info asks for boot mode ${wanted}, but properties.capabilities says ${able}.`);
   }
-  return wanted ?? able;
+  if (secure && (wanted ?? able) === "bios")
+    throw invalid("The secure_boot capability needs the boot mode uefi.");
+  return secure ? "uefi" : (wanted ?? able);
 }
 
 /** The traits that the instance asks for, which choose its deploy templates. */

@@ -8,7 +8,7 @@ import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { actionArguments, anyText, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { links } from "../conventions/view.ts";
 import { bmcOf } from "../drivers/bmc-access.ts";
-import { unsupportedInterface } from "../drivers/hardware-types.ts";
+import { plainInterface, unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
 import { requireUnreserved } from "../nodes/draft.ts";
 import { askBmc, logChange } from "./asking.ts";
@@ -24,7 +24,8 @@ const FAKE_INDICATORS = [
 async function indicatorsOf(call: Call, found: Found, operation: string) {
   const { node } = found;
   if (node.management_interface === "fake") return FAKE_INDICATORS;
-  if (node.management_interface !== "redfish") throw unsupportedInterface(node.driver, operation);
+  if (plainInterface(node.management_interface) !== "redfish")
+    throw unsupportedInterface(node.driver, operation);
   const { indicators } = await askBmc(call, found, "indicators.get", { bmc: await bmcOf(call.env, node) });
   return indicators.map(({ name, component, state }) => ({
     name: `${name}@${component}`,
@@ -55,7 +56,8 @@ async function setState(call: Call, found: Found): Promise<Response> {
   const { node } = found;
   const given = mandatory((await actionArguments(call, { state: anyText })).state, "state");
   const whole = indicatorName(call);
-  if (node.management_interface !== "redfish") throw unsupportedInterface(node.driver, "set_indicator_state");
+  if (plainInterface(node.management_interface) !== "redfish")
+    throw unsupportedInterface(node.driver, "set_indicator_state");
   const at = whole.lastIndexOf("@");
   const wanted = {
     name: whole.slice(0, at),

@@ -1,6 +1,8 @@
 /** A step commits its network ports together with its own end, so no crash can leak one or make it twice. */
+
 import { ApiError, invalid } from "../../errors.ts";
 import { markPlugs, plugsOfNode, switchPlugs } from "../../network/interface.ts";
+import { instanceHome } from "../boot/instance.ts";
 import { requestedBootMode } from "../drivers/instance-info.ts";
 import type { Draft } from "../nodes/draft.ts";
 import { BRIEF_STEP_SECONDS, type StepContext, type StepsOf } from "../provision/steps/step.ts";
@@ -92,7 +94,8 @@ export const networkSteps: StepsOf<NetworkStep> = {
     async run(context) {
       if (isWithAgent(context))
         throw invalid("The machine is still on the agent's network, so it cannot join its tenant's.");
-      return { apply: async (draft) => bindVifs(draft, await nicsIn(draft)) };
+      const boot = instanceHome(context.node) === "disk" ? {} : await locateBootServer(context);
+      return { apply: async (draft) => bindVifs(draft, await nicsIn(draft), boot) };
     },
   },
   "network-unbind": {

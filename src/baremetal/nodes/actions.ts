@@ -1,6 +1,7 @@
 /** Everything that the Worker can ask a node's object to do. Each is a rule that edits a draft. */
 
 import type { Context, Origin } from "../../context.ts";
+import { recordStages } from "../boot/stages.ts";
 import { setConsole } from "../console/editing.ts";
 import { processDiscovered } from "../inspection/discovery.ts";
 import { operate } from "../management/operating.ts";
@@ -29,6 +30,7 @@ const actions = {
   raid: setTargetRaid,
   console: setConsole,
   operate,
+  stages: recordStages,
   lookup: issueToken,
   heartbeat: recordFirstHeartbeat,
   discovered: (draft: Draft, _input: null) => processDiscovered(draft),

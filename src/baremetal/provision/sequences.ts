@@ -1,13 +1,14 @@
 /** Runs of steps that several workflows share. Each leaves out what the node's interfaces only pretend to do. */
 import type { Env } from "../../env.ts";
 import { bootOf } from "../boot/implementations.ts";
-import { toBoolean } from "../conventions/scalars.ts";
-import { hasBmc } from "../drivers/bmc-access.ts";
 import { isForInstance } from "../networking/agent-networks.ts";
 import { networkOf } from "../networking/implementations.ts";
 import type { World } from "../nodes/world.ts";
 import { usesFastTrack } from "../ramdisk/session.ts";
+import { powerCycle, powerOff, resetInstead, when } from "./power-sequences.ts";
 import type { NodeStep, NodeWork, Purpose, WorkKind } from "./stored-work.ts";
+
+export * from "./power-sequences.ts";
 
 export const PURPOSES = {
   deploy: "provisioning",
@@ -23,49 +24,6 @@ export function purposeOf(work: Pick<NodeWork, "kind"> | null): Purpose {
   return (work && purposes[work.kind]) ?? "provisioning";
 }
 
-export const when = (wanted: boolean, ...steps: NodeStep[]): NodeStep[] => (wanted ? steps : []);
-
-/** A child that draws its power from its parent goes off before it, and on after it. */
-export const childrenOff = ({ children }: World): NodeStep[] =>
-  children
-    .filter((child) => !child.hasOwnSupply)
-    .map(({ uuid }) => ({ name: "relative-power", node: uuid, state: "power off" }));
-
-export const parentOn = ({ node }: World): NodeStep[] =>
-  node.parent_node && !toBoolean(node.driver_info.has_dedicated_power_supply)
-    ? [{ name: "relative-power", node: node.parent_node, state: "power on" }]
-    : [];
-
-/** Nothing for a node with `disable_power_off`. */
-export const powerOff = (world: World) =>
-  when(hasBmc(world.node) && !world.node.disable_power_off, ...childrenOff(world), {
-    name: "power",
-    target: "off",
-  });
-
-export const powerOn = (world: World) =>
-  when(hasBmc(world.node), ...parentOn(world), { name: "power", target: "on" });
-
-/** What stands in for a power-off on a node with `disable_power_off`. The next agent may call before it ends. */
-export const resetInstead = (world: World) =>
-  when(
-    hasBmc(world.node) && world.node.disable_power_off,
-    ...parentOn(world),
-    { name: "forget-agent" },
-    { name: "power", target: "reset" },
-  );
-
-/** Follows `powerOff`. */
-export const startAfresh = (world: World) =>
-  world.node.disable_power_off ? resetInstead(world) : powerOn(world);
-
-/** Off and on are separate steps, because either can be repeated safely and a reboot cannot. */
-export const powerCycle = (world: World, whileOff: NodeStep[]) => [
-  ...powerOff(world),
-  ...whileOff,
-  ...startAfresh(world),
-];
-
 export async function validateAgentBoot(env: Env, world: World, purpose: Purpose): Promise<void> {
   await bootOf(world.node).validateRamdisk?.(env, world, purpose);
   await networkOf(world.node).validateJoin?.(env, world, purpose);
@@ -80,7 +38,6 @@ export function bootAgent(world: World, purpose: Purpose): NodeStep[] {
   ];
   const mayBeUp = node.agent !== null && usesFastTrack(world) && purpose !== "inspection";
   return [
-    ...when(purpose === "rescuing" || purpose === "servicing", ...boot.cleanUpInstance(world)),
     ...boot.prepareRamdisk(world, purpose),
     ...when(mayBeUp, ...rewire, { name: "reuse-agent" }),
     ...when(!mayBeUp, ...powerCycle(world, [...rewire, ...boot.selectRamdisk(world, purpose)])),

@@ -1,8 +1,10 @@
 /** What a node's row holds of its running work. A stored format: add to it, but change nothing in it. */
-import type { BootDevice, CommandArgs, Image } from "../../bridges/protocol/commands.ts";
+
+import type { BootDevice, BootStage, CommandArgs, Image } from "../../bridges/protocol/commands.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Work } from "../../work/plan.ts";
 import type { BiosStep } from "../bios/steps.ts";
+import type { MediaStep } from "../boot/media-steps.ts";
 import type { BootStep } from "../boot/steps.ts";
 import type { FirmwareStep } from "../firmware/steps.ts";
 import type { InspectStep } from "../inspection/steps.ts";
@@ -55,6 +57,7 @@ type Form =
   | FirmwareStep
   | InspectStep
   | ManagementStep
+  | MediaStep
   | NetworkStep
   | RaidStep
   | VendorStep;
@@ -111,6 +114,10 @@ export interface NodeWork extends Work<WorkKind, NodeStep> {
   operation?: string;
   /** What the image was verified against. A checksum file may change or expire before the write. */
   imageChecksum?: Image["checksum"];
+  /** Sealed: the agent's token, if that is on its boot medium. */
+  bootToken?: string | undefined;
+  /** The furthest that the machine was seen to come, until its agent looks the node up. */
+  bootStage?: BootStage | undefined;
 }
 
 /** The agent that is running on the machine, from its lookup until the machine is powered off. */

@@ -1,7 +1,7 @@
 import { notFound } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
 import type { JsonObject } from "../../json.ts";
-import { unsupportedInterface } from "../drivers/hardware-types.ts";
+import { plainInterface, unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Draft, requireUnreserved } from "../nodes/draft.ts";
 import { requireRoomForWork } from "../nodes/room.ts";
 import { raidConfig } from "./config-schema.ts";
@@ -14,7 +14,7 @@ export function setTargetRaid(draft: Draft, target_raid_config: JsonObject): voi
     if (draft.node.raid_interface === "no-raid")
       throw notFound(unsupportedInterface(draft.node.driver, "raid").message);
     const { logical_disks } = parseInput(raidConfig, target_raid_config, "RAID config");
-    if (draft.node.raid_interface === "redfish") refuseScsi(logical_disks);
+    if (plainInterface(draft.node.raid_interface) === "redfish") refuseScsi(logical_disks);
   }
   draft.set({ target_raid_config });
   requireRoomForWork(draft.node);

@@ -47,6 +47,12 @@ export function requireNewBridge(world: World, task: string): void {
 const tokenOwner = (node: Node) => `${node.uuid}/agent`;
 const tokenOf = (env: Env, node: Node, agent: AgentSession) => open(env, tokenOwner(node), agent.token);
 
+export const sealBootToken = ({ env, node }: { env: Env; node: Node }, token: string) =>
+  seal(env, tokenOwner(node), token);
+
+export const openBootToken = async ({ env, node }: { env: Env; node: Node }) =>
+  node.work?.bootToken && open(env, tokenOwner(node), node.work.bootToken);
+
 /** Undefined unless an agent has called back since the machine last started. */
 export async function agentAccess({ env, node }: { env: Env; node: Node }): Promise<AgentAccess | undefined> {
   return node.agent?.callback && { ...node.agent.callback, token: await tokenOf(env, node, node.agent) };
@@ -65,7 +71,8 @@ export interface Lookup {
 
 /**
  * The token, or the mask if it is taken. Until its first heartbeat, the same peer may ask again:
- * otherwise an answer lost in a crash would lock the agent out for good.
+ * otherwise an answer lost in a crash would lock the agent out for good. A token that is on the boot medium is
+ * told to nobody.
  */
 export async function issueToken(draft: Draft, { peer, gone }: Lookup): Promise<string> {
   if (!expectsAgent(draft)) throw unknownNode();
@@ -75,11 +82,19 @@ export async function issueToken(draft: Draft, { peer, gone }: Lookup): Promise<
   }
   const { node, context } = draft;
   if (node.agent) {
-    const retrying = !node.agent.callback && peer !== null && peer === node.agent.peer;
+    const retrying =
+      !node.agent.callback && peer !== null && peer === node.agent.peer && !node.work?.bootToken;
     return retrying ? tokenOf(context.env, node, node.agent) : MASK;
   }
-  const token = randomToken();
-  draft.set({ agent: { token: await seal(context.env, tokenOwner(node), token), peer } });
+  const { work } = node;
+  const token = work?.bootToken ? MASK : randomToken();
+  draft.set({
+    agent: { token: work?.bootToken ?? (await seal(context.env, tokenOwner(node), token)), peer },
+  });
+  if (work) {
+    draft.set({ work: { ...work, bootStage: undefined } });
+    draft.record("boot", "Boot stage seen: agent lookup.");
+  }
   draft.setInternalInfo({ agent_secret_token: MASK });
   draft.note("rackwire.node.agent.lookup", { peer });
   return token;

@@ -4,10 +4,10 @@ import { invalid } from "../../errors.ts";
 import type { Fields } from "../../resources/field.ts";
 
 import type { Collection, Edit, Names, OwnOf } from "../conventions/collection.ts";
-import { maskedField } from "../conventions/masking.ts";
 import { followNode, ofNodes } from "../conventions/node-children.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import type { State } from "../provision/state-machine.ts";
+import { targetProperties } from "./booting.ts";
 import { volumeConnectors, volumeTargets } from "./store.ts";
 
 export const VOLUMES_SINCE = 32;
@@ -61,8 +61,6 @@ const plainTargets = volumeCollection({
   subject: "volumetarget",
 });
 
-const properties = maskedField("properties", "secrets");
-
 export const targetCollection: Collection<OwnOf<typeof volumeTargets>, Node> = {
   ...plainTargets,
 
@@ -73,10 +71,10 @@ export const targetCollection: Collection<OwnOf<typeof volumeTargets>, Node> = {
     };
   },
 
-  reveal: async ({ env }, target) => ({ ...target, properties: await properties.reveal(env, target) }),
+  reveal: async ({ env }, target) => ({ ...target, properties: await targetProperties.reveal(env, target) }),
 
   async save(edit) {
     await plainTargets.save(edit);
-    Object.assign(edit.row, await properties.conceal(edit.call.env, edit.row, edit.row.properties));
+    Object.assign(edit.row, await targetProperties.conceal(edit.call.env, edit.row, edit.row.properties));
   },
 };

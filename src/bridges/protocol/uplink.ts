@@ -3,6 +3,7 @@
  * `Authorization: Bearer <the bridge's token>`; an unknown or revoked token gets 401.
  */
 import * as v from "valibot";
+import { BOOT_STAGES } from "./boot-commands.ts";
 
 export const UplinkPath = {
   /** GET, upgraded to the WebSocket. */
@@ -25,6 +26,12 @@ export const report = v.variant("type", [
   v.object({ type: v.literal("connected") }),
   /** A command that had answered `running` has ended; repeating it gives the outcome. */
   v.object({ type: v.literal("finished"), node: v.pipe(v.string(), v.uuid()) }),
+  /** A machine that is to boot the agent has come this far. */
+  v.object({
+    type: v.literal("boot-stage"),
+    node: v.pipe(v.string(), v.uuid()),
+    stage: v.picklist(BOOT_STAGES),
+  }),
 ]);
 
 export const reports = v.object({ reports: v.pipe(v.array(report), v.maxLength(MAX_REPORTS)) });

@@ -1,7 +1,7 @@
 /** Steps that the ramdisk agent carries out, or that wait for it. */
 
 import { bootOf } from "../../boot/implementations.ts";
-import { readImage } from "../../drivers/instance-info.ts";
+import { diskImageOf } from "../../boot/systems.ts";
 import { hasReport } from "../../inspection/blobs.ts";
 import { reveal } from "../../nodes/secrets.ts";
 import { machineForAgent } from "../../ramdisk/agent-view.ts";
@@ -100,7 +100,7 @@ export const agentSteps: Steps<
     run: (context, planned) =>
       withAgent(context, planned, async (agent) => {
         const instance = await reveal(context.env, context.node, "instance_info");
-        const image = readImage(instance);
+        const image = diskImageOf(context, instance);
         return context.command("agent.write-image", {
           agent,
           ...machineForAgent(context),

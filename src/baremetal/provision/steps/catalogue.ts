@@ -1,4 +1,5 @@
 import { biosSteps } from "../../bios/steps.ts";
+import { mediaSteps } from "../../boot/media-steps.ts";
 import { bootSteps } from "../../boot/steps.ts";
 import { firmwareSteps } from "../../firmware/steps.ts";
 import { inspectSteps } from "../../inspection/steps.ts";
@@ -29,6 +30,7 @@ export const catalogue: Steps<NodeStep["name"]> = {
   ...firmwareSteps,
   ...inspectSteps,
   ...managementSteps,
+  ...mediaSteps,
   ...networkSteps,
   ...raidSteps,
   ...vendorSteps,

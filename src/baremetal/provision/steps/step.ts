@@ -24,7 +24,10 @@ export interface StepResult {
   /** The step is not done: it is among the discovered ones again. */
   postponed?: true;
   /** Kept with the work, for its later steps. */
-  learned?: Pick<NodeWork, "imageChecksum" | "listed" | "chosen" | "agentVersions" | "setbacks">;
+  learned?: Pick<
+    NodeWork,
+    "imageChecksum" | "bootToken" | "listed" | "chosen" | "agentVersions" | "setbacks"
+  >;
 }
 
 /** The form in which `deploy_step` and `clean_step` show it. */

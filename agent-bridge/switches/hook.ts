@@ -34,7 +34,13 @@ export async function runHook(hook: Hook, input: unknown, signal: AbortSignal): 
   child.stdin.on("error", () => undefined).end(`${JSON.stringify(input)}\n`);
 
   let timedOut = false;
-  const end = () => process.kill(-pid, "SIGKILL");
+  const end = () => {
+    try {
+      process.kill(-pid, "SIGKILL");
+    } catch {
+      // It has become another user, as under sudo. It is waited for, so that no later hook overtakes it.
+    }
+  };
   const timer = setTimeout(() => {
     timedOut = true;
     end();

@@ -49,6 +49,16 @@ test("a hook that takes too long is ended, with what it started", async () => {
   await vi.waitUntil(() => !isRunning(lines()[0]));
 });
 
+test("a hook that the bridge may not kill is waited for", async ({ onTestFinished }) => {
+  const kill = vi.spyOn(process, "kill").mockImplementation(() => {
+    throw Object.assign(new Error("kill EPERM"), { code: "EPERM" });
+  });
+  onTestFinished(() => kill.mockRestore());
+  const { apply, lines } = hooked('sleep 0.3; echo ended >"$0"; exit 1', { timeout_seconds: 0.01 });
+  await expect(apply()).rejects.toThrow("did not end within");
+  expect(lines()).toEqual(["ended"]);
+});
+
 test("a cancelled command ends its hook", async () => {
   const { apply, lines } = hooked('echo $$ >"$0"; sleep 100');
   const controller = new AbortController();

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../json.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Agent, agents } from "../agents/store.ts";
 import type { Batch } from "../conventions/definition.ts";
-import { machineSegments } from "../machines/binding.ts";
+import { BAREMETAL, CABLED, machineSegments } from "../machines/binding.ts";
 import { reaches, readChassis } from "../ovn/chassis.ts";
 import { BINDING_FAILED, isExternal, UNBOUND } from "./ovn-support.ts";
 import type { Port } from "./store.ts";
@@ -45,9 +45,7 @@ function pluggedInto(
   return ["ovs", { port_filter: true, ovs_create_tap: true, ...common }];
 }
 
-/** No chassis plugs a machine in, or reports on its cable. */
-const isMachine = (binding: Binding) => binding.vnic_type === "baremetal";
-const CABLED = { vif_type: "other", vif_details: { connectivity: "l2" }, status: "ACTIVE" };
+const isMachine = (binding: Binding) => binding.vnic_type === BAREMETAL;
 
 /** A port on a SmartNIC is switched by the card's own chassis, not by its host's. */
 const isOnCard = (binding: Binding) => binding.vnic_type === "remote-managed";

@@ -1,5 +1,6 @@
 /** A packet leaves a machine through its port, or comes to one. */
 import { cidrCovers, cidrOf } from "../addresses/cidr.ts";
+import { BAREMETAL } from "../machines/binding.ts";
 import { BINDING_FAILED, isExternal } from "../ports/ovn-support.ts";
 import { isNetworkDevice, Owner } from "../ports/owners.ts";
 import type { Port } from "../ports/store.ts";
@@ -7,7 +8,7 @@ import type { Subnet } from "../subnets/store.ts";
 import { applyGroups, covers } from "./filtering.ts";
 import { type Ending, type Journey, type Place, subject } from "./journey.ts";
 import { describe } from "./packet.ts";
-import { bestRoute, connectedRoute, defaultRoutes, describeRoute, type Route } from "./route-table.ts";
+import { bestRoutes, connectedRoute, defaultRoutes, describeRoute, type Route } from "./route-table.ts";
 
 const UNSPECIFIED = ["0.0.0.0", "::"];
 
@@ -21,15 +22,25 @@ export const isPairedWithJust = (port: Port, address: string) =>
 
 const isPairedWith = (port: Port, address: string) => pairsOf(port).some((pair) => covers(pair, address));
 
-function checkState(journey: Journey, port: Port): Ending | undefined {
+async function checkState(journey: Journey, port: Port): Promise<Ending | undefined> {
   const here = subject("port", port);
+  if (port.vnic_type === BAREMETAL && !(await journey.sight.isPhysical(port.network_id)))
+    return journey.end("stopped", here, "is for bare metal, but its network has no flat or VLAN segment");
+  if (!port.admin_state_up && isExternal(port))
+    return journey.end("unknown", here, "is disabled, but on a physical switch, which may still carry it");
   if (!port.admin_state_up) return journey.end("stopped", here, "is disabled: its admin_state_up is false");
   if (port.status !== "ACTIVE") journey.notRunning(here, `is ${port.status}: ${whyDown(journey, port)}`);
   return undefined;
 }
 
 function whyDown(journey: Journey, port: Port): string {
-  if (journey.sight.showsBinding(port) && port.vif_type === BINDING_FAILED)
+  const hasFailed = journey.sight.showsBinding(port) && port.vif_type === BINDING_FAILED;
+  if (port.vnic_type === BAREMETAL) {
+    return hasFailed
+      ? `its network has no segment on the physical network of node ${port.host_id}`
+      : "it is not bound to a bare metal node";
+  }
+  if (hasFailed)
     return `its binding to host ${JSON.stringify(port.host_id)} failed. Check that host's chassis and bridge mappings`;
   return "nothing is plugged into it on a running chassis";
 }
@@ -66,7 +77,7 @@ export async function send(journey: Journey, port: Port): Promise<Place | Ending
   const here = subject("port", port);
   if (!isReply && holds(port, destination.address))
     return { ...journey.end("reaches", here, `has ${destination.address} itself`), port };
-  const disabled = checkState(journey, port);
+  const disabled = await checkState(journey, port);
   if (disabled) return disabled;
 
   const isSourceIn = ({ cidr }: Subnet) => covers(cidr, source.address);
@@ -75,7 +86,7 @@ export async function send(journey: Journey, port: Port): Promise<Place | Ending
     .sort((a, b) => Number(isSourceIn(b)) - Number(isSourceIn(a)));
   if (port.fixed_ips.some((ip) => !subnets.some(({ uuid }) => uuid === ip.subnet_id)))
     return journey.end("unknown", here, "takes its routes from a subnet that you cannot see");
-  const route = bestRoute(routesOfMachine(subnets), destination.address);
+  const [route] = bestRoutes(routesOfMachine(subnets), destination.address);
   if (!route) {
     const what = `has no route to ${destination.address}: its subnets have no gateway and no host route for it`;
     return journey.end("stopped", here, what);
@@ -92,7 +103,7 @@ export async function receive(journey: Journey, port: Port): Promise<Ending> {
   const here = subject("port", port);
   if (port.device_owner === Owner.metadata)
     return journey.end("unknown", here, "answers only if a metadata agent runs on the sender's chassis");
-  const ending = checkState(journey, port) ?? (await checkSecurity(journey, port, "ingress"));
+  const ending = (await checkState(journey, port)) ?? (await checkSecurity(journey, port, "ingress"));
   if (ending) return { ...ending, port };
   const { address } = journey.packet.destination;
   const isBack = port.uuid === journey.sender.uuid && journey.isSendersAddress(address);

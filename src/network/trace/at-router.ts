@@ -3,7 +3,7 @@ import type { Port } from "../ports/store.ts";
 import { covers } from "./filtering.ts";
 import { type Ending, type Journey, type Place, subject } from "./journey.ts";
 import { describe } from "./packet.ts";
-import { bestRoute, connectedRoute, defaultRoutes, describeRoute, type Route } from "./route-table.ts";
+import { bestRoutes, connectedRoute, defaultRoutes, describeRoute, type Route } from "./route-table.ts";
 import type { Wiring } from "./sight.ts";
 import { translateDestination, translateSource } from "./translating.ts";
 
@@ -70,7 +70,8 @@ export async function route(
     return { ...ended, port: gatewayIds.includes(own.uuid) ? undefined : own, back: { at: "router", id } };
   }
 
-  const best = bestRoute(routesOf(wiring), address);
+  const equals = bestRoutes(routesOf(wiring), address);
+  const best = journey.choose(equals);
   const exit = best && links.find((link) => isOn(link, best.subnet.uuid));
   if (!best || !exit) {
     const what = `has no route to ${address}: no interface on its subnet, no static route, and no default route`;
@@ -78,7 +79,8 @@ export async function route(
   }
   if (!wiring.seenSubnetIds.includes(best.subnet.uuid))
     return journey.end("unknown", here, "sends it on to a subnet that you cannot see");
-  journey.pass(here, `sends it on by its ${describeRoute(best)}`);
+  const among = equals.length > 1 ? `, one of ${equals.length} equal routes` : "";
+  journey.pass(here, `sends it on by its ${describeRoute(best)}${among}`);
   const disabled = checkLink(journey, wiring, exit);
   if (disabled) return disabled;
   if (gatewayIds.includes(exit.uuid) && !isReply) translateSource(journey, wiring, exit);

@@ -6,8 +6,10 @@ import { type Ending, type Journey, type Place, subject } from "./journey.ts";
 import { cross } from "./on-network.ts";
 import { describe, replyTo } from "./packet.ts";
 
-/** Keeps a trace within the platform's limit on queries. */
+/** These keep a trace within the platform's limits. */
 const MOST_ROUTERS = 24;
+const MOST_PATHS = 64;
+const WORST_FIRST: Trace["verdict"][] = ["stopped", "unknown", "leaves", "reaches"];
 
 function step(journey: Journey, place: Place): Promise<Place | Ending> {
   switch (place.at) {
@@ -32,6 +34,7 @@ async function walk(journey: Journey, start: Place): Promise<Ending> {
       if (visits.has(visit)) return journey.end("stopped", here, "gets it again: the routes form a loop");
       if (visits.size === MOST_ROUTERS)
         return journey.end("unknown", here, `is beyond the ${MOST_ROUTERS} routers that a trace follows`);
+      if (journey.sight.isSpent) return journey.end("unknown", here, "is beyond what one trace can read");
       visits.add(visit);
     }
     now = await step(journey, now);
@@ -55,7 +58,7 @@ async function withReply(journey: Journey, there: Ending): Promise<Ending> {
   );
 }
 
-export async function follow(journey: Journey): Promise<Trace> {
+async function followPath(journey: Journey): Promise<Trace> {
   const there = await walk(journey, { at: "sender", port: journey.sender });
   const { verdict, reason } = await withReply(journey, there);
   const { hops } = journey;
@@ -67,4 +70,26 @@ export async function follow(journey: Journey): Promise<Trace> {
     destination_port_id: there.port?.uuid ?? null,
     hops,
   };
+}
+
+/** OVN spreads connections over equal routes, so the answer is that of the worst path. */
+export async function follow(first: Journey): Promise<Trace> {
+  const rank = ({ verdict }: Trace) => WORST_FIRST.indexOf(verdict);
+  let worst = await followPath(first);
+  const verdicts = [worst.verdict];
+  let next = first.alternative();
+  for (; next && verdicts.length < MOST_PATHS; next = next.alternative()) {
+    const trace = await followPath(next);
+    verdicts.push(trace.verdict);
+    if (rank(trace) < rank(worst)) worst = trace;
+  }
+  if (next && worst.verdict !== "stopped")
+    return {
+      ...worst,
+      verdict: "unknown",
+      reason: `Nothing stops it on the first ${MOST_PATHS} of its equal paths.`,
+    };
+  const alike = verdicts.filter((verdict) => verdict === worst.verdict).length;
+  if (alike === verdicts.length) return worst;
+  return { ...worst, reason: `On ${alike} of ${verdicts.length} equal paths: ${worst.reason}` };
 }

@@ -35,14 +35,32 @@ export class Journey {
   packet: Packet;
   readonly hops: Hop[] = [];
   readonly #translations: { place: string; before: Packet; after: Packet }[] = [];
+  readonly #forks: { taken: number; of: number }[] = [];
 
   constructor(
     readonly sight: Sight,
     readonly sender: Port,
     readonly sent: Packet,
     private readonly ignoresStatus: boolean,
+    /** Which way to take at each fork, if not the first. */
+    private readonly ways: number[] = [],
   ) {
     this.packet = sent;
+  }
+
+  choose<Way>(equals: Way[]): Way | undefined {
+    if (equals.length < 2) return equals[0];
+    const taken = this.ways[this.#forks.length] ?? 0;
+    this.#forks.push({ taken, of: equals.length });
+    return equals[taken];
+  }
+
+  /** Once this one has ended: the same packet on the next path, if one is left. */
+  alternative(): Journey | undefined {
+    const last = this.#forks.findLastIndex(({ taken, of }) => taken + 1 < of);
+    if (last < 0) return undefined;
+    const ways = this.#forks.slice(0, last + 1).map(({ taken }, at) => (at === last ? taken + 1 : taken));
+    return new Journey(this.sight, this.sender, this.sent, this.ignoresStatus, ways);
   }
 
   #note({ resource, id, label }: Subject, what: string, stops: boolean): string {

@@ -23,12 +23,15 @@ export function defaultRoutes(subnet: Subnet): Route[] {
   return subnet.gateway_ip ? [{ kind: "default", destination, nextHop: subnet.gateway_ip, subnet }] : [];
 }
 
-/** The longest prefix that holds the address, and among equals the first. */
-export function bestRoute(routes: Route[], address: string): Route | undefined {
+/** Those with the longest prefix that holds the address, one for each next hop. A connected one has no equal. */
+export function bestRoutes(routes: Route[], address: string): Route[] {
   const lengthOf = (route: Route) => cidrOf(route.destination).prefixLength;
-  return routes
-    .filter(({ destination }) => covers(destination, address))
-    .sort((a, b) => lengthOf(b) - lengthOf(a))[0];
+  const matching = routes.filter(({ destination }) => covers(destination, address));
+  const longest = Math.max(...matching.map(lengthOf));
+  const best = matching.filter((route) => lengthOf(route) === longest);
+  const connected = best.find(({ kind }) => kind === "connected");
+  if (connected) return [connected];
+  return best.filter((route, at) => best.findIndex(({ nextHop }) => nextHop === route.nextHop) === at);
 }
 
 export const describeRoute = ({ kind, destination, nextHop }: Route): string =>

@@ -38,8 +38,38 @@ const texts = (rows: SQL): Query<string[]> => ({
 const holdersOf = (address: string) =>
   sql`select port_id from ${ipAllocations} where ${ipAllocations.ip_address} = ${address}`;
 
+const physicalSegmentOf = (networkId: string) =>
+  exists(
+    sql`select 1 from ${segments.table} where network_id = ${networkId} and physical_network is not null`,
+  );
+
+/** Enough for a router, the network behind it and both ends. */
+const STATEMENTS_FOR_A_HOP = 60;
+
+function remembered<Args extends unknown[], Result>(read: (...args: Args) => Result) {
+  const known = new Map<string, Result>();
+  return (...args: Args): Result => {
+    const key = JSON.stringify(args);
+    const result = known.get(key) ?? read(...args);
+    known.set(key, result);
+    return result;
+  };
+}
+
 export class Sight {
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: Session) {
+    // Equal paths share most of their hops.
+    this.subnetsOf = remembered(this.subnetsOf.bind(this));
+    this.isPhysical = remembered(this.isPhysical.bind(this));
+    this.neighbour = remembered(this.neighbour.bind(this));
+    this.portsWithPairs = remembered(this.portsWithPairs.bind(this));
+    this.router = remembered(this.router.bind(this));
+    this.filter = remembered(this.filter.bind(this));
+  }
+
+  get isSpent(): boolean {
+    return this.session.db.remaining < STATEMENTS_FOR_A_HOP;
+  }
 
   /** Whether SNAT covers sources behind other routers. */
   get hasIndirectSnat(): boolean {
@@ -74,6 +104,10 @@ export class Sight {
     return this.session.db.get(this.#all(subnetCollection, eq(subnets.table.network_id, networkId)));
   }
 
+  isPhysical(networkId: string) {
+    return this.session.db.get(physicalSegmentOf(networkId));
+  }
+
   /** A network, and what has the address on it. A router or a floating IP shows addresses whose ports are hidden. */
   async neighbour(networkId: string, address: string) {
     const { db, seesAll, caller } = this.session;
@@ -82,9 +116,7 @@ export class Sight {
     const attached = sql`select router_id from ${routerPorts} where port_id in (${holding})`;
     const [[network], isPhysical, isHeld, [port], [router], [floatingIp]] = await db.read(
       this.#all(networkCollection, eq(column(networkCollection, "uuid"), networkId)),
-      exists(
-        sql`select 1 from ${segments.table} where network_id = ${networkId} and physical_network is not null`,
-      ),
+      physicalSegmentOf(networkId),
       exists(holding),
       this.#all(portCollection, sql`${ports.table.uuid} in (${holding})`),
       this.#all(routerCollection, sql`${routers.table.uuid} in (${attached})`),

@@ -12,6 +12,7 @@ import {
   routerOver,
   traceAs,
 } from "../../../support/trace.ts";
+import { newMac, vifClient, vlan } from "../../../support/vifs.ts";
 
 const rackwire = useRackwire();
 let admin;
@@ -165,6 +166,33 @@ describe("across routers", () => {
     expect(await trace(from, "10.77.0.1")).toMatchObject(ended("stopped", "loop"));
   });
 
+  it("follows each of equal routes, and tells of the one that loses connections", async () => {
+    const left = await routerOver(user, ["10.1.0.0/24", "10.5.0.0/24"]);
+    const right = await routerOver(user, ["10.2.0.0/24"]);
+    const link = await portOn(user, left.subnets[1], { fixed_ips: [{ ip_address: "10.5.0.10" }] });
+    await user.ok(...join(right.router, { port_id: link.id }));
+    const [from, to] = [
+      await portOn(user, left.subnets[0], open),
+      await portOn(user, right.subnets[0], open),
+    ];
+    const route = ({ router }, destination, ...hops) =>
+      user.update("routers", router.id, { routes: hops.map((nexthop) => ({ destination, nexthop })) });
+    await route(right, "10.1.0.0/24", "10.5.0.1");
+    await route(left, "10.2.0.0/24", "10.5.0.10", "10.5.0.251");
+    expect(await trace(from, to)).toMatchObject({
+      verdict: "stopped",
+      reason: expect.stringMatching(/^On 1 of 2 equal paths: .* address 10\.5\.0\.251/),
+    });
+    await route(right, "10.1.0.0/24", "10.5.0.1", "10.5.0.252", "10.5.0.253");
+    expect(await trace(from, to)).toMatchObject(ended("stopped", "On 3 of 4 equal paths: The reply:"));
+    // A connected route has no equal.
+    await route(left, "10.2.0.0/24", "10.5.0.10");
+    await user.update("routers", right.router.id, {
+      routes: ["10.1.0.0/24", "10.2.0.0/24"].map((destination) => ({ destination, nexthop: "10.5.0.1" })),
+    });
+    expect(await trace(from, to)).toMatchObject(ended("reaches"));
+  });
+
   it("follows a host route to a machine that forwards, if its port may", async () => {
     const host_routes = [{ destination: "10.8.0.0/16", nexthop: "10.0.0.9" }];
     const subnet = await subnetOf(user, "10.0.0.0/24", { ...NARROW_POOL, gateway_ip: null, host_routes });
@@ -256,6 +284,43 @@ describe("through a gateway", () => {
     expect(await trace(port, theirs.floating_ip_address, {}, admin)).toMatchObject(
       ended("stopped", "no ingress rule"),
     );
+  });
+});
+
+describe("ports that are bound", () => {
+  const status = { ignore_status: false };
+
+  async function machineOn(subnet, fields = {}) {
+    const node = await rackwire.enrol({ network_interface: "flat" });
+    await rackwire.ok("POST", "/v1/ports", { node_uuid: node.uuid, address: newMac() });
+    const port = await portOn(admin, subnet, { security_groups: [], ...fields });
+    await vifClient(rackwire).attach(node, port);
+    return port;
+  }
+
+  it("applies no group to a machine, and says why a port is down", async () => {
+    const subnet = await subnetOf(admin, "10.0.0.0/24", {}, (await vlan(admin)).id);
+    const from = await machineOn(subnet);
+    const unfiltered = { port_security_enabled: false };
+    for (const [to, ending] of [
+      [await machineOn(subnet), ended("reaches")],
+      [await machineOn(subnet, { admin_state_up: false }), ended("unknown", "may still carry it")],
+      [
+        await portOn(admin, subnet, { "binding:vnic_type": "baremetal" }),
+        ended("stopped", "not bound to a bare"),
+      ],
+      [
+        await portOn(admin, subnet, { ...unfiltered, "binding:host_id": "gone" }),
+        ended("stopped", 'host "gone" failed'),
+      ],
+    ])
+      expect(await trace(from, to, status, admin)).toMatchObject(ending);
+  });
+
+  it("stops at a machine on a tunnelled network, even when status is ignored", async () => {
+    const { subnet, from } = await neighbours();
+    const to = await portOn(user, subnet, { "binding:vnic_type": "baremetal" });
+    expect(await trace(from, to)).toMatchObject(ended("stopped", "no flat or VLAN segment"));
   });
 });
 

@@ -18,10 +18,9 @@ const MOST_COUNTED = 10_000;
 const backlogAfter = (
   sequence: number,
 ): Query<{ entries: number; resources: number; since: number | null }> => ({
-  statement: sql`select count(distinct resource_id) as resources, min(created_at) as since,
-      (select max(ifnull(max(sequence), 0) - ${sequence}, 0) from ${changeLog}) as entries
+  statement: sql`select count(*) as entries, count(distinct resource_id) as resources, min(created_at) as since
     from (select * from ${changeLog} where sequence > ${sequence} order by sequence limit ${MOST_COUNTED})
-    where type not glob 'baremetal.*' and type not glob 'identity.*' 
+    where type not glob 'baremetal.*' and type not glob 'identity.*'
       and (type not glob 'rackwire.*' or type glob 'rackwire.settings.*')`,
   decode: ([row]) => ({
     entries: Number(row?.entries),
@@ -54,7 +53,8 @@ export async function syncStatus(context: Context) {
       ? { entries: backlog.entries, seconds: Math.max(0, Date.now() - (backlog.since ?? Infinity)) / 1000 }
       : null,
     pending_changes: backlog?.resources ?? null,
-    pending_rows: status?.pendingRows ?? null,
+    // With no connection there is nothing to compare the record with.
+    pending_rows: status?.database ? status.pendingRows : null,
     warnings: status?.warnings ?? [],
     repairs: status?.repairs ?? null,
     last_repairs: (status?.lastRepairs ?? []).map((each) => ({

@@ -63,6 +63,8 @@ it("its own mark allows any plan, and one from changes that the record lacks doe
 
 it("the status counts what OVN has yet to get", async () => {
   ovn.status.sequence = (await rackwire.changes()).at(-1).sequence;
+  await rackwire.enrol();
+  expect((await status()).lag).toEqual({ entries: 0, seconds: 0 });
   expect((await rackwire.command("ovn", "status")).code).toBe(0);
   const { address_scope } = await rackwire.ok("POST", "/v2.0/address-scopes", {
     address_scope: { project_id: "p", ip_version: 4 },

@@ -10,7 +10,7 @@ import { until, useSite } from "../support/site.ts";
 import { link, newMac, vifClient, vlan } from "../support/vifs.ts";
 
 const site = useSite({
-  size: 12,
+  size: 15,
   settings: { provisioning_network: "deploy", cleaning_network: "clean", default_network_interface: "flat" },
 });
 const { rackwire } = site;
@@ -144,6 +144,8 @@ describe("neutron", () => {
     refuse('"action":"unbind"');
     expect(await detach(machine, vif)).toMatchObject(failure);
     expect(await admin.refusal("DELETE", `ports/${vif.id}`)).toEqual([409, "PortInUse"]);
+    const renumbered = { network: { "provider:segmentation_id": 900 } };
+    expect((await admin.request("PUT", `networks/${nets.tenant.id}`, renumbered)).error).toContain(vif.id);
     refuse('"action":"bind"');
     expect((await detach(machine, vif)).status).toBe(204);
 
@@ -179,6 +181,7 @@ describe("neutron", () => {
     await succeeds("rescue", { rescue_password: "secret" });
     await succeeds("unrescue");
     await admin.ok("PUT", `trunks/${trunk.id}/add_subports`, { sub_ports });
+    expect((await shown(subport)).status).toBe("DOWN");
     await succeeds("service", { service_steps: [{ interface: "network", step: "reattach_networking" }] });
     expect(moves(machine).slice(before)).toEqual([
       "unbind 102",
@@ -187,6 +190,51 @@ describe("neutron", () => {
       "bind 102",
       "bind 300",
     ]);
+  });
+
+  test("servicing with the agent goes through its own network, and an abort brings the tenant's back", async () => {
+    const { machine, vif } = await available("neutron");
+    await rackwire.provision(machine.name, "active");
+    const request = { service_steps: [{ interface: "deploy", step: "burnin_cpu" }] };
+    const before = calls(machine).length;
+    expect(await rackwire.provision(machine.name, "service", request)).toMatchObject({
+      last_error: expect.stringContaining("servicing_network is not set"),
+      maintenance: false,
+    });
+    await site.patch(machine, "/driver_info/servicing_network", "clean");
+    expect(await rackwire.provision(machine.name, "service", request)).toMatchObject({ last_error: null });
+
+    machine.fault = "no-boot";
+    await site.begin(machine, "service", request);
+    await until(async () => (await site.node(machine)).provision_state === "service wait");
+    expect((await portOf(machine)).internal_info.servicing_vif_port_id).toBe(
+      (await agentPorts(machine))[0].id,
+    );
+    await rackwire.provision(machine.name, "abort");
+    const round = ["unbind 102", "bind 101", "unbind 101", "bind 102"];
+    expect(moves(machine).slice(before)).toEqual([...round, ...round]);
+    expect(await agentPorts(machine)).toEqual([]);
+    expect(await shown(vif)).toMatchObject({ status: "ACTIVE", mac_address: machine.mac });
+  });
+
+  test("an inspection goes through its own network", async () => {
+    const machine = await manageable("neutron", { inspect_interface: "agent" });
+    await expect(site.begin(machine, "inspect")).rejects.toThrow(/400 .*inspection_network is not set/);
+    await site.patch(machine, "/driver_info/inspection_network", "deploy");
+    await attach(machine, await newVif(nets.deploy));
+    expect(await rackwire.provision(machine.name, "inspect")).toMatchObject({ last_error: null });
+    expect(moves(machine)).toEqual(["bind 100", "unbind 100"]);
+    expect(await agentPorts(machine)).toEqual([]);
+    expect(await list(machine)).toHaveLength(1);
+  });
+
+  test("adoption leaves the switch alone, and undeploying then takes the tenant's network away", async () => {
+    const machine = await manageable("neutron");
+    await attach(machine, await newVif());
+    expect(await rackwire.provision(machine.name, "adopt")).toMatchObject({ provision_state: "active" });
+    expect(moves(machine)).toEqual([]);
+    await rackwire.provision(machine.name, "deleted");
+    expect(moves(machine)).toEqual(["unbind 102"]);
   });
 
   test("refuses a network that no cable carries, and a deployment with no VIF", async () => {

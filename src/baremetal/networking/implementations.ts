@@ -84,4 +84,13 @@ export const networkInterfaces: Record<string, NetworkInterface> = {
   },
 };
 
+/**
+ * An adopted machine is on its tenant's networks already. Its switch is left alone, but the record learns what it
+ * carries, so that undeploying takes that away.
+ */
+export const adoptNetworks = ({ node }: World): NetworkStep[] => [
+  ...(node.network_interface === "noop" ? [] : [{ name: "network-bind" } as const]),
+  ...(movesSwitch(node) ? [{ name: "network-plan-switch", gaining: "adopted" } as const] : []),
+];
+
 export const networkOf = (node: Node) => implementationIn(networkInterfaces, node, "network");

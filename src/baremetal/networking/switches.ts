@@ -51,8 +51,8 @@ function plugOf(nic: Nic, { port, network, segments }: Vif, tag: number | null):
   ];
 }
 
-/** Whose ports the switch is to gain. */
-export type Gaining = "agent" | "tenant";
+/** Whose ports the switch is to gain. `adopted`: the tenant's, which it has already and is not told of. */
+export type Gaining = "agent" | "tenant" | "adopted";
 
 /** The node's network ports that are bound to it. */
 async function boundPorts(draft: Draft) {
@@ -78,7 +78,8 @@ async function boundPorts(draft: Draft) {
 /** Marks what the switch must lose, and adds what it must gain. */
 export async function planSwitch(draft: Draft, gaining: Gaining | undefined): Promise<void> {
   const bound = await boundPorts(draft);
-  const gained = bound.filter(({ tenant }) => gaining === (tenant ? "tenant" : "agent"));
+  const gained = bound.filter(({ tenant }) => gaining && tenant === (gaining !== "agent"));
+  const state = gaining === "adopted" ? "bound" : "binding";
   const wanted = gained.flatMap(({ id, nic, vif, tenant }) =>
     [{ ...vif, tag: null }, ...vif.subports].flatMap((each) => {
       requireReachable(draft.node, nic, each);
@@ -93,7 +94,9 @@ export async function planSwitch(draft: Draft, gaining: Gaining | undefined): Pr
       : bound.some(({ id }) => id === vif);
   const added = wanted
     .filter(({ plug }) => !live.some((each) => sameJson(each.plug, plug)))
-    .map((each) => switchPlugs.build({ ...each, uuid: crypto.randomUUID(), node_uuid: draft.node.uuid }));
+    .map((each) =>
+      switchPlugs.build({ ...each, state, uuid: crypto.randomUUID(), node_uuid: draft.node.uuid }),
+    );
   draft.writes.push(
     stillExist(added.map(({ port_id }) => port_id)),
     markPlugs(

@@ -5,7 +5,7 @@ import { switchConsole } from "../console/editing.ts";
 import { hasBmc } from "../drivers/bmc-access.ts";
 import { refreshRecord } from "../drivers/implementations.ts";
 import { inspection } from "../inspection/workflow.ts";
-import { networkOf } from "../networking/implementations.ts";
+import { adoptNetworks, networkOf } from "../networking/implementations.ts";
 import type { Draft } from "../nodes/draft.ts";
 import type { World } from "../nodes/world.ts";
 import { rescue, unrescue } from "./rescue.ts";
@@ -46,7 +46,12 @@ const POWERING: NodeStep["name"][] = ["power", "relative-power"];
 
 export const workflows: Record<WorkKind, Workflow> = {
   verify: { ...plainly, noun: "Verification", history: "verify", steps: verify },
-  adopt: { ...plainly, noun: "Adoption", history: "adoption", steps: verify },
+  adopt: {
+    ...plainly,
+    noun: "Adoption",
+    history: "adoption",
+    steps: (world) => [...verify(world), ...adoptNetworks(world)],
+  },
   inspect: inspection,
   clean: automatedCleaning,
   "manual-clean": manualCleaning,

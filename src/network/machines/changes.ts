@@ -1,4 +1,5 @@
 /** What bare metal does to ports. It is planned here, and committed together with the node's own rows. */
+import { eq, sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import type { Plan } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
@@ -17,9 +18,11 @@ import { UNBOUND } from "../ports/ovn-support.ts";
 import { isNetworkDevice } from "../ports/owners.ts";
 import { createPorts, portCollection, updatePort } from "../ports/rules.ts";
 import { type Port, ports } from "../ports/store.ts";
+import { trunkCollection } from "../trunks/rules.ts";
+import { subportTable, trunks } from "../trunks/store.ts";
 import { trunked } from "../trunks/subports.ts";
 import { BAREMETAL } from "./binding.ts";
-import { followParent } from "./subports.ts";
+import { bindAsParent } from "./subports.ts";
 
 /** The `device_owner` of the ports on which the agent runs, as upstream spells it. */
 const AGENT_PORT = "baremetal:none";
@@ -77,6 +80,19 @@ const boundTo = ({ node, mac, profile, dhcpOptions }: Placement) => ({
   ...(mac && { mac_address: mac }),
   ...(dhcpOptions && { extra_dhcp_opts: dhcpOptions }),
 });
+
+async function followParent(batch: Batch, parent: Port): Promise<void> {
+  const isOwn = eq(trunks.table.port_id, parent.uuid);
+  const [trunk, subports] = await batch.session.db.read(
+    trunks.one(isOwn),
+    ports.all(sql`uuid in (select port_id from ${subportTable}
+      where trunk_id = (select uuid from ${trunks.table} where ${isOwn}))`),
+  );
+  if (!trunk) return;
+  await bindAsParent(batch, parent, subports);
+  // The parent's own hook takes it down again.
+  if (parent.status === "ACTIVE") await batch.update(trunkCollection, trunk, { status: "ACTIVE" });
+}
 
 /** Each method passes over a port that is gone, so that whatever uses it can be repeated. */
 export class PortChanges {

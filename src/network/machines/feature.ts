@@ -4,6 +4,7 @@ import { extend, type Feature } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { refuseAny } from "../conventions/obstacles.ts";
 import { portCollection } from "../ports/rules.ts";
+import { cabledSegments } from "./segments.ts";
 import { switchPlugs } from "./store.ts";
 
 /** With the port gone its network could go too, and another project get the VLAN that the machine is still on. */
@@ -24,4 +25,4 @@ const pluggedPorts = extend(portCollection, {
     ),
 });
 
-export const machineFeature: Feature = { additions: [pluggedPorts] };
+export const machineFeature: Feature = { additions: [pluggedPorts, cabledSegments] };

@@ -1,23 +1,16 @@
-import { eq, sql } from "drizzle-orm";
+/** A trunk's subports are bound as its parent is. OVN would otherwise wait for them on a chassis, and drop their frames. */
+import { eq } from "drizzle-orm";
 import { sameJson } from "../../json.ts";
 import { amend } from "../conventions/amending.ts";
 import type { Batch } from "../conventions/definition.ts";
 import { placeExternalPorts } from "../ovn/external-ports.ts";
 import { plug } from "../ports/plugging.ts";
 import { portCollection } from "../ports/rules.ts";
-import { type Port, ports } from "../ports/store.ts";
-import { trunkCollection } from "../trunks/rules.ts";
-import { subportTable, trunks } from "../trunks/store.ts";
+import type { Port } from "../ports/store.ts";
+import { isCabled } from "./binding.ts";
+import { switchPlugs } from "./store.ts";
 
-/** Binds a trunk's subports as its parent now is. OVN would otherwise wait for them on a chassis, and drop their frames. */
-export async function followParent(batch: Batch, parent: Port): Promise<void> {
-  const isOwn = eq(trunks.table.port_id, parent.uuid);
-  const [trunk, subports] = await batch.session.db.read(
-    trunks.one(isOwn),
-    ports.all(sql`uuid in (select port_id from ${subportTable}
-      where trunk_id = (select uuid from ${trunks.table} where ${isOwn}))`),
-  );
-  if (!trunk) return;
+export async function bindAsParent(batch: Batch, parent: Port, subports: Port[]): Promise<void> {
   const { host_id, vnic_type, profile } = parent;
   const moved = subports
     .filter((port) => port.host_id !== host_id || !sameJson(port.profile, profile))
@@ -32,6 +25,11 @@ export async function followParent(batch: Batch, parent: Port): Promise<void> {
     "status",
   ]);
   await placeExternalPorts(batch, moved);
-  // The parent's own hook takes it down again.
-  if (parent.status === "ACTIVE") await batch.update(trunkCollection, trunk, { status: "ACTIVE" });
+}
+
+/** Where a switch must be told first, they stay `DOWN` until the node's work does that. */
+export async function bindNewSubports(batch: Batch, parent: Port, subports: Port[]): Promise<void> {
+  if (!isCabled(parent)) return;
+  const plugs = await batch.session.db.get(switchPlugs.all(eq(switchPlugs.table.port_id, parent.uuid)));
+  if (plugs.length === 0) await bindAsParent(batch, parent, subports);
 }

@@ -5,6 +5,8 @@ import type { Batch } from "../conventions/definition.ts";
 import { fault, invalidInput } from "../conventions/errors.ts";
 import { refuseAny } from "../conventions/obstacles.ts";
 import { quoted } from "../conventions/scalars.ts";
+import { BAREMETAL, isCabled } from "../machines/binding.ts";
+import { bindNewSubports } from "../machines/subports.ts";
 import { networks } from "../networks/store.ts";
 import { portNotFound } from "../ports/binding.ts";
 import { isExternal, UNBOUND } from "../ports/ovn-support.ts";
@@ -92,7 +94,8 @@ export async function addSubports(batch: Batch, joinings: Joining[]): Promise<vo
     const parent = portOf(trunk.port_id);
     const taken = new Set(held.map((subport) => subport.segmentation_id));
     return added.map((subport) => {
-      const { uuid, mtu, network_id, device_id } = portOf(subport.port_id);
+      const port = portOf(subport.port_id);
+      const { uuid, mtu, network_id } = port;
       if (mtu > parent.mtu) {
         const message = `MTU ${mtu} of subport ${uuid} cannot be greater than MTU ${parent.mtu} of trunk ${parent.uuid}.`;
         throw fault(409, "SubPortMtuGreaterThanTrunkPortMtu", message);
@@ -101,8 +104,9 @@ export async function addSubports(batch: Batch, joinings: Joining[]): Promise<vo
         subport,
         allSegments.filter((segment) => segment.network_id === network_id),
       );
-      if (device_id) {
-        const message = `Unable to complete operation on port ${uuid} for network ${network_id}. Port already has an attached device ${device_id}.`;
+      const device = port.device_id || (isCabled(port) && port.host_id);
+      if (device) {
+        const message = `Unable to complete operation on port ${uuid} for network ${network_id}. Port already has an attached device ${device}.`;
         throw fault(409, "PortInUse", message);
       }
       if (taken.has(vlan)) {
@@ -132,6 +136,10 @@ export async function addSubports(batch: Batch, joinings: Joining[]): Promise<vo
     portCollection,
     rows.filter((row) => row.bound).map((row) => row.port),
   );
+  for (const { trunk, added } of joinings) {
+    const subports = added.map((subport) => portOf(subport.port_id));
+    await bindNewSubports(batch, portOf(trunk.port_id), subports);
+  }
 }
 
 export function removeSubports(batch: Batch, subports: Subport[]): void {
@@ -141,6 +149,9 @@ export function removeSubports(batch: Batch, subports: Subport[]): void {
   batch.write(
     sql`delete from ${subportTable} where ${isAmong(subportTable.port_id, ids)}`,
     sql`update ${ports.table} set profile = json_remove(profile, '$.parent_name', '$.tag') where ${leaving}`,
+    // A machine's link and host came with its trunk.
+    sql`update ${ports.table} set host_id = '', profile = '{}', vif_details = '{}'
+      where ${leaving} and vnic_type = ${BAREMETAL} and host_id != ''`,
     // One that a router has taken meanwhile stays the router's.
     sql`update ${ports.table} set device_owner = '', vif_type = ${UNBOUND}, status = 'DOWN'
       where ${leaving} and device_owner not in ${ROUTER_INTERFACE_OWNERS}`,

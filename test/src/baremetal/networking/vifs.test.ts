@@ -85,6 +85,60 @@ test("a trunk and its subports are bound and unbound with its parent", async () 
   expect((await admin.get(`trunks/${trunk.id}`)).status).toBe("DOWN");
 });
 
+test("a subport that joins or leaves an attached trunk is bound or unbound at once", async () => {
+  const node = await flatNode();
+  await addPort(node, { local_link_connection: link("Eth1") });
+  const [parent, subport] = [await newVif(), await newVif({ network_id: (await vlan(admin)).id })];
+  const trunk = await admin.create("trunks", { port_id: parent.id });
+  await attach(node, parent);
+  const change = (action, { id }) => [
+    "PUT",
+    `trunks/${trunk.id}/${action}_subports`,
+    { sub_ports: [{ port_id: id, segmentation_type: "vlan", segmentation_id: 5 }] },
+  ];
+  expect(await admin.refusal(...change("add", (await attached()).vif))).toEqual([409, "PortInUse"]);
+  await admin.ok(...change("add", subport));
+  expect(await shown(subport)).toMatchObject({ status: "ACTIVE", "binding:host_id": node.uuid });
+  await admin.ok(...change("remove", subport));
+  const left = await shown(subport);
+  expect(left).toMatchObject(UNBOUND);
+  expect(left["binding:profile"]).toEqual({});
+});
+
+test("a VLAN that a machine is on can be neither renumbered nor deleted", async () => {
+  const [node, { id: network_id }] = [await flatNode(), await vlan(admin)];
+  await addPort(node, { physical_network: "public" });
+  const vif = await newVif({ network_id });
+  await attach(node, vif);
+  const renumber = ["PUT", `networks/${network_id}`, { network: { "provider:segmentation_id": 900 } }];
+  expect(await admin.refusal(...renumber)).toEqual([400, "InvalidInput"]);
+  const [own] = await admin.get(`segments?network_id=${network_id}`);
+  const other = await admin.create("segments", { network_id, network_type: "flat", physical_network: "far" });
+  expect(await admin.refusal("DELETE", `segments/${own.id}`)).toEqual([409, "SegmentInUse"]);
+  await admin.remove("segments", other.id);
+  await detach(node, vif);
+  await admin.ok(...renumber);
+  await admin.remove("segments", own.id);
+});
+
+test("on a routed network, a VIF gets its address from the segment that its NIC is on", async () => {
+  const [node, { id: network_id }] = [await flatNode(), await admin.create("networks")];
+  for (const [at, physical_network] of ["left", "right"].entries()) {
+    const segment = await admin.create("segments", { network_id, network_type: "flat", physical_network });
+    await admin.create("subnets", {
+      network_id,
+      segment_id: segment.id,
+      ip_version: 4,
+      cidr: `10.${at}.0.0/24`,
+    });
+  }
+  await addPort(node, { physical_network: "right" });
+  const vif = await newVif({ network_id });
+  expect(vif.fixed_ips).toEqual([]);
+  await attach(node, vif);
+  expect((await shown(vif)).fixed_ips).toMatchObject([{ ip_address: expect.stringMatching(/^10\.1\./) }]);
+});
+
 describe("the choice of a NIC", () => {
   test("goes by physical network, then bond, then PXE, and never to another physical network", async () => {
     const node = await flatNode();
@@ -108,6 +162,18 @@ describe("the choice of a NIC", () => {
       status: 400,
       error: expect.stringContaining("not enough free physical ports"),
     });
+  });
+
+  test("is never a Smart NIC", async () => {
+    const [node, vif] = [await flatNode(), await newVif()];
+    await addPort(node, { is_smartnic: true, local_link_connection: { port_id: "rep0", hostname: "card" } });
+    expect(await attach(node, vif)).toMatchObject({
+      status: 400,
+      error: expect.stringContaining("Smart NIC"),
+    });
+    const plain = await addPort(node, { pxe_enabled: false });
+    await attach(node, vif);
+    expect(await vifOn("ports", plain)).toBe(vif.id);
   });
 
   test("follows port_uuid and portgroup_uuid", async () => {

@@ -10,6 +10,7 @@ import { readGateways } from "./gateways.ts";
 import { NORTHBOUND } from "./guard.ts";
 import { ovnHandlers } from "./handlers.ts";
 import { Northbound, northboundColumns } from "./northbound.ts";
+import { NORTHD_VERSION } from "./northd-recompute.ts";
 import { Observer, type View } from "./observer.ts";
 import type { Connection } from "./ovsdb/connection.ts";
 import { parseRemotes } from "./ovsdb/remote.ts";
@@ -167,10 +168,12 @@ export class OvnAttachment {
   #view(): View | undefined {
     const north = this.#north;
     if (!north?.global || !north.guard.mayWrite) return undefined;
+    // It changes with each recompute that is asked for, which is no news.
+    const { [NORTHD_VERSION]: _, ...options } = north.global.texts("options");
     return {
       term: north.guard.term,
       database: north.global.uuid,
-      options: north.global.texts("options"),
+      options,
       chassis: () => this.#chassis(),
       gateways: () => this.#south && readGateways(this.#south.replica),
       isUp: (port) => north.isUp(port),
@@ -179,7 +182,7 @@ export class OvnAttachment {
 
   /** One that is lost only puts off the verdict on a dead chassis until the next. */
   #beat(): void {
-    if (this.#north?.guard.mayWrite && this.#chassis()?.length)
+    if (this.#north?.guard.mayWrite && this.#south?.replica.rowsOf("Chassis_Private").length)
       this.#north.guard.commit([HEARTBEAT]).catch(() => {});
   }
 }

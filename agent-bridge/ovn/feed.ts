@@ -79,7 +79,7 @@ export class Feed {
       more = page.more;
       if (page.mark === null) continue;
       this.position = { mark: page.mark, sequence: page.sequence };
-      if (!more) this.#rounds.completed = round;
+      this.#rounds.completed = round;
       this.#takeIn();
     }
   }

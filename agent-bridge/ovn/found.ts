@@ -61,12 +61,8 @@ export class Found {
   isOurs(row: Row | undefined): boolean {
     const facts = row && this.#facts.get(row);
     if (!facts) return false;
-    const isKnown = facts.marked || this.#memory.has(row.uuid);
-    if (!this.isLocal(row)) return isKnown;
-    return this.holdersOf(row).some(([holder]) => {
-      const parent = { table: holder.table.name, key: this.keyOf(holder) ?? "" };
-      return this.isOurs(holder) && (isKnown || ovnTables[row.table.name]?.isOurs(row.columns, parent));
-    });
+    if (!facts.marked && !this.#memory.has(row.uuid)) return false;
+    return !this.isLocal(row) || this.holdersOf(row).some(([holder]) => this.isOurs(holder));
   }
 
   holdersOf(row: Row): [Row, Column][] {

@@ -6,7 +6,8 @@ import { type Claim, OvnPath, verdict } from "../../src/bridges/protocol/ovn.ts"
 import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 import type { Feed } from "./feed.ts";
-import { whereUuid } from "./operations.ts";
+import { recomputeFor } from "./northd-recompute.ts";
+import { settingKey } from "./operations.ts";
 import type { Connection, Operation } from "./ovsdb/connection.ts";
 import { OvsdbError } from "./ovsdb/connection.ts";
 import type { Row } from "./ovsdb/replica.ts";
@@ -79,16 +80,12 @@ export class Guard {
 
   /** With `mark`, the transaction also stores it. */
   async commit(operations: Operation[], mark?: string): Promise<(string | undefined)[]> {
-    const accepted = this.#accepted;
-    if (!accepted || !this.mayWrite)
+    const [accepted, global] = [this.#accepted, this.#options.global()];
+    if (!accepted || !global || !this.mayWrite)
       throw new OvsdbError("This bridge is not the one that writes to OVN now.");
-    const last: Operation[] = [{ op: "assert", lock: LOCK }];
+    const last: Operation[] = [{ op: "assert", lock: LOCK }, ...recomputeFor(operations, global)];
     if (mark !== undefined && mark !== this.#mark()) {
-      const mutations = [
-        ["external_ids", "delete", MARK_KEY],
-        ["external_ids", "insert", ["map", [[MARK_KEY, mark]]]],
-      ];
-      last.push({ op: "mutate", table: "NB_Global", where: whereUuid(accepted.database), mutations });
+      last.push(settingKey(global, "external_ids", MARK_KEY, mark));
       accepted.marks.push(mark);
     }
     const uuids = await this.#options.connection.transact(NORTHBOUND, [...operations, ...last]);

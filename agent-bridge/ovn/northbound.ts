@@ -23,7 +23,10 @@ export function northboundColumns(schema: Schema): Record<string, Selection> {
       },
     ];
   });
-  return { ...Object.fromEntries(managed), NB_Global: { columns: ["external_ids", "options", "nb_cfg"] } };
+  return {
+    ...Object.fromEntries(managed),
+    NB_Global: { columns: ["external_ids", "options", "nb_cfg", "sb_cfg"] },
+  };
 }
 
 export interface NorthboundOptions

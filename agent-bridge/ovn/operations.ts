@@ -7,7 +7,16 @@ import { type Column, holdsChildren, type Table } from "./ovsdb/schema.ts";
 
 type Edits = Map<Column, { remove: Set<Atom>; add: Datum }>;
 
-export const whereUuid = (uuid: string): unknown[] => [["_uuid", "==", ["uuid", uuid]]];
+const whereUuid = (uuid: string): unknown[] => [["_uuid", "==", ["uuid", uuid]]];
+
+/** Sets one key of a map, and leaves the others to whoever writes them. */
+export function settingKey({ table, uuid }: Row, column: string, key: string, value: string): Operation {
+  const mutations = [
+    [column, "delete", key],
+    [column, "insert", ["map", [[key, value]]]],
+  ];
+  return { op: "mutate", table: table.name, where: whereUuid(uuid), mutations };
+}
 
 /** The server goes through a whole set for each mutation of it, so all edits of a column become one. */
 function merged(changes: Change[]) {

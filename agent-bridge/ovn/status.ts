@@ -38,7 +38,11 @@ export function stateOf(
   return north.guard.mayWrite ? "writing" : "loading";
 }
 
-export function warningsOf({ reconciler, schemaVersion }: Northbound): string[] {
+const NORTHD_BEHIND =
+  "ovn-northd has missed heartbeats, so changes do not reach the chassis. Check that it is running.";
+
+export function warningsOf({ reconciler, schemaVersion, global }: Northbound): string[] {
+  const missed = Number(global?.atom("nb_cfg") ?? 0) - Number(global?.atom("sb_cfg") ?? 0);
   const { planner, matching } = reconciler;
   const lacking = [...planner.lacking].map(
     (name) => `${name} is left out: schema ${schemaVersion} or this bridge lacks it. Upgrade the older one.`,
@@ -47,5 +51,7 @@ export function warningsOf({ reconciler, schemaVersion }: Northbound): string[] 
     (row) =>
       `${row.table.name} ${matching.found.keyOf(row)} is no longer wanted, but stays until the rows that others attached to it are removed.`,
   );
-  return [lacking, reconciler.refusals, kept].flatMap((each) => each.slice(0, MAX_LISTED));
+  return [missed > 1 ? [NORTHD_BEHIND] : [], lacking, reconciler.refusals, kept].flatMap((each) =>
+    each.slice(0, MAX_LISTED),
+  );
 }

@@ -1,6 +1,6 @@
 /** The rows that the record wants, merged from its units into one graph. */
 import type { RowKey, Unit, WantedRow } from "../../src/bridges/protocol/ovn.ts";
-import { ovnTables } from "../../src/bridges/protocol/ovn-tables.ts";
+import { isBefore, ovnTables } from "../../src/bridges/protocol/ovn-tables.ts";
 import { storable } from "./ovsdb/datum.ts";
 import type { Schema } from "./ovsdb/schema.ts";
 
@@ -84,8 +84,11 @@ export class Wanted {
     const refer = (source: Item, column: string, targets: RowKey[]) => {
       for (const target of targets) undo.push(this.#refer(source, column, this.#named(target)));
     };
+    const { version } = this.#schema;
     for (const given of rows) {
-      const fitted = ovnTables[given.table]?.fitTo?.(this.#schema.version, given.columns);
+      const { from, before } = given.schemas ?? {};
+      if ((from && isBefore(version, from)) || (before && !isBefore(version, before))) continue;
+      const fitted = ovnTables[given.table]?.fitTo?.(version, given.columns);
       const row = fitted ? { ...given, columns: fitted } : given;
       const { table, columns, references = {} } = row;
       const parent = row.parent && this.#named(row.parent);

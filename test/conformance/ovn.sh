@@ -15,9 +15,7 @@ for name in nb sb; do
   ovsdb-server "$PWD/$name.db" --remote="ptcp:${!name}:127.0.0.1" --detach --log-file="$PWD/$name.log"
   "ovn-${name}ctl" --db="tcp:127.0.0.1:${!name}" init
 done
-# The monitor restarts it: 26.03 can abort when one switch or router goes as another comes.
-ovn-northd --ovnnb-db="tcp:127.0.0.1:$nb" --ovnsb-db="tcp:127.0.0.1:$sb" --detach --monitor \
-  --log-file="$PWD/northd.log"
+ovn-northd --ovnnb-db="tcp:127.0.0.1:$nb" --ovnsb-db="tcp:127.0.0.1:$sb" --detach --log-file="$PWD/northd.log"
 
 count=0
 add_chassis() {

@@ -1,5 +1,5 @@
 /** The northbound tables that Rackwire writes: what names a row, and which rows are its own. */
-import type { Cell, RowKey } from "./ovn.ts";
+import type { Cell } from "./ovn.ts";
 
 /** A row's columns, references aside. An optional column is its atom, or absent or `[]` when it has none. */
 export type Columns = Record<string, Cell | undefined>;
@@ -8,23 +8,30 @@ export interface OvnTable {
   key(columns: Columns): string;
   /** A child whose key is unique in the whole table, so that other rows can refer to it. */
   global?: true;
-  /**
-   * Whether a row that nothing wants may be deleted. It goes by Neutron's marks, so Neutron's rows are adopted.
-   * Neutron leaves some children unmarked. Those count only with `parent`: the own row that holds them.
-   */
-  isOurs(columns: Columns, parent?: RowKey): boolean;
+  /** Whether a row that nothing wants may be deleted. A child counts only while an own row holds it. */
+  isOurs(columns: Columns): boolean;
   /** Columns that OVN itself writes. Every other column of an own row is held to what is wanted. */
   leftAlone?: string[];
   /** The wanted columns without what would do harm on an OVN with this version of the schema. */
   fitTo?(version: string, columns: Record<string, Cell>): Record<string, Cell>;
 }
 
-export function externalId({ external_ids }: Columns, key: string): string | undefined {
+function externalId({ external_ids }: Columns, key: string): string | undefined {
   if (typeof external_ids !== "object" || Array.isArray(external_ids)) return undefined;
   return Object.hasOwn(external_ids, key) ? String(external_ids[key]) : undefined;
 }
 
 export const DROP_GROUP = "neutron_pg_drop";
+
+const OWN = "rackwire:owned";
+/** The `external_ids` of rows that Neutron leaves unmarked, which could not be told from an operator's. */
+export const OWN_MARK = { [OWN]: "true" };
+
+/** The version of the northbound schema that came with OVN 23.06. */
+export const OVN_23_06 = "7.0.4";
+
+export const isBefore = (version: string, other: string): boolean =>
+  version.localeCompare(other, "en", { numeric: true }) < 0;
 
 type Test = OvnTable["isOurs"];
 
@@ -41,30 +48,22 @@ const marked =
   (...keys: string[]): Test =>
   (columns) =>
     keys.some((key) => externalId(columns, key) !== undefined);
-const unmarked = ({ external_ids }: Columns) => Object.keys(external_ids ?? {}).length === 0;
 const either =
   (...tests: Test[]): Test =>
-  (columns, parent) =>
-    tests.some((test) => test(columns, parent));
-const heldByOurs: Test = (_columns, parent) => parent !== undefined;
+  (columns) =>
+    tests.some((test) => test(columns));
+const partOfItsHolder: Test = () => true;
 
 function shaped(column: string, pattern: string): Test {
   const shape = new RegExp(`^${pattern}$`);
   return (columns) => shape.test(text(columns[column]));
 }
 
-const dropsAll = shaped("match", `(in|out)port == @(${DROP_GROUP}|pg_${UUID}) && ip`);
-const isDropAcl: Test = (columns, parent) =>
-  parent?.table === "Port_Group" &&
-  unmarked(columns) &&
-  (dropsAll(columns) ||
-    (parent.key === DROP_GROUP && columns.action === "drop" && columns.priority === 1000));
-
 /** Before OVN 23.06, a DHCPv6 boot file is an unknown option, for which the port would get no lease at all. */
 const withoutUnknownOptions: OvnTable["fitTo"] = (version, columns) => {
   const { cidr, options } = columns;
-  const isOld = version.localeCompare("7.0.4", "en", { numeric: true }) < 0;
-  if (!isOld || !text(cidr).includes(":") || typeof options !== "object") return columns;
+  if (!text(cidr).includes(":") || !isBefore(version, OVN_23_06) || typeof options !== "object")
+    return columns;
   const known = Object.entries(options).filter(([name]) => !name.startsWith("bootfile_name"));
   return { ...columns, options: Object.fromEntries(known) };
 };
@@ -73,7 +72,7 @@ const withoutUnknownOptions: OvnTable["fitTo"] = (version, columns) => {
 export const ovnTables: Record<string, OvnTable> = {
   DHCP_Options: {
     key: (columns) => [externalId(columns, "subnet_id"), externalId(columns, "port_id")].join(" ").trim(),
-    isOurs: marked("subnet_id"),
+    isOurs: marked("neutron:network_id", "neutron:revision_number"),
     fitTo: withoutUnknownOptions,
   },
   DNS: {
@@ -84,25 +83,31 @@ export const ovnTables: Record<string, OvnTable> = {
     key: byName,
     isOurs: (columns) => externalId(columns, "neutron:device_owner") === "port_forwarding_plugin",
   },
-  HA_Chassis_Group: { key: byName, isOurs: shaped("name", `neutron-(extport-)?${UUID}`) },
-  HA_Chassis: { key: by("chassis_name"), isOurs: heldByOurs },
+  HA_Chassis_Group: {
+    key: byName,
+    isOurs: either(marked("neutron:availability_zone_hints"), shaped("name", `neutron-(extport-)?${UUID}`)),
+  },
+  HA_Chassis: { key: by("chassis_name"), isOurs: partOfItsHolder },
   Meter: {
     key: byName,
     isOurs: (columns) => externalId(columns, "neutron:device_owner") === "logging-plugin",
   },
-  Meter_Band: { key: by("action"), isOurs: heldByOurs },
+  Meter_Band: { key: by("action"), isOurs: partOfItsHolder },
   Address_Set: { key: byName, isOurs: marked("neutron:address_group_id") },
   BFD: {
     key: by("logical_port", "dst_ip"),
-    isOurs: shaped("logical_port", `lrp-${UUID}`),
+    isOurs: marked(OWN),
     leftAlone: ["status"],
   },
   Logical_Switch: { key: byName, isOurs: marked("neutron:network_name") },
   Logical_Switch_Port: {
     key: byName,
     global: true,
-    isOurs: either(marked("neutron:network_name"), shaped("name", `provnet-${UUID}`)),
-    leftAlone: ["up", "dynamic_addresses", "tag"],
+    isOurs: either(
+      marked("neutron:network_name", "neutron:provnet-physical-network"),
+      shaped("name", `provnet-${UUID}`),
+    ),
+    leftAlone: ["up", "dynamic_addresses"],
   },
   QoS: {
     key: by("direction", "priority", "match"),
@@ -114,7 +119,8 @@ export const ovnTables: Record<string, OvnTable> = {
   },
   ACL: {
     key: by("direction", "priority", "match"),
-    isOurs: either(marked("neutron:security_group_rule_id"), isDropAcl),
+    // Neutron's logged drops have only their log's name.
+    isOurs: either(marked("neutron:security_group_rule_id", OWN), shaped("name", `neutron-${UUID}`)),
   },
   Logical_Router: { key: byName, isOurs: marked("neutron:router_name") },
   Logical_Router_Port: {
@@ -129,9 +135,6 @@ export const ovnTables: Record<string, OvnTable> = {
   },
   NAT: {
     key: by("type", "external_ip", "logical_ip"),
-    isOurs: either(
-      marked("neutron:fip_id"),
-      (columns, parent) => parent !== undefined && columns.type === "snat" && unmarked(columns),
-    ),
+    isOurs: marked("neutron:fip_id", OWN),
   },
 };

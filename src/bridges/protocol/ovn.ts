@@ -21,6 +21,12 @@ const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const name = v.pipe(v.string(), v.maxLength(4096));
 const texts = v.record(v.string(), v.string());
 
+/** Unlike `v.record`, it keeps every key: a host may be called `prototype`. */
+const mapOf = <Value>(value: v.GenericSchema<Value>) =>
+  v.custom<Record<string, Value>>(
+    (map) => typeof map === "object" && map !== null && Object.values(map).every((each) => v.is(value, each)),
+  );
+
 /** Names a row without its UUID. `ovn-tables.ts` says how a row's key follows from its columns. */
 const rowKey = v.object({ table: v.string(), key: v.string() });
 
@@ -38,6 +44,8 @@ const wantedRow = v.object({
    * A child's key need only be unique under its parent, unless its table says that it is global.
    */
   parent: v.optional(v.object({ ...rowKey.entries, column: v.string() })),
+  /** It is wanted only in a database whose schema's version is in this range. */
+  schemas: v.optional(v.object({ from: v.optional(v.string()), before: v.optional(v.string()) })),
 });
 
 /**
@@ -49,7 +57,7 @@ const share = v.object({
   ...rowKey.entries,
   column: v.string(),
   references: v.optional(v.array(rowKey)),
-  entries: v.optional(texts),
+  entries: v.optional(mapOf(v.string())),
 });
 
 /** All that one resource wants. It replaces the unit of the same id; with nothing in it, the unit is gone. */

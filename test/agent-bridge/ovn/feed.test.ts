@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { Feed } from "../../../agent-bridge/ovn/feed.ts";
 import { eventually, recordedLog } from "../core-fixtures.ts";
@@ -20,6 +21,16 @@ function following() {
     return { units: [...feed.units.keys()], mark: feed.position?.mark, loads: feed.loads };
   };
 }
+
+test("has caught up at the first whole state, though the record never rests", async () => {
+  const busy = { restart: false, units: [], cursor: "c", mark: "1", more: true, sequence: 1 };
+  const feed = new Feed(
+    { exchange: (_path, _sent, _schema, signal) => sleep(5, busy, { signal }) },
+    recordedLog(),
+  );
+  onTestFinished(() => feed.stop());
+  await expect.poll(feed.refresh(), eventually).toBe(true);
+});
 
 test("takes in nothing of a load until its last page, and then drops what it lacks", async () => {
   const serve = following();

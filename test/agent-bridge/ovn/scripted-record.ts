@@ -77,7 +77,12 @@ export const group = (name, ...matches) => ({
 
 export const subnet = (id) => ({
   id,
-  rows: [{ table: "DHCP_Options", columns: { cidr: "10.0.0.0/24", external_ids: { subnet_id: id } } }],
+  rows: [
+    {
+      table: "DHCP_Options",
+      columns: { cidr: "10.0.0.0/24", external_ids: { subnet_id: id, "neutron:network_id": "n" } },
+    },
+  ],
 });
 
 /** A port's names in its network's DNS row. */

@@ -19,6 +19,10 @@ const bothHaveIt = ({ upstream, rackwire }: Difference) => Boolean(upstream && r
 export const DELIBERATE: Deliberate[] = [
   { title: "Revision numbers", path: /: external_ids neutron:revision_number$/, only: bothHaveIt },
   {
+    title: "`rackwire:owned`",
+    path: /^(NAT snat|ACL \S+ 100[01]|BFD) .*: external_ids rackwire:owned$/,
+  },
+  {
     title: "The DHCP server's MAC",
     path: /^DHCP_Options .*: options server_(mac|id)$/,
     only: ({ upstream, rackwire }) => [upstream, rackwire].every((mac) => mac?.startsWith("fa:16:3e:")),

@@ -200,7 +200,7 @@ describe.concurrent("a gateway", () => {
   });
 });
 
-it("SNAT covers networks behind another router, or else lets a floating IP be reached from inside", async () => {
+it("SNAT covers networks behind another router unless told not to, and a floating IP is reached from inside", async () => {
   const { tenant, boot, router, subnet, float, guest, gatewayAddress } = await behindGateway("server");
   const inner = await routerOver(tenant, ["10.2.0.0/24"]);
   const link = await portOn(tenant, subnet);
@@ -217,11 +217,11 @@ it("SNAT covers networks behind another router, or else lets a floating IP be re
   ]);
   expect(await cloud.passes(nested, FAR, [PING, WEB], "leaves")).toMatchObject({ peer: gatewayAddress });
 
-  // With SNAT for every source, OVN 23.03 translates the reply of such a hairpin twice.
-  await cloud.rackwire.ok("PATCH", "/rackwire/v1/settings", { ovn_router_indirect_snat: false });
   const { floating_ip_address: address } = await float({ port_id: guest.port.id });
   for (const from of [insider, guest])
     expect(await cloud.passes(from, address)).toMatchObject({ name: "server" });
+
+  await cloud.rackwire.ok("PATCH", "/rackwire/v1/settings", { ovn_router_indirect_snat: false });
   await cloud.fabric.outside.ip(`route add 10.2.0.0/24 via ${gatewayAddress}`);
   expect(await cloud.passes(nested, FAR, [PING, WEB], "leaves")).toMatchObject({ peer: nested.address });
 });

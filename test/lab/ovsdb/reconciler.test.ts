@@ -153,6 +153,15 @@ test("sets aside a row that the database refuses, and leaves out a column that i
   expect(bridge.status().problem).toBeNull();
 });
 
+test("writes only the rows that are meant for this version of the schema", async () => {
+  const { record, attach, names } = await startSite();
+  const within = (name, schemas) => ({ id: name, rows: [{ ...network(name).rows[0], schemas }] });
+  record.set(within("past", { before: "1.0.0" }), within("future", { from: "100.0.0" }));
+  record.set(within("present", { from: "1.0.0", before: "100.0.0" }));
+  await attach().inStep();
+  expect(await names("Logical_Switch")).toEqual(["present"]);
+});
+
 test("inserts a meter with its band, and is not held up by one that is refused", async () => {
   const { record, attach, rows } = await startSite();
   const meter = (rate) => ({

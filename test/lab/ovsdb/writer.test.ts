@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { network, port, ScriptedRecord } from "../../agent-bridge/ovn/scripted-record.ts";
 import { attach, soon, startSite } from "./attached.ts";
@@ -101,6 +102,46 @@ test("reports ports whose state differs from the record, and gateways as they mo
   await bridge.handlers["ovn.forget-chassis"]({ name: "hv1" });
   await soon(() => reported("gateways").at(-1)).toEqual({ id: "g", host: null });
   expect(record.observations.findLast((each) => each.chassis).chassis).toEqual([]);
+});
+
+test.each([
+  ["26.03.1-21.8.0-82.12", true],
+  ["26.03.2-21.8.0-82.12", false],
+])("with northd %s, deleting a switch or router asks for a recompute: %s", async (version, isAsked) => {
+  const { record, attach, nbctl, rows } = await startSite();
+  await nbctl(`set NB_Global . options:northd_internal_version=${version}`);
+  const shown = async () => (await rows("NB_Global"))[0].options.northd_internal_version;
+  const columns = { name: "edge", external_ids: { "neutron:router_name": "edge" } };
+  record.set(network("blue"), { id: "edge", rows: [{ table: "Logical_Router", columns }] });
+  const bridge = attach();
+  await bridge.inStep();
+  const values = new Set([await shown()]);
+  expect([...values]).toEqual([version]);
+  for (const id of ["blue", "edge"]) {
+    record.remove(id);
+    await bridge.inStep();
+    values.add(await shown());
+  }
+  expect(values.size).toBe(isAsked ? 3 : 1);
+});
+
+test("sends no heartbeat while no chassis could answer", async () => {
+  const { central, attach, written } = await startSite();
+  await central.southbound.ctl("chassis-add", "by-hand", "geneve", "192.0.2.1");
+  await attach({ heartbeat_seconds: 1 }).settled;
+  await sleep(300);
+  const size = written();
+  await sleep(1_200);
+  expect(written()).toBe(size);
+});
+
+test("warns while northd misses heartbeats", async () => {
+  const { central, attach } = await startSite();
+  await central.addChassisRow("hv1");
+  const bridge = attach({ heartbeat_seconds: 1 });
+  await soon(() => bridge.status().warnings).toEqual([expect.stringContaining("ovn-northd")]);
+  await central.northd.start();
+  await soon(() => bridge.status().warnings).toEqual([]);
 });
 
 test("a chassis that stops answering heartbeats is reported dead, and heartbeats alone are not reported", async () => {

@@ -1,6 +1,7 @@
 /** What a log adds to the ACLs that it covers, and the meters that bound it. */
 import { type SQL, sql } from "drizzle-orm";
 import type { WantedRow } from "../../../bridges/protocol/ovn.ts";
+import { OWN_MARK } from "../../../bridges/protocol/ovn-tables.ts";
 import type { Settings } from "../../../settings/definition.ts";
 import { logs } from "../../logs/store.ts";
 import { neutronName, portGroup } from "./names.ts";
@@ -34,6 +35,7 @@ export const dropAcls = (group: string, priority: number, more: WantedRow["colum
       match: `${side} == @${group} && ip`,
       action: "drop",
       log: false,
+      external_ids: OWN_MARK,
       ...more,
     },
     parent: { ...portGroup(group), column: "acls" },

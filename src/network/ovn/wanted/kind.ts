@@ -18,6 +18,11 @@ export interface Kind<Facts = unknown> {
   shared?: SQL;
   /** Selects the facts of the resource `page.id` as JSON, or nothing if it is gone. */
   facts: SQL;
+  /**
+   * A list among the facts that may outgrow one of D1's values, and so is read in parts. It selects, for the
+   * resources in `page`, each member's `owner`, its row's id as `place`, and itself as a short JSON `member`.
+   */
+  longList?: { name: string; members: SQL };
   wants(facts: Facts, settings: Settings): Omit<Unit, "id">;
 }
 

@@ -15,14 +15,14 @@ export const portGroup = (name: string): RowKey => ({ table: "Port_Group", key: 
 
 export type Texts = Record<string, string>;
 
-/** OVSDB refuses a whole transaction for a NUL or half a surrogate pair. */
-export const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\ufffd");
+/** ovn-northd copies the request to `tag`, but leaves a `tag` that has no request, so both are held. */
+export const vlanTag = (tag: number | null): Record<string, number> => (tag ? { tag_request: tag, tag } : {});
 
 /** A map column, without the keys that have no value. */
 export function texts(values: Record<string, string | number | boolean | null | undefined>): Texts {
   const map: Texts = {};
   for (const [key, value] of Object.entries(values)) {
-    if (value !== null && value !== undefined) map[key] = storable(String(value));
+    if (value !== null && value !== undefined) map[key] = String(value);
   }
   return map;
 }

@@ -14,7 +14,7 @@ import {
   routersOn,
 } from "./chassis-group.ts";
 import { factsOf, idsOf, type Kind, nested, themselves } from "./kind.ts";
-import { neutronName, switchOf, texts } from "./names.ts";
+import { neutronName, switchOf, texts, vlanTag } from "./names.ts";
 
 const FIELDS = [
   "uuid",
@@ -71,7 +71,7 @@ const localnetPorts = (network: Facts): WantedRow[] =>
         name: `provnet-${uuid}`,
         type: "localnet",
         addresses: ["unknown"],
-        tag_request: segmentation_id ?? [],
+        ...vlanTag(segmentation_id),
         options: texts({
           network_name: physical_network,
           mcast_flood_reports: true,

@@ -5,7 +5,7 @@ import { followsUp, UNBOUND } from "../../ports/ovn-support.ts";
 import { isNetworkDevice, Owner } from "../../ports/owners.ts";
 import { chassisGroup, chassisGroupRows } from "./chassis-group.ts";
 import type { Kind } from "./kind.ts";
-import { neutronName, portGroup, portGroupName, storable, switchOf, switchPortOf, texts } from "./names.ts";
+import { neutronName, portGroup, portGroupName, switchOf, switchPortOf, texts, vlanTag } from "./names.ts";
 import { dhcpOf, isEquipment } from "./port-dhcp.ts";
 import { dnsOf } from "./port-dns.ts";
 import { type PortFacts, portReading } from "./port-facts.ts";
@@ -72,8 +72,8 @@ function externalIds(port: PortFacts, type: string, options: object) {
 
 /** A trunk's subport is carried by its parent, under a VLAN tag. */
 function trunking({ profile: { parent_name, tag } }: PortFacts): WantedRow["columns"] {
-  if (typeof parent_name !== "string" || typeof tag !== "number") return {};
-  return { parent_name: storable(parent_name), tag_request: tag };
+  if (typeof parent_name !== "string" || typeof tag !== "number" || tag === 0) return {};
+  return { parent_name, ...vlanTag(tag) };
 }
 
 function externalChassis({ uuid, network_id, network, ownChassis }: PortFacts) {

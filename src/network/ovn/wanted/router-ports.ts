@@ -22,8 +22,12 @@ export interface Leg extends Pick<Port, (typeof FIELDS)[number]> {
   held: (Pick<Subnet, (typeof SUBNET_FIELDS)[number]> & { address: string })[];
 }
 
-export const legsOf = (router: SQL): SQL =>
-  nested(sql`select json_group_array(${factsOf(ports, "port", FIELDS, {
+/** Of the routers in the page, as the members of a long list. */
+export const LEGS: SQL = sql`select leg.router_id as owner, port.id as place, ${factsOf(
+  ports,
+  "port",
+  FIELDS,
+  {
     gateway: sql`leg.gateway`,
     mtu: sql`(select mtu from ${networks.table} where uuid = port.network_id)`,
     isPhysical: isPhysical(sql`port.network_id`),
@@ -31,8 +35,9 @@ export const legsOf = (router: SQL): SQL =>
       address: sql`ip.value ->> 'ip_address'`,
     })} order by ip.key) from json_each(port.fixed_ips) as ip
       cross join ${subnets.table} as subnet on subnet.uuid = ip.value ->> 'subnet_id'`),
-  })} order by leg.gateway, port.id) from ${routerPorts} as leg
-    cross join ${ports.table} as port on port.uuid = leg.port_id where leg.router_id = ${router}`);
+  },
+)} as member from ${routerPorts} as leg
+    cross join ${ports.table} as port on port.uuid = leg.port_id where leg.router_id in (select id from page)`;
 
 const METADATA_ROUTE = "MEDIUM-fe80::a9fe:a9fe/128";
 

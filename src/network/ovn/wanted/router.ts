@@ -1,14 +1,15 @@
 /** A router, with its ports, routes, SNAT and chassis. Floating IPs bring their own rows. */
 import { type SQL, sql } from "drizzle-orm";
 import type { WantedRow } from "../../../bridges/protocol/ovn.ts";
-import type { Settings } from "../../../settings/definition.ts";
+import { OWN_MARK } from "../../../bridges/protocol/ovn-tables.ts";
 import { type Router, routerPorts, routers } from "../../routers/store.ts";
 import { subnets } from "../../subnets/store.ts";
 import { chassisGroupRows, chassisOfRouter, type Priorities, routersOn } from "./chassis-group.ts";
 import { factsOf, idsOf, type Kind, themselves } from "./kind.ts";
 import { neutronName, routerOf, routerPortName, texts } from "./names.ts";
 import { boundTo, type QosFacts, qosRows, qosRulesOf } from "./qos.ts";
-import { type Leg, legsOf, routerPortRows } from "./router-ports.ts";
+import { LEGS, type Leg, routerPortRows } from "./router-ports.ts";
+import { snatRows } from "./snat.ts";
 
 const FIELDS = [
   "uuid",
@@ -31,7 +32,8 @@ interface Facts extends Pick<Router, (typeof FIELDS)[number]> {
 const ANYWHERE = { 4: "0.0.0.0/0", 6: "::/0" };
 const MAC_BINDING_AGE_SECONDS = 300;
 
-const gatewaysOf = ({ legs }: Facts) => legs.filter((leg) => leg.gateway !== null);
+const gatewaysOf = ({ legs }: Facts) =>
+  legs.filter((leg) => leg.gateway !== null).sort((a, b) => Number(a.gateway) - Number(b.gateway));
 
 const routerRow = (router: Facts): WantedRow => ({
   table: "Logical_Router",
@@ -57,7 +59,11 @@ function routeRows(router: Facts): WantedRow[] {
   const rows = new Map<string, WantedRow>();
   const route = (ip_prefix: string, nexthop: string, ids: object, port?: string) => {
     const bfd = `${port} ${nexthop}`;
-    if (port) rows.set(bfd, { table: "BFD", columns: { logical_port: port, dst_ip: nexthop } });
+    if (port)
+      rows.set(bfd, {
+        table: "BFD",
+        columns: { logical_port: port, dst_ip: nexthop, external_ids: OWN_MARK },
+      });
     rows.set(`${ip_prefix} ${bfd}`, {
       table: "Logical_Router_Static_Route",
       columns: {
@@ -81,20 +87,6 @@ function routeRows(router: Facts): WantedRow[] {
   return [...rows.values()];
 }
 
-function snatRows(router: Facts, settings: Settings): WantedRow[] {
-  if (!router.enable_snat) return [];
-  const heldBy = (legs: Leg[]) => legs.flatMap((leg) => leg.held).filter((subnet) => subnet.ip_version === 4);
-  const inside = heldBy(router.legs.filter((leg) => leg.gateway === null)).map((subnet) => subnet.cidr);
-  const sources = settings.ovn_router_indirect_snat ? [ANYWHERE[4]] : [...new Set(inside)];
-  return heldBy(gatewaysOf(router)).flatMap(({ address }) =>
-    sources.map((logical_ip) => ({
-      table: "NAT",
-      columns: { type: "snat", external_ip: address, logical_ip },
-      parent: { ...routerOf(router.uuid), column: "nat" },
-    })),
-  );
-}
-
 const leavingBy = (networks: SQL) => sql`${routersOn(networks)} and gateway = 0`;
 
 export const routerKind: Kind<Facts> = {
@@ -112,13 +104,13 @@ export const routerKind: Kind<Facts> = {
       sql`${boundTo(policies, "router")} union all ${leavingBy(sql`(${boundTo(policies, "network")})`)}`,
   },
   facts: sql`select ${factsOf(routers, "own", FIELDS, {
-    legs: legsOf(sql`own.uuid`),
     chassis: chassisOfRouter(sql`own.uuid`),
     qos: qosRulesOf(
       sql`own.uuid`,
       sql`(select network_id from ${routerPorts} where router_id = own.uuid and gateway = 0)`,
     ),
   })} from ${routers.table} as own where own.uuid = page.id`,
+  longList: { name: "legs", members: LEGS },
   wants(router, settings) {
     const [first] = gatewaysOf(router);
     const owner = { "neutron:router_id": router.uuid };

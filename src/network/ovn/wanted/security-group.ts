@@ -6,13 +6,13 @@ import { groupMemberTable } from "../../security-groups/member-store.ts";
 import { isIcmp, protocolNumber } from "../../security-groups/protocols.ts";
 import { securityGroupRules, securityGroups } from "../../security-groups/store.ts";
 import { dropAcls, logging, loggingReplies, logOf } from "./acl-logging.ts";
-import { factsOf, idsOf, type Kind, nested, themselves } from "./kind.ts";
+import { factsOf, idsOf, type Kind, themselves } from "./kind.ts";
 import { addressSetName, portGroup, portGroupName } from "./names.ts";
 
 const ALLOW_PRIORITY = 1002;
 const LOGGED_DROP_PRIORITY = 1001;
 
-/** A list rather than an object, since all of a group's rules must fit in one of D1's values. */
+/** A list rather than an object, since a group may have very many. */
 type Rule = [
   id: string,
   direction: string,
@@ -101,13 +101,16 @@ export const securityGroupKind: Kind<Facts> = {
       cross join ${securityGroups.table} as own where log.target_id in ${ports}`,
   },
   facts: sql`select ${factsOf(securityGroups, "own", ["uuid", "stateful"], {
-    rules: nested(sql`select json_group_array(json_array(uuid, direction, ethertype,
-        coalesce(normalized_cidr, 'G' || remote_group_id, 'A' || remote_address_group_id),
-        protocol, port_range_min, port_range_max) order by id)
-      from ${securityGroupRules.table} where security_group_id = own.uuid`),
     acceptLog: logOf("ACCEPT", sql`${namesGroup} or log.resource_id is null and log.target_id is null`),
     dropLog: logOf("DROP", namesGroup),
   })} from ${securityGroups.table} as own where own.uuid = page.id`,
+  longList: {
+    name: "rules",
+    members: sql`select security_group_id as owner, id as place, json_array(uuid, direction, ethertype,
+        coalesce(normalized_cidr, 'G' || remote_group_id, 'A' || remote_address_group_id),
+        protocol, port_range_min, port_range_max) as member
+      from ${securityGroupRules.table} where security_group_id in (select id from page)`,
+  },
   wants(facts) {
     const name = portGroupName(facts.uuid);
     return {

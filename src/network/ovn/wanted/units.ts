@@ -30,6 +30,7 @@ const KINDS: Kind[] = [
 const MOST_UNITS = 1000;
 const MOST_FACT_CHARACTERS = 1_500_000;
 const MOST_UNIT_CHARACTERS = 3_000_000;
+const MOST_MEMBERS_IN_PART = 1000;
 
 /** For each kind that is not finished, the last id that was sent. */
 export type Markers = Record<string, string>;
@@ -38,8 +39,8 @@ export const firstMarkers = (): Markers => Object.fromEntries(KINDS.map(({ name 
 
 interface Found {
   kind: Kind;
-  /** Null facts: the resource is gone. */
-  resources: { id: string; facts: string | null }[];
+  /** Null facts: the resource is gone. `parts` are those of its long list. */
+  resources: { id: string; facts: string | null; parts: string[] }[];
   isLast: boolean;
 }
 
@@ -51,6 +52,10 @@ function sourcesOf(kind: Kind, causes: Cause[]): SQL[] {
   return causes.some(([topic]) => topic === "everything") ? [kind.all, ...reached] : reached;
 }
 
+const partsOf = (members: SQL): SQL =>
+  sql`union all select owner, min(place), json_group_array(json(member) order by place) from (${members})
+    group by owner, place / ${sql.raw(String(MOST_MEMBERS_IN_PART))}`;
+
 function pageOf(kind: Kind, sources: SQL[], marker: string): Query<Found> {
   const first = (source: SQL) =>
     sql`select id from (select distinct id from (${source}) where id > ${marker} order by id limit ${sql.raw(String(MOST_UNITS))})`;
@@ -59,23 +64,30 @@ function pageOf(kind: Kind, sources: SQL[], marker: string): Query<Found> {
   const tables = [
     sql`page as materialized (${first(ids)})`,
     ...(kind.shared ? [kind.shared] : []),
-    sql`found as materialized (select id, (${kind.facts}) as facts from page)`,
+    sql`found as materialized (select id, null as part, (${kind.facts}) as facts from page
+      ${kind.longList && partsOf(kind.longList.members)})`,
   ];
   return {
     statement: sql`with ${sql.join(tables, sql`, `)}
-      select id, facts, (select count(*) from page) as total from found
+      select id, part, facts, (select count(*) from page) as total from found
       where id in (select id from (select id, total(size) over (order by id) - size as earlier
-        from (select id, ifnull(length(facts), 0) as size from found)) where earlier < ${MOST_FACT_CHARACTERS})
-      order by id`,
-    decode: (rows) => ({
-      kind,
-      resources: rows.map(({ id, facts }) => ({
-        id: String(id),
-        facts: facts === null ? null : String(facts),
-      })),
-      isLast: rows.length < MOST_UNITS && rows.length === Number(rows[0]?.total ?? 0),
-    }),
+        from (select id, total(length(facts)) as size from found group by id)) where earlier < ${MOST_FACT_CHARACTERS})
+      order by id, part`,
+    decode(rows) {
+      const resources: Found["resources"] = [];
+      for (const { id, part, facts } of rows) {
+        if (part !== null) resources.at(-1)?.parts.push(String(facts));
+        else resources.push({ id: String(id), facts: facts === null ? null : String(facts), parts: [] });
+      }
+      const isLast = resources.length < MOST_UNITS && resources.length === Number(rows[0]?.total ?? 0);
+      return { kind, resources, isLast };
+    },
   };
+}
+
+function parseFacts({ longList }: Kind, facts: string, parts: string[]): unknown {
+  const parsed = JSON.parse(facts);
+  return longList ? { ...parsed, [longList.name]: parts.flatMap((part) => JSON.parse(part)) } : parsed;
 }
 
 /** None for a kind that the causes do not reach. */
@@ -92,11 +104,11 @@ export function unitsOf(context: Context, settings: Settings, pages: Found[], ma
   let size = 0;
   for (const { kind, resources, isLast } of pages) {
     let [marker = "", sent] = [markers[kind.name], 0];
-    for (const { id, facts } of resources) {
+    for (const { id, facts, parts } of resources) {
       if (size > MOST_UNIT_CHARACTERS) break;
       [marker, sent] = [id, sent + 1];
       try {
-        const wanted = facts === null ? { rows: [] } : kind.wants(JSON.parse(facts), settings);
+        const wanted = facts === null ? { rows: [] } : kind.wants(parseFacts(kind, facts, parts), settings);
         size += JSON.stringify(wanted).length;
         units.push({ id: `${kind.name}:${id}`, ...wanted });
       } catch (error) {

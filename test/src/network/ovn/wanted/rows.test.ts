@@ -55,11 +55,6 @@ describe("a port", () => {
     expect(await optionsOf(`port:${port.id}`)).toEqual({ ...shared, dns_server: "192.0.2.9" });
   });
 
-  it("has no text that OVSDB would refuse", async () => {
-    const port = await newPort({ "binding:profile": { capabilities: ["a\0b", "\ud800", 7] } });
-    expect((await switchPort(port)).external_ids["neutron:port_capabilities"]).toBe("a\ufffdb;\ufffd");
-  });
-
   it("asks for one chassis, whatever its host is called", async () => {
     const port = await newPort({ "binding:host_id": "a,b" });
     expect((await switchPort(port)).options).toEqual({ "requested-chassis": "a_b" });
@@ -185,7 +180,7 @@ it("every wanted row counts as Rackwire's own, so that it goes once it is no lon
   await admin.create("log/logs", { resource_type: "security_group" });
   await follower.catchUp();
   const rows = [...follower.units.values()].flatMap((unit) => unit.rows);
-  expect(rows.filter(({ table, columns, parent }) => !ovnTables[table].isOurs(columns, parent))).toEqual([]);
+  expect(rows.filter(({ table, columns }) => !ovnTables[table].isOurs(columns))).toEqual([]);
 });
 
 it("a DHCPv6 boot file is kept from an OVN that does not know it", () => {

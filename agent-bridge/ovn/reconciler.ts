@@ -65,9 +65,11 @@ export class Reconciler {
   plan(limit: number) {
     this.review();
     const changes = this.planner.preview();
-    const count = (action: Change["action"]) => changes.filter((change) => change.action === action).length;
-    const differences = changes.slice(0, limit).map(describe);
-    return { inserts: count("insert"), updates: count("update"), deletes: count("delete"), differences };
+    const those = (action: Change["action"]) => changes.filter((change) => change.action === action);
+    const [deletes, updates, inserts] = [those("delete"), those("update"), those("insert")];
+    // What an operator must consent to comes first, so that inserts never crowd it out of the list.
+    const differences = [...deletes, ...updates, ...inserts].slice(0, limit).map(describe);
+    return { inserts: inserts.length, updates: updates.length, deletes: deletes.length, differences };
   }
 
   /** Tries one transaction. False if there is nothing that can be written now. */

@@ -61,7 +61,7 @@ test.each([
 test("report-only shows the differences, and neither writes, claims nor takes the lock", async () => {
   const { record, attach, nbctl, written } = await startSite();
   await nbctl('create Logical_Switch name=blue other_config:a=b external_ids:"neutron:network_name"=n');
-  record.set(network("blue", { other_config: { a: "c" } }), port("p1", "blue"));
+  record.set(network("red"), network("blue", { other_config: { a: "c" } }));
   const size = written();
   const bridge = attach({ report_only: true });
   await bridge.settled;

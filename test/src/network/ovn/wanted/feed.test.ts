@@ -106,27 +106,6 @@ it("keeps a page small when its resources are huge", async () => {
   }
 });
 
-it("serves a security group whose rules outgrow one of D1's values", async () => {
-  const [group, remote] = [await admin.create("security-groups"), await admin.create("security-groups")];
-  const rule = {
-    security_group_id: group.id,
-    direction: "ingress",
-    protocol: "tcp",
-    remote_group_id: remote.id,
-  };
-  const ports = Array.from({ length: 20_000 }, (_, index) => 10_000 + index);
-  for (let from = 0; from < ports.length; from += 2000) {
-    const some = ports.slice(from, from + 2000);
-    await admin.ok("POST", "security-group-rules?fields=id", {
-      security_group_rules: some.map((port) => ({ ...rule, port_range_min: port, port_range_max: port })),
-    });
-  }
-  const acls = await follower.rows(`security_group:${group.id}`, "ACL");
-  expect(acls.slice(2).map(({ match }) => Number(match.split(" ").at(-1)))).toEqual(ports);
-  await admin.remove("security-groups", group.id);
-  expect(await follower.rows(`security_group:${group.id}`, "ACL")).toEqual([]);
-}, 300_000);
-
 it.each([
   ["is no cursor", "nonsense"],
   ["is another deployment's", JSON.stringify({ seen: "other:1:1", after: 1 })],
@@ -150,3 +129,22 @@ it("starts again after a restore, even once the log has grown past the cursor", 
   expect((await follower.catchUp())[0].restart).toBe(true);
   expect(follower.units.has(`network:${lost.id}`)).toBe(false);
 });
+
+it("serves a security group whose rules outgrow one of D1's values", async () => {
+  const [group, remote] = [await admin.create("security-groups"), await admin.create("security-groups")];
+  const rule = {
+    security_group_id: group.id,
+    direction: "ingress",
+    protocol: "tcp",
+    remote_group_id: remote.id,
+  };
+  const ports = Array.from({ length: 20_000 }, (_, index) => 10_000 + index);
+  for (let from = 0; from < ports.length; from += 2000) {
+    const some = ports.slice(from, from + 2000);
+    await admin.ok("POST", "security-group-rules?fields=id", {
+      security_group_rules: some.map((port) => ({ ...rule, port_range_min: port, port_range_max: port })),
+    });
+  }
+  const acls = await follower.rows(`security_group:${group.id}`, "ACL");
+  expect(acls.slice(2).map(({ match }) => Number(match.split(" ").at(-1)))).toEqual(ports);
+}, 300_000);

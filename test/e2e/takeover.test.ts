@@ -1,10 +1,11 @@
 /** Two bridges in one conductor group, of which one goes away. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { test, vi } from "vitest";
-import { eventsOf, ownFleet } from "../support/fleet.ts";
-import { until } from "../support/site.ts";
+import { afterAll, beforeAll, describe, test, vi } from "vitest";
+import { eventsOf, ownBridges, ownFleet, removeBridge } from "../support/fleet.ts";
+import { Site, until } from "../support/site.ts";
 
 const settings = { automated_clean: false, bridge_takeover_seconds: 2 };
+const AVAILABLE_AT_ONCE = { version: "1.10" };
 const options = { concurrent: true, timeout: 300_000 };
 
 /** Where a deployment can be when its bridge dies. */
@@ -32,15 +33,24 @@ const atRest = (site) =>
       if (moving.length > 0) throw new Error(`Still at work: ${JSON.stringify(moving)}`);
       return nodes;
     },
-    { timeout: 150_000, interval: 500 },
+    { timeout: 150_000, interval: 1000 },
   );
 
+/** A hundred connections at once would outwait workerd's patience on a busy machine. */
+async function inLanes(machines, act) {
+  const queue = machines.values();
+  const lane = async () => {
+    for (const machine of queue) await act(machine);
+  };
+  await Promise.all(Array.from({ length: 8 }, lane));
+}
+
 /** A machine that this bridge serves. */
-async function machineOf(site, bridge, verbs = ["manage", "provide"]) {
-  const machine = await site.enrol(site.rack.machines[0]);
+async function machineOf(site, bridge, verbs = ["manage", "provide"], machine = site.takeMachine()) {
+  await site.enrol(machine);
   if ((await site.node(machine)).conductor !== bridge.name) {
     await site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}`);
-    return machineOf(site, bridge, verbs);
+    return machineOf(site, bridge, verbs, machine);
   }
   for (const verb of verbs) await site.rackwire.provision(machine.name, verb);
   return machine;
@@ -53,19 +63,12 @@ test(
     const {
       site,
       bridges: [doomed],
-    } = await ownFleet(context, ["a", "b"], { size: 100, settings });
+    } = await ownFleet(context, ["a", "b"], { size: 100, settings, plainHttp: true });
     const { machines } = site.rack;
-    for (const machine of machines) {
-      const { uuid } = await site.enrol(machine);
-      await site.begin({ name: uuid }, "manage");
-    }
-    for (const machine of machines) {
-      await site.rackwire.settled(machine.name);
-      await site.begin(machine, "provide");
-    }
+    await inLanes(machines, (machine) => site.enrol(machine, {}, AVAILABLE_AT_ONCE));
     const { nodes: own } = await site.rackwire.ok("GET", "/v1/nodes?conductor=a");
     const holds = machines.map((machine, index) => site.hold(machine, POINTS[index % POINTS.length]));
-    await Promise.all(machines.map((machine) => site.begin(machine, "active")));
+    await inLanes(machines, (machine) => site.begin(machine, "active"));
     for (const hold of holds) await hold.reached();
     await doomed.kill();
     await until(async () => !(await site.rackwire.ok("GET", "/v1/conductors/a")).alive);
@@ -74,10 +77,12 @@ test(
     const nodes = await atRest(site);
     context.expect(nodes.filter((node) => node.last_error).map((node) => node.last_error)).toEqual([]);
     await until(() => machines.every((machine) => machine.running === "image"));
-    const takeovers = await Promise.all(machines.map((machine) => eventsOf(site, machine, "takeover")));
-    const takenOver = machines.filter((_, index) => takeovers[index].length === 1).map(({ name }) => name);
+    const takenOver = [];
+    await inLanes(machines, async (machine) => {
+      for (const _ of await eventsOf(site, machine, "takeover")) takenOver.push(machine.name);
+    });
     context.expect(own.length).toBeGreaterThan(20);
-    context.expect(takenOver).toEqual(own.map(({ name }) => name));
+    context.expect(takenOver.sort()).toEqual(own.map(({ name }) => name).sort());
   },
 );
 
@@ -87,9 +92,10 @@ test("when all tunnels are cut for longer than every deadline, work only waits",
   const short = Object.fromEntries(deadlines.map((name) => [`${name}_seconds`, seconds]));
   const { site, bridges } = await ownFleet(context, ["a", "b"], {
     size: POINTS.length,
+    plainHttp: true,
     settings: { ...settings, ...short, bridge_takeover_seconds: seconds + 1 },
   });
-  const machines = await Promise.all(POINTS.map(() => site.prepare()));
+  const machines = await Promise.all(POINTS.map(() => site.enrol(site.takeMachine(), {}, AVAILABLE_AT_ONCE)));
   const holds = machines.map((machine, index) => site.hold(machine, POINTS[index]));
   await Promise.all(machines.map((machine) => site.begin(machine, "active")));
   for (const hold of holds) await hold.reached();
@@ -102,62 +108,63 @@ test("when all tunnels are cut for longer than every deadline, work only waits",
   for (const machine of machines) context.expect(await eventsOf(site, machine, "takeover")).toEqual([]);
 });
 
-test(
-  "a bridge that is cut off serves its heir's script, and gives the work up when it returns",
-  options,
-  async (context) => {
-    const { expect } = context;
-    const {
-      site,
-      bridges: [lost, heir],
-    } = await ownFleet(context, ["a", "b"], { settings });
-    const machine = await machineOf(site, lost);
-    machine.fault = "no-boot";
-    await site.begin(machine, "active");
-    await until(() => machine.events.includes("boot-script"));
-    await until(async () => (await scriptFrom(heir, machine)).includes(`ipa-api-url=${lost.bootUrl}`));
+describe("with one machine at work", options, () => {
+  const site = new Site();
+  const inTurn = { ...options, concurrent: false };
+  beforeAll(
+    async () => removeBridge(await site.start({ size: 3, settings, plainHttp: true })),
+    options.timeout,
+  );
+  afterAll(() => site.stop());
 
-    await lost.cut();
-    await until(async () => (await scriptFrom(lost, machine)).includes(`ipa-api-url=${heir.bootUrl}`));
-    await lost.mend();
-    await until(async () =>
-      (await site.rackwire.changes()).some(({ type }) => type === "rackwire.bridge.fence"),
-    );
-    await heir.kill();
-    expect(await scriptFrom(lost, machine)).toContain("nothing to boot");
-  },
-);
+  test(
+    "a bridge that is cut off serves its heir's script, and gives the work up when it returns",
+    inTurn,
+    async (context) => {
+      const { expect } = context;
+      const [lost, heir] = await ownBridges(context, site, ["a", "b"]);
+      const machine = await machineOf(site, lost);
+      machine.fault = "no-boot";
+      await site.begin(machine, "active");
+      await until(() => machine.events.includes("boot-script"));
+      await until(async () => (await scriptFrom(heir, machine)).includes(`ipa-api-url=${lost.bootUrl}`));
 
-test("a node that was deleted while its bridge was away stops booting from it", options, async (context) => {
-  const {
-    site,
-    bridges: [bridge],
-  } = await ownFleet(context, ["a"], { settings });
-  const machine = await site.waitingMachine();
-  await bridge.cut();
-  await site.rackwire.ok("PUT", `/v1/nodes/${machine.name}/maintenance`, {});
-  await site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}`);
-  context.expect(await scriptFrom(bridge, machine)).toContain("kernel ");
-  await bridge.mend();
-  await until(async () => (await scriptFrom(bridge, machine)).includes("nothing to boot"));
+      await lost.cut();
+      await until(async () => (await scriptFrom(lost, machine)).includes(`ipa-api-url=${heir.bootUrl}`));
+      await lost.mend();
+      await until(async () =>
+        (await site.rackwire.changes()).some(({ type }) => type === "rackwire.bridge.fence"),
+      );
+      await heir.kill();
+      expect(await scriptFrom(lost, machine)).toContain("nothing to boot");
+    },
+  );
+
+  test("a node that was deleted while its bridge was away stops booting from it", inTurn, async (context) => {
+    const [bridge] = await ownBridges(context, site, ["a"]);
+    const machine = await site.waitingMachine();
+    await bridge.cut();
+    await site.rackwire.ok("PUT", `/v1/nodes/${machine.name}/maintenance`, {});
+    await site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}`);
+    context.expect(await scriptFrom(bridge, machine)).toContain("kernel ");
+    await bridge.mend();
+    await until(async () => (await scriptFrom(bridge, machine)).includes("nothing to boot"));
+  });
+
+  test(
+    "a reboot that may have happened is not repeated, and fails naming the cause",
+    inTurn,
+    async (context) => {
+      const [lost] = await ownBridges(context, site, ["a", "b"]);
+      const machine = await machineOf(site, lost, ["manage"]);
+      const hold = site.hold(machine, "power-on");
+      await site.rackwire.ok("PUT", `/v1/nodes/${machine.name}/states/power`, { target: "rebooting" });
+      await hold.reached();
+      await lost.kill();
+      hold.release();
+      const { last_error } = await site.rackwire.settled(machine.name);
+      context.expect(last_error).toMatch(/Bridge a was lost, and bridge b cannot go on without repeating/);
+      context.expect(machine.events.filter((type) => type === "power-on")).toHaveLength(1);
+    },
+  );
 });
-
-test(
-  "a reboot that may have happened is not repeated, and fails naming the cause",
-  options,
-  async (context) => {
-    const {
-      site,
-      bridges: [lost],
-    } = await ownFleet(context, ["a", "b"], { settings });
-    const machine = await machineOf(site, lost, ["manage"]);
-    const hold = site.hold(machine, "power-on");
-    await site.rackwire.ok("PUT", `/v1/nodes/${machine.name}/states/power`, { target: "rebooting" });
-    await hold.reached();
-    await lost.kill();
-    hold.release();
-    const { last_error } = await site.rackwire.settled(machine.name);
-    context.expect(last_error).toMatch(/Bridge a was lost, and bridge b cannot go on without repeating/);
-    context.expect(machine.events.filter((type) => type === "power-on")).toHaveLength(1);
-  },
-);

@@ -34,18 +34,27 @@ class Wan {
   }
 }
 
-/** A site whose bridges are these, in place of its usual one. Machines get the last one's DHCP offer. */
+export async function removeBridge(site, bridge = site.bridge, name = BRIDGE_NAME) {
+  await bridge.stop();
+  await site.rackwire.ok("DELETE", `/rackwire/v1/bridges/${name}`);
+}
+
+/** A site whose bridges are these, in place of its usual one. */
 export async function ownFleet(context, names, options = undefined, config = {}) {
   const site = await ownSite(context, options);
-  await site.bridge.kill();
-  await site.rackwire.ok("DELETE", `/rackwire/v1/bridges/${BRIDGE_NAME}`);
+  await removeBridge(site);
+  return { site, bridges: await ownBridges(context, site, names, config) };
+}
+
+/** Bridges that last as long as the test. Machines get the last one's DHCP offer. */
+export async function ownBridges(context, site, names, config = {}) {
   const bridges = [];
   for (const name of names) {
     const wan = await new Wan().start(site.wiretap.url);
     const { token } = await site.rackwire.ok("POST", "/rackwire/v1/bridges", { name });
     const netboot = { ...site.bridge.config.netboot, listen: "127.0.0.1:0" };
     const bridge = new BridgeProcess({ ...site.bridge.config, url: wan.url, token, netboot, ...config });
-    context.onTestFinished(() => bridge.stop());
+    context.onTestFinished(() => removeBridge(site, bridge, name));
     await bridge.start();
     const [, bootUrl] = await bridge.process.waitFor(/"netboot":"([^"]+)"/);
     site.rack.setBootUrl(bootUrl);
@@ -60,7 +69,7 @@ export async function ownFleet(context, names, options = undefined, config = {})
     };
     bridges.push(Object.assign(bridge, { name, bootUrl, cut, mend }));
   }
-  return { site, bridges };
+  return bridges;
 }
 
 /** Starts `rackwire-bridge` with the config of a bridge that has been started. */

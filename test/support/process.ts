@@ -26,6 +26,7 @@ export function launch(
 
   return {
     pid: child.pid,
+    stdin: child.stdin,
     ended,
     output: () => seen.output,
     /** Resolves with the match, or rejects if the command ends first. */

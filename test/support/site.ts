@@ -25,8 +25,13 @@ export class Site {
   #outcomes = new Set();
   #enrolled = 0;
 
-  async start({ size = 1, settings = {}, quirks = undefined } = {}) {
-    this.rack = await startRack({ size, quirks, onEvent: ({ machine, type }) => this.#reach(machine, type) });
+  async start({ size = 1, settings = {}, quirks = undefined, plainHttp = false } = {}) {
+    this.rack = await startRack({
+      size,
+      quirks,
+      plainHttp,
+      onEvent: ({ machine, type }) => this.#reach(machine, type),
+    });
     await this.rackwire.start();
     await this.wiretap.start(this.rackwire.url);
     this.wiretap.onOutcome = ({ node, name, id }) => {
@@ -78,16 +83,19 @@ export class Site {
   }
 
   /** Makes a node with the machine's name, its port and the rack's image. */
-  async enrol(machine = this.takeMachine(), fields = {}) {
+  async enrol(machine = this.takeMachine(), fields = {}, options = {}) {
     const { name, driverInfo: driver_info, mac } = machine;
     const instance_info = this.image();
-    const { uuid } = await this.rackwire.enrol({
-      name,
-      driver: "redfish",
-      driver_info,
-      instance_info,
-      ...fields,
-    });
+    const { uuid } = await this.rackwire.enrol(
+      {
+        name,
+        driver: "redfish",
+        driver_info,
+        instance_info,
+        ...fields,
+      },
+      options,
+    );
     this.#names.set(uuid, name);
     await this.rackwire.ok("POST", "/v1/ports", { node_uuid: uuid, address: mac });
     return Object.assign(machine, { uuid });

@@ -43,6 +43,7 @@ export type SimulatedMachine = Pick<
   | "disk"
   | "running"
   | "booted"
+  | "loaded"
   | "events"
   | "fault"
   | "hardware"

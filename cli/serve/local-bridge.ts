@@ -1,4 +1,5 @@
 /** The bridge that `rackwire serve` runs in its own process. Beyond loopback, it reaches only the OVN that it is given. */
+
 import { createWriteStream, existsSync, renameSync } from "node:fs";
 import { stringify } from "smol-toml";
 import * as v from "valibot";
@@ -7,6 +8,7 @@ import { parseConfig } from "../../agent-bridge/config.ts";
 import { replaceFile } from "../../agent-bridge/durable-file.ts";
 import { createLog } from "../../agent-bridge/log.ts";
 import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
+import { writeSimulatedLoaders } from "../../agent-bridge/simulator/loaders.ts";
 import type { Rack } from "../../agent-bridge/simulator/rack.ts";
 import { readState } from "../../agent-bridge/state-file.ts";
 import { BRIDGES, issuedToken } from "../bridge-command.ts";
@@ -54,6 +56,7 @@ export async function startLocalBridge({ client, state, rack, ovn, exposed }: Op
       listen: `127.0.0.1:${port}`,
       kernel: rack?.images.kernel,
       ramdisk: rack?.images.ramdisk,
+      loader_directory: rack && writeSimulatedLoaders(state.path("simulated-loaders")),
     };
     const parsed = parseConfig(stringify({ ...config, netboot }), state.path("."));
     // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.

@@ -1,6 +1,8 @@
 /** A whole installation: `rackwire serve --no-bridge`, a separate bridge behind a wiretap, and a simulated rack. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, vi } from "vitest";
+import { writeSimulatedLoaders } from "../../agent-bridge/simulator/loaders.ts";
 import { startRack } from "../../agent-bridge/simulator/rack.ts";
 import { BridgeProcess } from "./bridge-process.ts";
 import { Rackwire } from "./rackwire.ts";
@@ -49,6 +51,7 @@ export class Site {
       allow: { bmc_networks: LOOPBACK, machine_networks: LOOPBACK, image_sources: [baseUrl] },
       netboot: { listen: "127.0.0.1:0", kernel, ramdisk },
     });
+    this.bridge.config.netboot.loader_directory = writeSimulatedLoaders(`${this.bridge.state}-loaders`);
     await this.bridge.start();
     [, this.bootUrl] = await this.bridge.process.waitFor(/"netboot":"([^"]+)"/);
     this.bridge.config.netboot.listen = new URL(this.bootUrl).host;

@@ -5,6 +5,9 @@ import { type Client, ifMissing, RequestFailed } from "../client.ts";
 
 export const DEMO_RACK = { size: 4, stepMs: 400 };
 
+/** The local bridge knows these names, which can never resolve, so the demo's consoles need no ipmitool. */
+export const serialAddressOf = ({ name }: SimulatedMachine) => `${name}.serial.invalid`;
+
 const enrolled = v.object({ uuid: v.string(), extra: v.record(v.string(), v.unknown()) });
 
 /** Someone else's node may have the name or the address, and a busy node cannot be changed. */
@@ -27,14 +30,15 @@ async function enrolMachine(
       name: machine.name,
       description: "Simulated machine: no real hardware is behind it.",
       driver: "redfish",
-      driver_info: machine.driverInfo,
+      driver_info: { ...machine.driverInfo, ipmi_address: serialAddressOf(machine) },
+      console_interface: "ipmitool-socat",
       resource_class: "simulated",
       properties: { capabilities: `boot_mode:${machine.bootMode}`, cpu_arch: "x86_64" },
       instance_info: { image_source: disk.url, image_checksum: disk.sha256 },
       extra: { simulated: true },
     }));
   await client.request("POST", "/v1/ports", { node_uuid: uuid, address: machine.mac }).catch(ifConflict);
-  if (!existing) return;
+  if (!existing) return void (await client.request("PUT", `${path}/states/console`, { enabled: true }));
   // Its BMC moves to another port if the old one was taken.
   const address = {
     op: "add",

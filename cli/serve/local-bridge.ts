@@ -5,6 +5,7 @@ import { stringify } from "smol-toml";
 import * as v from "valibot";
 import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
 import { parseConfig } from "../../agent-bridge/config.ts";
+import type { OwnPorts } from "../../agent-bridge/console/serial-over-lan.ts";
 import { replaceFile } from "../../agent-bridge/durable-file.ts";
 import { createLog } from "../../agent-bridge/log.ts";
 import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
@@ -13,6 +14,7 @@ import type { Rack } from "../../agent-bridge/simulator/rack.ts";
 import { readState } from "../../agent-bridge/state-file.ts";
 import { BRIDGES, issuedToken } from "../bridge-command.ts";
 import { type Client, ifMissing } from "../client.ts";
+import { serialAddressOf } from "./demo.ts";
 import type { State } from "./state.ts";
 
 const LOCAL_BRIDGE = "local";
@@ -51,6 +53,8 @@ export async function startLocalBridge({ client, state, rack, ovn, exposed }: Op
   if (existsSync(logPath)) renameSync(logPath, `${logPath}.previous`);
   const logFile = createWriteStream(logPath);
   const log = createLog((line) => logFile.write(`${line}\n`));
+  const simulatedPorts: OwnPorts = (address, signal) =>
+    rack?.machines.find((machine) => serialAddressOf(machine) === address)?.serial.open(signal);
   const startOn = (port: number) => {
     const netboot = {
       listen: `127.0.0.1:${port}`,
@@ -60,7 +64,7 @@ export async function startLocalBridge({ client, state, rack, ovn, exposed }: Op
     };
     const parsed = parseConfig(stringify({ ...config, netboot }), state.path("."));
     // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
-    return startBridge({ ...parsed, url: client.origin, ovn }, log);
+    return startBridge({ ...parsed, url: client.origin, ovn }, log, simulatedPorts);
   };
 
   // An agent that is running knows only the address that it was booted with.

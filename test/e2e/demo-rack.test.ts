@@ -52,6 +52,11 @@ test("killed again and again during `rackwire provision`, it deploys the node an
     "deploy.write_image",
   ]);
 
+  const typing = rackwire.launch("console", "sim-1", "--wait", "60");
+  onTestFinished(() => typing.kill());
+  typing.stdin.end("uname\r");
+  await typing.waitFor(/sim-1# uname\r\nRackwire's simulated image/);
+
   expect(children.filter(({ name }) => name.includes("workerd"))).toHaveLength(killedAt.length);
   const survivors = () => liveProcesses().filter(({ pid }) => children.some((child) => child.pid === pid));
   await expect.poll(survivors, { timeout: 10_000 }).toEqual([]);

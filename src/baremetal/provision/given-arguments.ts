@@ -39,9 +39,13 @@ export async function givenArguments<Args>(
 const isSecretName = (name: unknown) =>
   typeof name === "string" && mask("", name.replace(/pwd/i, "password")) === MASK;
 
-/** Beyond the usual keys: a BIOS setting whose name says that it is a secret, the content of a file, and raw IPMI bytes. */
+/**
+ * Beyond the usual keys: a BIOS setting whose name says that it is a secret, the content of a file, raw IPMI
+ * bytes, and a URL's query, which may be its signature.
+ */
 function maskFurther(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(maskFurther);
+  if (typeof value === "string") return value.replace(/^(https?:\/\/[^?]*\?).+/is, `$1${MASK}`);
   if (!isJsonObject(value)) return value;
   const hides = (key: string) =>
     key === "content" || key === "raw_bytes" || (key === "value" && isSecretName(value.name));

@@ -8,7 +8,7 @@ import type { JsonObject } from "../../json.ts";
 import { actionArguments, mandatory, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList, object, string } from "../conventions/scalars.ts";
 import { bmcOf, managesBoot } from "../drivers/bmc-access.ts";
-import { unsupportedInterface } from "../drivers/hardware-types.ts";
+import { plainInterface, unsupportedInterface } from "../drivers/hardware-types.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
 import { requireUnreserved } from "../nodes/draft.ts";
 import { askNode } from "../nodes/object.ts";
@@ -32,7 +32,7 @@ const attachment = v.pipe(
   }),
 );
 
-const usesRedfish = ({ node }: Found) => node.management_interface === "redfish";
+const usesRedfish = ({ node }: Found) => plainInterface(node.management_interface) === "redfish";
 
 /** `method` is upstream's name for it. */
 async function operate(

@@ -73,7 +73,7 @@ function planDeployment(world: World, sources: Sources): StepPlan {
       needsRamdisk && !inBand && !booted && of < core && usesAgent(world.node),
     );
     booted ||= wantsBoot || (of === core && usesAgent(world.node));
-    if (of === last) booted = false;
+    if (of === (deployOf(world.node).deploysWithoutAgent ? core : last)) booted = false;
     if (inBand && (!booted || of < core)) {
       throw invalid(
         `deploy step ${titles[of]} needs the agent, so it needs a priority from 41 to 99, and ${CORE_STEP} turned on`,

@@ -4,6 +4,7 @@ import { mkdir } from "node:fs/promises";
 import manifest from "../package.json" with { type: "json" };
 import { AGENT_STEPS_FEATURE } from "../src/bridges/protocol/agent-commands.ts";
 import { BOOT_FEATURE } from "../src/bridges/protocol/boot-commands.ts";
+import { HYPERVISOR_FEATURE } from "../src/bridges/protocol/hosts.ts";
 import { INSPECTION_FEATURE } from "../src/bridges/protocol/inspection.ts";
 import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
 import { SWITCHES_FEATURE } from "../src/bridges/protocol/switch-commands.ts";
@@ -16,6 +17,8 @@ import type { OwnPorts } from "./console/serial-over-lan.ts";
 import { credentialResolver } from "./credentials/resolver.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { errorCode } from "./http-failure.ts";
+import type { HostConfig } from "./hypervisor/config.ts";
+import { startHypervisorRole } from "./hypervisor/role.ts";
 import { Journal } from "./journal.ts";
 import type { Log } from "./log.ts";
 import { OvnAttachment } from "./ovn/attachment.ts";
@@ -32,13 +35,23 @@ export const VERSION = manifest.version;
 export interface Bridge {
   /** Resolves at the first welcome. */
   connected: Promise<void>;
+  /** Resolves once its hosts are nodes of the cluster. */
+  joined: Promise<unknown> | undefined;
   netbootUrl: string | undefined;
   ovn: OvnAttachment | undefined;
   /** Running commands are cut short, and resume when the control plane repeats them. */
   stop(): Promise<void>;
 }
 
-export async function startBridge(config: BridgeConfig, log: Log, ownPorts?: OwnPorts): Promise<Bridge> {
+/** What only the local start has. */
+interface Local {
+  ownPorts?: OwnPorts | undefined;
+  /** Its bridge stands for several hosts. */
+  hosts?: HostConfig[];
+}
+
+export async function startBridge(config: BridgeConfig, log: Log, local: Local = {}): Promise<Bridge> {
+  const { ownPorts, hosts = config.hypervisor && [config.hypervisor] } = local;
   const stops: (() => Promise<void>)[] = [];
   let stopped: Promise<void> | undefined;
   const stopInReverse = async () => {
@@ -68,6 +81,11 @@ export async function startBridge(config: BridgeConfig, log: Log, ownPorts?: Own
     const resolve = credentialResolver(config.credentials);
     const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay }));
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
+    const hypervisor =
+      hosts &&
+      started(
+        await startHypervisorRole({ configs: hosts, stateDirectory: config.state_dir, uplink, allow, log }),
+      );
     const site = await startSite({ config, bmcs, uplink, provisioning, ownPorts, log, started });
     const dispatcher = started(
       new Dispatcher({
@@ -76,6 +94,7 @@ export async function startBridge(config: BridgeConfig, log: Log, ownPorts?: Own
           ...provisioning?.handlers,
           ...provisioning?.mediaHandlers(bmcs.handlers),
           ...ovn?.handlers,
+          ...hypervisor?.handlers,
           ...(config.switches && switchHandlers(config.switches)),
         },
         journal,
@@ -91,7 +110,7 @@ export async function startBridge(config: BridgeConfig, log: Log, ownPorts?: Own
     started(
       new Tunnel({
         controlPlane: config,
-        hello: helloFor(config, provisioning?.url),
+        hello: helloFor({ ...config, hypervisor: hosts?.[0] }, provisioning?.url),
         streams: site.streams,
         log,
         onCommand: (command) => dispatcher.dispatch(command),
@@ -99,12 +118,13 @@ export async function startBridge(config: BridgeConfig, log: Log, ownPorts?: Own
         onWelcome() {
           ovn?.refresh();
           site.onWelcome();
+          void hypervisor?.onWelcome();
           reporter.post({ type: "connected" });
           markConnected();
         },
       }),
     );
-    return { connected, netbootUrl: provisioning?.url, ovn, stop };
+    return { connected, joined: hypervisor?.joined, netbootUrl: provisioning?.url, ovn, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -127,13 +147,17 @@ async function openState(directory: string, log: Log) {
   }
 }
 
-function helloFor({ hardware_types, netboot, ovn, switches }: BridgeConfig, url: string | undefined): Hello {
+function helloFor(
+  { hardware_types, netboot, ovn, switches, hypervisor }: BridgeConfig,
+  url: string | undefined,
+): Hello {
   const features = {
     ...SITE_FEATURES,
     [OVN_FEATURE]: ovn !== undefined,
     [AGENT_STEPS_FEATURE]: netboot !== undefined,
     [INSPECTION_FEATURE]: netboot !== undefined,
     [BOOT_FEATURE]: netboot !== undefined,
+    [HYPERVISOR_FEATURE]: hypervisor !== undefined,
     [SWITCHES_FEATURE]: switches !== undefined,
   };
   return {

@@ -6,6 +6,7 @@ import * as v from "valibot";
 import { parseImageSource } from "./allow-list.ts";
 import { ConfigError, readTextFile } from "./config-file.ts";
 import { credential, credentialsConfig, readPassword } from "./credentials/config.ts";
+import { hostConfig } from "./hypervisor/config.ts";
 import { netbootConfig } from "./netboot/config.ts";
 import { isLoopback, parseNetwork } from "./networks.ts";
 import { ovnConfig, resolveOvnConfig } from "./ovn/config.ts";
@@ -72,6 +73,7 @@ const file = v.strictObject({
   credentials: v.optional(credentialsConfig),
   ovn: v.optional(ovnConfig),
   switches: v.optional(switchesConfig),
+  hypervisor: v.optional(hostConfig),
 });
 
 /** The file's own keys, with defaults filled in, paths made absolute and `token_file` read into `token`. */
@@ -144,7 +146,9 @@ function keyProblem(issue: v.BaseIssue<unknown>, keys: unknown[]): string {
   if (key in file.entries) return "belongs at the top of the file, above the first [table]";
   if (key in ovnConfig.entries) return "belongs under [ovn]";
   if (key in allow.entries) return "belongs under [allow]";
-  const table = { "": file, ovn: ovnConfig, switches: switchesConfig, allow }[keys.slice(0, -1).join(".")];
+  const table = { "": file, ovn: ovnConfig, switches: switchesConfig, hypervisor: hostConfig, allow }[
+    keys.slice(0, -1).join(".")
+  ];
   const known = table ? `use one of ${Object.keys(table.entries).join(", ")}` : "see docs/network-boot.md";
   return `is not a setting; remove it, or ${known}`;
 }

@@ -1,6 +1,7 @@
 /** Runs each command once, however often the control plane sends it and whichever end restarts. */
 import * as v from "valibot";
 import { type CommandName, commands } from "../src/bridges/protocol/commands.ts";
+import { hostCommands } from "../src/bridges/protocol/hosts.ts";
 import type { Command, FailureKind, Outcome } from "../src/bridges/protocol/tunnel.ts";
 import { type Checkpoint, CommandFailure, type Handlers, type Run } from "./handler.ts";
 import { errorCode } from "./http-failure.ts";
@@ -75,7 +76,8 @@ export class Dispatcher {
     if (!isCommandName(name)) return `This bridge does not know the command ${name}. Upgrade the bridge.`;
     const handler = this.#handlers[name];
     if (!handler) {
-      const table = CONFIG_TABLES[name.slice(0, name.indexOf("."))] ?? "netboot";
+      const table =
+        name in hostCommands ? "hypervisor" : (CONFIG_TABLES[name.slice(0, name.indexOf("."))] ?? "netboot");
       return `This bridge is not set up for ${name}. Check the [${table}] table in its config.`;
     }
     const parsed = v.safeParse(commands[name].args, args);

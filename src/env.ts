@@ -1,4 +1,5 @@
 import type { BridgeObject } from "../durable/bridge.ts";
+import type { ClusterObject } from "../durable/cluster.ts";
 import type { FeedObject } from "../durable/feed.ts";
 import type { NetworkObject } from "../durable/network.ts";
 import type { NodeObject } from "../durable/node.ts";
@@ -11,6 +12,7 @@ export interface Env extends KeystoneVariables {
   NODES: DurableObjectNamespace<NodeObject>;
   NETWORKS: DurableObjectNamespace<NetworkObject>;
   BRIDGES: DurableObjectNamespace<BridgeObject>;
+  CLUSTER: DurableObjectNamespace<ClusterObject>;
   FEED: DurableObjectNamespace<FeedObject>;
   SIGN_IN_THROTTLES: DurableObjectNamespace;
 

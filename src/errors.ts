@@ -18,6 +18,10 @@ export const notFound = (message: string) => new ApiError(404, message);
 export const conflict = (message: string) => new ApiError(409, message);
 export const unavailable = (message: string) => new ApiError(503, message, { "Retry-After": "2" });
 
+/** The platform marks the errors of an object that was reset by a deploy, or is overloaded. */
+export const isInterruption = (error: unknown): boolean =>
+  error instanceof Error && ("retryable" in error || "overloaded" in error);
+
 /** An outcome as data, since an error loses its class on the way out of a Durable Object. */
 export type Settled<Value> =
   { value: Value } | { error: Pick<ApiError, "status" | "message" | "headers" | "type"> };

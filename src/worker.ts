@@ -6,6 +6,7 @@ import { untilMigrated } from "./local-start.ts";
 import { sweep } from "./sweep.ts";
 
 export { BridgeObject } from "../durable/bridge.ts";
+export { ClusterObject } from "../durable/cluster.ts";
 export { FeedObject } from "../durable/feed.ts";
 export { NetworkObject } from "../durable/network.ts";
 export { NodeObject } from "../durable/node.ts";

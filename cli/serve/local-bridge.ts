@@ -7,6 +7,7 @@ import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
 import { parseConfig } from "../../agent-bridge/config.ts";
 import type { OwnPorts } from "../../agent-bridge/console/serial-over-lan.ts";
 import { replaceFile } from "../../agent-bridge/durable-file.ts";
+import { hostConfig } from "../../agent-bridge/hypervisor/config.ts";
 import { createLog } from "../../agent-bridge/log.ts";
 import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
 import { writeSimulatedLoaders } from "../../agent-bridge/simulator/loaders.ts";
@@ -19,6 +20,9 @@ import type { State } from "./state.ts";
 
 const LOCAL_BRIDGE = "local";
 const LOOPBACK = ["127.0.0.0/8", "::1/128"];
+const FAKE_HOSTS = [1, 2, 3].map((number) =>
+  v.parse(hostConfig, { name: `node${number}`, address: `192.0.2.${9 + number}`, hypervisors: ["fake"] }),
+);
 
 /** A new token at each start, so none has to be stored. The bridge keeps its identity, and its running work. */
 async function freshToken(client: Client): Promise<string> {
@@ -64,7 +68,10 @@ export async function startLocalBridge({ client, state, rack, ovn, exposed }: Op
     };
     const parsed = parseConfig(stringify({ ...config, netboot }), state.path("."));
     // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
-    return startBridge({ ...parsed, url: client.origin, ovn }, log, simulatedPorts);
+    return startBridge({ ...parsed, url: client.origin, ovn }, log, {
+      ownPorts: simulatedPorts,
+      hosts: FAKE_HOSTS,
+    });
   };
 
   // An agent that is running knows only the address that it was booted with.

@@ -112,6 +112,7 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
     ? started(await startLocalBridge({ client, state, rack, ovn, exposed: !isLoopback(host) }))
     : undefined;
   await bridge?.connected;
+  await bridge?.joined;
   if (rack) await enrolRack(client, rack);
   await started(driveSweep(client)).first;
   const banner = await welcome({

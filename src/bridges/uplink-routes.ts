@@ -11,10 +11,12 @@ import {
   rosterPage,
   wakeNodesOf,
 } from "../baremetal/interface.ts";
+import { wakeJobs } from "../cluster/interface.ts";
 import { ApiError, notFound } from "../errors.ts";
 import { readBody } from "../http/body.ts";
 import { empty, json, type Method, type OpenCall, type Route } from "../http/route.ts";
 import { authenticateBridge } from "./credentials.ts";
+import { HYPERVISOR_FEATURE } from "./protocol/hosts.ts";
 import { DISCOVERY_PATH, strayMachine } from "./protocol/inspection.ts";
 import { RosterPath, readings, rosterRequest, siteActions } from "./protocol/roster.ts";
 import { reports, UplinkPath } from "./protocol/uplink.ts";
@@ -23,7 +25,7 @@ import { bridgeObject, CREDENTIAL_HEADER } from "./tunnel.ts";
 
 const MACHINES_PAGE = 10_000;
 
-function uplink(
+export function uplink(
   method: Method,
   path: string,
   handle: (call: OpenCall, bridge: Bridge) => Promise<Response>,
@@ -57,6 +59,7 @@ export const uplinkRoutes: Route[] = [
       bridge,
       posted.filter((report) => report.type === "boot-stage"),
     );
+    if (bridge.features.includes(HYPERVISOR_FEATURE)) await wakeJobs(call);
     return empty(204);
   }),
 

@@ -2,7 +2,7 @@
 import { Hono, type Context as HonoContext } from "hono";
 import { createContext, logFault, newRequestId } from "../context.ts";
 import type { Env } from "../env.ts";
-import { ApiError, notFound, unavailable } from "../errors.ts";
+import { ApiError, isInterruption, notFound, unavailable } from "../errors.ts";
 import { authenticate, type Caller, needsScope, withChallenge } from "../identity/authenticate.ts";
 import { Access } from "../policy/access.ts";
 import { currentOverrides } from "../policy/overrides.ts";
@@ -47,6 +47,7 @@ function byMethod(api: Api, routes: Route[]): Handle {
     if (route) return dispatch(api, route, call);
     const allowed = routes.filter((each) => call.version >= (each.since ?? 0)).map((each) => each.method);
     if (allowed.length === 0) throw noSuchPath();
+    if (api.wrongMethod) throw api.wrongMethod(call);
     throw new ApiError(405, `The method ${method} is not allowed here.`, { Allow: allowed.join(", ") });
   };
 }
@@ -54,8 +55,7 @@ function byMethod(api: Api, routes: Route[]): Handle {
 function toApiError(error: unknown, requestId: string): ApiError {
   if (error instanceof ApiError) return error;
   logFault(requestId, error);
-  // The platform marks the errors of an object that was reset by a deploy, or is overloaded.
-  if (error instanceof Error && ("retryable" in error || "overloaded" in error)) {
+  if (isInterruption(error)) {
     return unavailable("The request was interrupted, and may have taken effect. Check, then try again.");
   }
   return new ApiError(500, `An unexpected error occurred. The log has it under ${requestId}.`);

@@ -76,6 +76,8 @@ export interface Api extends Policed {
   intercept?(call: OpenCall, responseHeaders: Headers): Promise<Response | undefined>;
   /** The error for a path that no route has, if not 404. */
   unknownPath?(request: Request): ApiError | undefined;
+  /** The error for a method that a path lacks, if not 405. */
+  wrongMethod?(call: OpenCall): ApiError;
   errorBody(error: ApiError): unknown;
 }
 

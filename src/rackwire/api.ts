@@ -3,6 +3,7 @@
 import { bridgeRoutes } from "../bridges/routes.ts";
 import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
+import { hostUplinkRoutes } from "../cluster/hosts/uplink-routes.ts";
 import { type Api, json } from "../http/route.ts";
 import { ovnRoutes } from "../network/ovn/routes.ts";
 import { ovnUplinkRoutes } from "../network/ovn/uplink-routes.ts";
@@ -23,6 +24,7 @@ export const rackwireApi: Api = {
     ...healthRoutes,
     ...bridgeRoutes,
     ...uplinkRoutes,
+    ...hostUplinkRoutes,
     ...ovnRoutes,
     ...ovnUplinkRoutes,
     ...settingsRoutes,

@@ -6,6 +6,9 @@
 /** `next`: go on at once. `idle`: no work is left. A number: wait for a wake, or for that many milliseconds. */
 export type Turn = "next" | "idle" | number;
 
+/** Thrown by a step that cannot finish yet. It runs again at the next wake. */
+export class NotYet extends Error {}
+
 export interface WorkHost {
   takeTurn(): Promise<Turn>;
   setAlarm(inMs: number): Promise<void>;

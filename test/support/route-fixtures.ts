@@ -89,6 +89,11 @@ const PARAMETERS = {
   "services/:id": (made) => made.service,
   "endpoints/:id": "/v3/endpoints",
   "application_credentials/:id": "/v3/users/:user/application_credentials",
+  "jobs/:id": (_made, rackwire) => rackwire.ok("PUT", "/2/tags?tag=fixture"),
+  "nodes/:name": () => "node1",
+  "groups/:name": () => "default",
+  "instances/:name": () => "none",
+  "networks/:name": () => "none",
 };
 
 /** Other bodies, for handlers that read theirs before they know which rule applies. */

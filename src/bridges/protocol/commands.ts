@@ -11,6 +11,7 @@ import * as v from "valibot";
 import { agentCommands } from "./agent-commands.ts";
 import { bmcCommands } from "./bmc-commands.ts";
 import { bootCommands } from "./boot-commands.ts";
+import { hostCommands } from "./hosts.ts";
 import { ovnCommands } from "./ovn.ts";
 import { switchCommands } from "./switch-commands.ts";
 
@@ -26,8 +27,13 @@ export const commands = {
   ...agentCommands,
   ...ovnCommands,
   ...switchCommands,
+  ...hostCommands,
 } as const;
 
 export type CommandName = keyof typeof commands;
+export type HostCommandName = keyof typeof hostCommands;
+export type HostQueryName = {
+  [Name in HostCommandName]: (typeof commands)[Name] extends { query: true } ? Name : never;
+}[HostCommandName];
 export type CommandArgs<Name extends CommandName> = v.InferOutput<(typeof commands)[Name]["args"]>;
 export type CommandResult<Name extends CommandName> = v.InferOutput<(typeof commands)[Name]["result"]>;

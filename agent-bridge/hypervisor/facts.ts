@@ -1,0 +1,15 @@
+import { availableParallelism, machine, totalmem } from "node:os";
+import type { HostFacts } from "../../src/bridges/protocol/hosts.ts";
+import type { Host } from "./host.ts";
+
+export async function gatherFacts(host: Host): Promise<HostFacts> {
+  const { memory_mb = Math.floor(totalmem() / 2 ** 20), reserved_memory_mb } = host.config;
+  return {
+    hypervisors: [...host.drivers.keys()],
+    architecture: machine(),
+    memory: { total: memory_mb, reserved: reserved_memory_mb },
+    cpus: availableParallelism(),
+    diskTemplates: ["diskless"],
+    pools: [],
+  };
+}

@@ -1,0 +1,81 @@
+/** The hypervisor role: it runs guests and keeps their disks, and starts nothing unless it is told to. */
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { HostCommandName } from "../../src/bridges/protocol/commands.ts";
+import { CommandFailure, type Handlers } from "../handler.ts";
+import type { Uplink } from "../uplink.ts";
+import type { HostConfig } from "./config.ts";
+import { guestHandlers, openDrivers } from "./guests/handlers.ts";
+import type { Host, HostBasics, HostOf } from "./host.ts";
+import { HostReporter } from "./reporting.ts";
+
+async function openHost(basics: HostBasics): Promise<Host> {
+  await mkdir(basics.directory, { recursive: true, mode: 0o700 });
+  const drivers = await openDrivers(basics);
+  let clock = 0;
+  const now = () => {
+    clock = Math.max(clock + 1, Date.now());
+    return clock;
+  };
+  const guests = async (at = now()) => {
+    const lists = await Promise.all([...drivers.values()].map((driver) => driver.list()));
+    return lists.flat().map((guest) => ({ ...guest, at }));
+  };
+  const look: Host["look"] = async (uuid) => {
+    const at = now();
+    return (
+      (await guests(at)).find((guest) => guest.uuid === uuid) ?? {
+        uuid,
+        state: "stopped",
+        memory: 0,
+        vcpus: 0,
+        at,
+      }
+    );
+  };
+  return { ...basics, drivers, now, guests, look };
+}
+
+interface Options extends Pick<HostBasics, "allow" | "log"> {
+  configs: HostConfig[];
+  stateDirectory: string;
+  uplink: Uplink;
+}
+
+export async function startHypervisorRole({ configs, stateDirectory, uplink, allow, log }: Options) {
+  const hosts = await Promise.all(
+    configs.map((config) =>
+      openHost({ config, directory: join(stateDirectory, "hosts", config.name), allow, log }),
+    ),
+  );
+  const reporters = hosts.map((host) => new HostReporter(host, uplink));
+  const hostOf: HostOf = (name) => {
+    const host = hosts.find(({ config }) => config.name === name);
+    if (host) return host;
+    throw new CommandFailure(
+      "refused",
+      `This bridge is no longer ${name}. Check name in its [hypervisor] table.`,
+    );
+  };
+  const handlers: Handlers<HostCommandName> = {
+    ...guestHandlers(hostOf),
+  };
+  return {
+    handlers,
+    hostOf,
+    joined: Promise.all(reporters.map((reporter) => reporter.joined)),
+    /** In turn, so that the first host is the first node. */
+    async onWelcome() {
+      for (const reporter of reporters) {
+        reporter.refresh();
+        await reporter.joined;
+      }
+    },
+    async stop() {
+      await Promise.all(reporters.map((reporter) => reporter.stop()));
+      await Promise.all(
+        hosts.flatMap(({ drivers }) => [...drivers.values()].map((driver) => driver.close())),
+      );
+    },
+  };
+}

@@ -1,0 +1,47 @@
+/** The lock and the clock of the cluster. Its jobs, and their progress, are in D1. */
+import { DurableObject } from "cloudflare:workers";
+import { Queue } from "../src/cluster/jobs/queue.ts";
+import { createContext, type Origin } from "../src/context.ts";
+import type { Env } from "../src/env.ts";
+import { type Settled, settle } from "../src/errors.ts";
+import { BACKSTOP_MS } from "../src/work/driver.ts";
+import { Mutex } from "./mutex.ts";
+
+export class ClusterObject extends DurableObject<Env> {
+  readonly #mutex = new Mutex();
+  readonly #queue = new Queue({
+    context: (origin) => createContext(this.env, this.ctx, origin),
+    exclusively: (work) => this.#mutex.run(work),
+    armAlarm: () => this.#armAlarm(),
+  });
+  #isArmed = false;
+
+  /** Takes the opcodes as JSON. */
+  submit(origin: Origin, ops: string): Promise<Settled<number>> {
+    return settle(this.#queue.submit(origin, JSON.parse(ops)));
+  }
+
+  cancel(origin: Origin, job: number): Promise<Settled<[boolean, string]>> {
+    return settle(this.#queue.cancel(origin, job));
+  }
+
+  changeAfter(job: number, revision: number, waitMs: number): Promise<void> {
+    return this.#queue.changeAfter(job, revision, waitMs);
+  }
+
+  wake(which: "running" | "all"): Promise<void> {
+    return this.#queue.wake(which);
+  }
+
+  override async alarm(): Promise<void> {
+    this.#isArmed = false;
+    // If D1 cannot say, assume that there is work: the platform retries a failed alarm only six times.
+    if (await this.#queue.review().catch(() => true)) await this.#armAlarm();
+  }
+
+  async #armAlarm(): Promise<void> {
+    if (this.#isArmed) return;
+    await this.ctx.storage.setAlarm(Date.now() + BACKSTOP_MS);
+    this.#isArmed = true;
+  }
+}

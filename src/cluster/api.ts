@@ -1,0 +1,20 @@
+/** The Ganeti remote API. */
+import { ApiError } from "../errors.ts";
+import type { Api } from "../http/route.ts";
+import { defineRules } from "../policy/access.ts";
+import { errorBody, noSuchResource } from "./conventions/error-body.ts";
+import { jobRoutes } from "./jobs/routes.ts";
+import { taggingRoutes } from "./tags/routes.ts";
+
+export const clusterApi: Api = {
+  roots: ["/2", "/version"],
+  routes: [...jobRoutes, ...taggingRoutes],
+  rules: defineRules([
+    { rule: "role:reader and system_scope:all", names: ["cluster:list", "cluster:read"] },
+    { rule: "role:admin and system_scope:all", names: ["cluster:write"] },
+  ]),
+  unknownPath: noSuchResource,
+  wrongMethod: ({ request, url }) =>
+    new ApiError(501, `Method ${request.method} is unsupported for path ${url.pathname}`),
+  errorBody,
+};

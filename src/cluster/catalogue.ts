@@ -1,0 +1,21 @@
+/** Every opcode and step that a job can hold. */
+import { execFailed } from "./conventions/errors.ts";
+import { guestFeature } from "./guests/feature.ts";
+import type { Feature } from "./jobs/feature.ts";
+import { tagFeature } from "./tags/opcodes.ts";
+
+const features: Feature[] = [guestFeature, tagFeature];
+
+const opcodes = new Map(
+  features.flatMap((each) => each.opcodes).map((opcode) => [String(opcode.id), opcode]),
+);
+const steps = new Map(features.flatMap((each) => each.steps ?? []).map(({ step }) => [step.name, step]));
+
+function known<Value>(all: Map<string, Value>, name: string): Value {
+  const found = all.get(name);
+  if (!found) throw execFailed(`This release does not know ${name}. A newer one queued the job.`);
+  return found;
+}
+
+export const opcodeFor = (id: string) => known(opcodes, id);
+export const stepFor = (name: string) => known(steps, name);

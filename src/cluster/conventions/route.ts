@@ -1,0 +1,74 @@
+/** A route of this API answers with a bare JSON value. Most submit one opcode, and answer with the job's id. */
+import { invalid } from "../../errors.ts";
+import { type Call, type GuardedRoute, json, type Method } from "../../http/route.ts";
+import type { JsonObject } from "../../json.ts";
+import { submitJob } from "../jobs/cluster-object.ts";
+import { fillOpcode, type Opcode, type OpInput, reasonEntry } from "../jobs/opcode.ts";
+import { asDictionary, queryFlag, queryText, readValue } from "./request.ts";
+
+/** Any signed-in user of the users file has the first; `read` gives the second too, and `write` all three. */
+export type Right = "list" | "read" | "write";
+
+export function route(
+  method: Method,
+  path: string,
+  answer: (call: Call, body: unknown) => unknown,
+  right: Right = method === "GET" ? "list" : "write",
+): GuardedRoute {
+  return {
+    method,
+    path,
+    policy: `cluster:${right}`,
+    handle: async (call) => json((await answer(call, await readValue(call))) ?? null),
+  };
+}
+
+/** `/2/instances/:name/startup` is upstream's `instances_name_startup`. */
+const resourceName = (path: string) => path.slice(3).replaceAll(":", "").replace(/[/-]/g, "_");
+
+export function reasonTrail(call: Call, path: string) {
+  const given = queryText(call, "reason");
+  return [
+    ...(given ? [reasonEntry("gnt:user", given)] : []),
+    reasonEntry(`gnt:library:rlib2:${resourceName(path)}`, ""),
+  ];
+}
+
+interface Filling {
+  /** The parameters that the path and the query fix. The body may not set them. */
+  fixed?(call: Call, body: unknown): JsonObject;
+  /** The parameters in the body, if they are not the body itself. */
+  given?(body: unknown, call: Call): unknown;
+  /** Old names, and their new ones. */
+  renamed?: Record<string, string>;
+  right?: Right;
+}
+
+export function withNewNames(given: JsonObject, renamed: Record<string, string>): JsonObject {
+  for (const [old, name] of Object.entries(renamed)) {
+    if (Object.hasOwn(given, old) && Object.hasOwn(given, name))
+      throw invalid(`Parameter '${old}' was renamed to '${name}', but both are specified`);
+  }
+  const newName = (name: string) => (Object.hasOwn(renamed, name) ? renamed[name] : name);
+  return Object.fromEntries(Object.entries(given).map(([name, value]) => [newName(name), value]));
+}
+
+function fill(call: Call, path: string, opcode: Opcode, filling: Filling, body: unknown): OpInput {
+  const given = withNewNames(asDictionary(filling.given ? filling.given(body, call) : body), {
+    ...filling.renamed,
+  });
+  const fixed = { ...filling.fixed?.(call, body), reason: reasonTrail(call, path) };
+  const overwritten = Object.keys(fixed).filter((name) => Object.hasOwn(given, name));
+  if (overwritten.length > 0) throw invalid(`Can't overwrite static parameters ${overwritten.join(", ")}`);
+  // Upstream ignores `dry-run` on some routes, and so does what was only to be tried.
+  const dryRun = queryFlag(call, "dry-run") && { dry_run: true };
+  return fillOpcode(opcode, { ...given, ...fixed, ...dryRun });
+}
+
+export const opcodeRoute = (method: Method, path: string, opcode: Opcode, filling: Filling = {}) =>
+  route(
+    method,
+    path,
+    (call, body) => submitJob(call, [fill(call, path, opcode, filling, body)]),
+    filling.right,
+  );

@@ -1,0 +1,101 @@
+/** Records what a host reports. One that the cluster does not know joins it. */
+import { and, eq, sql } from "drizzle-orm";
+import type { HostReport } from "../../bridges/protocol/hosts.ts";
+import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
+import type { Context } from "../../context.ts";
+import { change } from "../../db/change.ts";
+import { sameJson } from "../../json.ts";
+import { readCluster } from "../config/founding.ts";
+import { type Cluster, clusters } from "../config/store.ts";
+import { type Changes, recordEntry, together } from "../conventions/record.ts";
+import { groups } from "../groups/store.ts";
+import { type Node, nodes } from "../nodes/store.ts";
+import { hosts, recordSightings, sightings, sightingsWhere } from "./store.ts";
+
+/** As `gnt-cluster init` would have, the first node says what the cluster is made of. */
+function takeAfter(cluster: Cluster, node: Node, { facts }: HostReport): Changes {
+  const params = {
+    ...cluster.params,
+    enabled_hypervisors: facts.hypervisors,
+    enabled_disk_templates: facts.diskTemplates,
+    volume_group_name: facts.pools.find((pool) => pool.type === "lvm-vg")?.name ?? null,
+    ipolicy: { ...cluster.params.ipolicy, "disk-templates": facts.diskTemplates },
+  };
+  return { writes: clusters.update(cluster, { master: node.uuid, params }).writes };
+}
+
+async function join(context: Context, bridge: Bridge, report: HostReport): Promise<[Node, Changes]> {
+  const cluster = await readCluster(context);
+  const [group] = await context.db.get(groups.all());
+  const node = nodes.build({
+    uuid: crypto.randomUUID(),
+    name: report.host,
+    bridge: bridge.uuid,
+    group_uuid: group?.uuid ?? "",
+    primary_ip: report.primaryIp,
+    secondary_ip: report.secondaryIp,
+    machine: report.machine ?? null,
+  });
+  const joined = {
+    writes: [
+      // Two first reports of one host take turns on the cluster's row.
+      ...(cluster.master === null ? [] : clusters.update(cluster, {}).writes),
+      nodes.insert(node),
+      hosts.insert(hosts.build({ node: node.uuid, facts: report.facts })),
+    ],
+    entries: [recordEntry("node", "create", node)],
+  };
+  return [node, together(cluster.master === null ? takeAfter(cluster, node, report) : undefined, joined)];
+}
+
+/** The host's node, or why it cannot be one. */
+const recordHost = (context: Context, bridge: Bridge, report: HostReport) =>
+  change<Node | string>(context, async () => {
+    const named = eq(nodes.table.name, report.host);
+    const [node, host] = await context.db.read(
+      nodes.one(named),
+      hosts.one(sql`node = (select uuid from ${nodes.table} where ${named})`),
+    );
+    if (!node || !host) {
+      const [joined, changes] = await join(context, bridge, report);
+      return { ...together(changes), result: joined };
+    }
+    const rival = node.bridge === bridge.uuid ? undefined : await context.db.get(bridgeByUuid(node.bridge));
+    if (rival) {
+      const result = `The node ${node.name} belongs to the bridge ${rival.name}. Revoke that bridge, or choose another name.`;
+      return { writes: [], entries: [], result };
+    }
+    const own = { bridge: bridge.uuid, machine: report.machine ?? null };
+    const writes = [
+      ...(nodes.changed(node, { ...node, ...own }).length === 0 ? [] : nodes.update(node, own).writes),
+      ...(sameJson(host.facts, report.facts) ? [] : hosts.update(host, { facts: report.facts }).writes),
+    ];
+    return { writes, entries: writes.length > 0 ? [recordEntry("node", "report", node)] : [], result: node };
+  });
+
+/** Writes only what differs, so that a quiet host costs D1 no write. */
+async function recordGuests({ db }: Context, node: Node, { guests, at }: HostReport): Promise<void> {
+  const here = eq(sightings.node, node.uuid);
+  const known = new Map((await db.get(sightingsWhere(here))).map((each) => [each.uuid, each]));
+  const news = guests.filter(({ uuid, state, memory, vcpus }) => {
+    const last = known.get(uuid);
+    known.delete(uuid);
+    return !sameJson([state, memory, vcpus], [last?.state, last?.memory, last?.vcpus]);
+  });
+  if (news.length === 0 && known.size === 0) return;
+  const gone = and(
+    here,
+    sql`at < ${at} and instance in (select value from json_each(${JSON.stringify([...known.keys()])}))`,
+  );
+  await db.batch([recordSightings(node.uuid, news), sql`delete from ${sightings} where ${gone}`]);
+}
+
+export async function recordReport(
+  context: Context,
+  bridge: Bridge,
+  report: HostReport,
+): Promise<Node | string> {
+  const node = await recordHost(context, bridge, report);
+  if (typeof node !== "string") await recordGuests(context, node, report);
+  return node;
+}

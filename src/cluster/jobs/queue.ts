@@ -1,0 +1,220 @@
+/** The jobs that have not ended. All that is here can be rebuilt from their rows. */
+import { type Context, logFault, type Origin } from "../../context.ts";
+import { change, type Plan } from "../../db/change.ts";
+import { unavailable } from "../../errors.ts";
+import { type Turn, WorkDriver } from "../../work/driver.ts";
+import { clusterQuery } from "../config/store.ts";
+import { beginOp } from "./beginning.ts";
+import type { JobHost } from "./host.ts";
+import { Locks } from "./locks.ts";
+import { jobEntry, newJob } from "./new-job.ts";
+import { currentOp, moveJob, opEnded } from "./progress.ts";
+import { takeStep } from "./stepping.ts";
+import { type Job, jobNumbered, jobs, lastJobNumber, unfinishedJobs } from "./store.ts";
+import type { OpInput } from "./stored-work.ts";
+
+const MOST_UNFINISHED = 5000;
+
+/** What the Cluster object gives the queue. */
+export interface QueueHost {
+  context(origin?: Origin): Context;
+  exclusively<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Resolves once an alarm is set that would wake the queue after a crash. */
+  armAlarm(): Promise<void>;
+}
+
+interface Live {
+  driver: WorkDriver;
+  answers: Map<string, unknown>;
+  /** Called at the job's next change. */
+  watchers: Set<() => void>;
+  revision: number;
+  isRunning: boolean;
+  timer?: ReturnType<typeof setTimeout>;
+}
+
+export class Queue {
+  readonly #host: QueueHost;
+  readonly #live = new Map<number, Live>();
+  readonly #locks = new Locks((number) => this.#wake(number));
+  #loaded: Promise<void> | undefined;
+
+  constructor(host: QueueHost) {
+    this.#host = host;
+  }
+
+  async submit(origin: Origin, ops: OpInput[]): Promise<number> {
+    await this.#load();
+    if (this.#live.size >= MOST_UNFINISHED) throw unavailable("Job queue is full");
+    const context = this.#host.context(origin);
+    return this.#host.exclusively(async () => {
+      await this.#host.armAlarm();
+      const number = await change(context, async () => {
+        const job = await newJob(context, (await context.db.get(lastJobNumber())) + 1, ops);
+        return { writes: [jobs.insert(job)], entries: [jobEntry(job)], result: job.number };
+      });
+      this.#adopt(number);
+      return number;
+    });
+  }
+
+  /** Upstream's answer: whether it was cancelled, and a message. */
+  async cancel(origin: Origin, number: number): Promise<[boolean, string]> {
+    await this.#load();
+    const context = this.#host.context(origin);
+    return this.#host.exclusively(async () => {
+      let outcome: [boolean, string] = [false, `Job ${number} not found`];
+      const job = await change<Job | undefined>(context, async () => {
+        const found = await context.db.get(jobNumbered(number));
+        const isWaiting = found?.status === "queued" || found?.status === "waiting";
+        if (found && isWaiting) {
+          outcome = [true, `Job ${number} canceled`];
+          return moveJob(found, opEnded(found, "canceled", "Job canceled by request"));
+        }
+        if (found) outcome = [false, `Job ${number} is no longer waiting in the queue`];
+        return { writes: [], entries: [], result: undefined };
+      });
+      if (job) this.#noteChange(job);
+      return outcome;
+    });
+  }
+
+  /** Resolves when the job's row is past this revision, or after the time. */
+  async changeAfter(number: number, revision: number, waitMs: number): Promise<void> {
+    await this.#load();
+    const live = this.#live.get(number);
+    if (!live || live.revision > revision) return;
+    await new Promise<void>((resolve) => {
+      const done = () => {
+        clearTimeout(timer);
+        live.watchers.delete(done);
+        resolve();
+      };
+      const timer = setTimeout(done, waitMs);
+      live.watchers.add(done);
+    });
+  }
+
+  /** Has the running jobs, or all of them, look again. */
+  async wake(which: "running" | "all"): Promise<void> {
+    await this.#load();
+    for (const [number, { isRunning }] of this.#live) if (isRunning || which === "all") this.#wake(number);
+  }
+
+  /** Picks up any job that a commit with an unclear outcome has left unknown here. True while there is work. */
+  review(): Promise<boolean> {
+    return this.#host.exclusively(async () => {
+      const unfinished = await this.#host.context().db.get(unfinishedJobs());
+      const unknown = unfinished.filter(({ number }) => !this.#live.has(number));
+      for (const { number, work } of unknown) if (work) this.#locks.restore(number, work.locks);
+      for (const { number } of unknown) this.#adopt(number);
+      return unfinished.length > 0;
+    });
+  }
+
+  #load(): Promise<void> {
+    this.#loaded ??= this.review().then(
+      async (busy) => (busy ? this.#host.armAlarm() : undefined),
+      (error) => {
+        this.#loaded = undefined;
+        throw error;
+      },
+    );
+    return this.#loaded;
+  }
+
+  #adopt(number: number): void {
+    if (this.#live.has(number)) return;
+    const live: Live = {
+      answers: new Map(),
+      watchers: new Set(),
+      revision: 0,
+      isRunning: false,
+      driver: new WorkDriver({
+        takeTurn: () => this.#takeTurn(number, live),
+        setAlarm: async (inMs) => {
+          clearTimeout(live.timer ?? null);
+          live.timer = setTimeout(() => this.#wake(number), inMs);
+        },
+        onFault: (error) => logFault(`job-${number}`, error),
+      }),
+    };
+    this.#live.set(number, live);
+    this.#wake(number);
+  }
+
+  #wake(number: number): void {
+    const live = this.#live.get(number);
+    if (live) this.#host.context().defer(live.driver.wake());
+  }
+
+  async #takeTurn(number: number, live: Live): Promise<Turn> {
+    if (!this.#live.has(number)) return "idle";
+    const [job, cluster] = await this.#host.context().db.read(jobNumbered(number), clusterQuery());
+    const op = job && currentOp(job);
+    if (!job || !op) {
+      this.#retire(number);
+      return "idle";
+    }
+    const context = this.#host.context(job.origin);
+    const host = this.#hostFor(number, live);
+    live.isRunning = job.work !== null;
+    return job.work && cluster
+      ? takeStep(context, host, { job, op, work: job.work, cluster })
+      : beginOp(context, host, job);
+  }
+
+  #hostFor(number: number, { answers }: Live): JobHost {
+    return {
+      number,
+      locks: this.#locks,
+      answers,
+      commit: (context, plan) => this.#host.exclusively(() => this.#commit(context, plan)),
+      adopt: (numbers) => {
+        for (const each of numbers) this.#adopt(each);
+      },
+      wakeAfter: (other) => {
+        this.#adopt(other);
+        this.#live.get(other)?.watchers.add(() => this.#wake(number));
+      },
+    };
+  }
+
+  async #commit(context: Context, plan: () => Promise<Plan<Job>>): Promise<Job> {
+    let isChanged = false;
+    const job = await change(context, async () => {
+      const planned = await plan();
+      isChanged = planned.writes.length > 0;
+      return planned;
+    });
+    if (isChanged) this.#noteChange(job);
+    return job;
+  }
+
+  #noteChange(job: Job): void {
+    const live = this.#live.get(job.number);
+    if (!live) return;
+    live.revision = job.revision;
+    const op = currentOp(job);
+    if (!op) this.#retire(job.number);
+    else if (op.status === "queued") {
+      this.#locks.release(job.number);
+      live.answers.clear();
+    }
+    this.#tell(live);
+  }
+
+  #retire(number: number): void {
+    const live = this.#live.get(number);
+    this.#live.delete(number);
+    this.#locks.release(number);
+    clearTimeout(live?.timer ?? null);
+    if (live) this.#tell(live);
+  }
+
+  #tell({ watchers }: Live): void {
+    const waiting = [...watchers];
+    watchers.clear();
+    for (const watcher of waiting) watcher();
+  }
+}

@@ -1,0 +1,11 @@
+import type { Context } from "../../context.ts";
+import { unknownEntity } from "../conventions/errors.ts";
+import { byHostName } from "../conventions/record.ts";
+import { type Node, nodes } from "./store.ts";
+
+/** By its name or uuid. */
+export async function findNode(context: Context, name: string): Promise<Node> {
+  const node = await context.db.get(byHostName(nodes, name));
+  if (!node) throw unknownEntity(`Node '${name}' not known`);
+  return node;
+}

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { NO_ANSWER, post, report } from "../support/inspection.ts";
 import { until, useSite } from "../support/site.ts";
 
-const site = useSite({ size: 3, settings: { auto_discovery: true, auto_discovery_max_nodes: 4 } });
+const site = useSite({ size: 3, settings: { auto_discovery: true, auto_discovery_max_nodes: 3 } });
 const { rackwire } = site;
 
 const script = async (path) => (await fetch(site.bootUrl + path)).text();
@@ -16,8 +16,13 @@ const count = async () => (await rackwire.ok("GET", "/v1/nodes")).nodes.length;
 
 beforeAll(() => until(async () => (await script("/boot.ipxe")).includes("/discover/")));
 
-test("an unknown machine that is switched on becomes an inspected node in enroll", async () => {
+test("an unknown machine that is switched on becomes an inspected node, which a rule makes ready to manage", async () => {
   const machine = site.takeMachine();
+  await rackwire.ok("POST", "/v1/inspection_rules", {
+    sensitive: true,
+    conditions: [{ op: "one-of", args: [machine.mac, "{plugin_data[macs]}"] }],
+    actions: [{ op: "set-attribute", args: ["/driver_info", machine.driverInfo] }],
+  });
   await machine.restart();
   const node = await nodeWith(machine.mac);
   expect(node).toMatchObject({
@@ -29,6 +34,7 @@ test("an unknown machine that is switched on becomes an inspected node in enroll
   expect((await rackwire.ok("GET", `/v1/nodes/${node.uuid}/inventory`)).plugin_data.auto_discovered).toBe(
     true,
   );
+  expect((await rackwire.provision(node.uuid, "manage")).provision_state).toBe("manageable");
 });
 
 test("a machine with any enrolled address does not boot the agent", async () => {

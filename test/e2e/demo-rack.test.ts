@@ -54,6 +54,7 @@ test("killed again and again during `rackwire provision`, it deploys the node an
 
   const typing = rackwire.launch("console", "sim-1", "--wait", "60");
   onTestFinished(() => typing.kill());
+  await typing.waitFor(/sim-1# /);
   typing.stdin.end("uname\r");
   await typing.waitFor(/sim-1# uname\r\nRackwire's simulated image/);
 

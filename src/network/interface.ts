@@ -1,5 +1,7 @@
 /** All that the rest of Rackwire may use of networks. */
 
+export { cidrHolds, cidrOf, formatCidr, parseCidr } from "./addresses/cidr.ts";
+export { formatIp, parseIp } from "./addresses/ip.ts";
 export { ownSession } from "./dispatch.ts";
 export { machineSegments, physicalNetworksOf } from "./machines/binding.ts";
 export { type Placement, type PortChanges, planPorts, requireAttachable } from "./machines/changes.ts";

@@ -1,0 +1,66 @@
+/** The address pool of a network. */
+import { eq, sql } from "drizzle-orm";
+import type { Context } from "../../context.ts";
+import type { Query } from "../../db/database.ts";
+import { cidrHolds, cidrOf, formatIp, parseIp } from "../../network/interface.ts";
+import { refused, wrongState } from "../conventions/errors.ts";
+import type { Group } from "../groups/store.ts";
+import { claims } from "../instances/store.ts";
+import { type Network, networks } from "./store.ts";
+
+/** The addresses that NICs hold. */
+export const addressesInUse = ({ uuid }: Pick<Network, "uuid">): Query<string[]> => ({
+  statement: sql`select value from ${claims} where ${eq(claims.pool, `ip/${uuid}`)}`,
+  decode: (rows) => rows.map((row) => String(row.value)),
+});
+
+export function holdsAddress(cidr: string, address: string): boolean {
+  const ip = parseIp(address);
+  return ip !== undefined && cidrHolds(cidrOf(cidr), ip);
+}
+
+function firstFree({ network }: Network, taken: Set<string>): string | undefined {
+  const { first, last } = cidrOf(network);
+  for (let value = first; value <= last; value++) {
+    const address = formatIp({ version: 4, value });
+    if (!taken.has(address)) return address;
+  }
+  return undefined;
+}
+
+/**
+ * The address for a NIC, which is its own once the instance is saved. `wanted` may be "pool".
+ * Without `conflictsCheck` it may be one that the operator reserved. `alsoTaken` are those of the same plan.
+ */
+export async function takeAddress(
+  { db }: Context,
+  network: Network,
+  wanted: string,
+  { conflictsCheck, alsoTaken }: { conflictsCheck: boolean; alsoTaken: string[] },
+): Promise<string> {
+  const used = [...(await db.get(addressesInUse(network))), ...alsoTaken];
+  if (wanted.toLowerCase() === "pool") {
+    const free = firstFree(network, new Set([...used, ...network.reserved]));
+    if (!free) throw wrongState(`Unable to get a free IP from the address pool of network ${network.name}`);
+    return free;
+  }
+  const isReserved = conflictsCheck && network.reserved.includes(wanted);
+  if (isReserved || used.includes(wanted) || !holdsAddress(network.network, wanted))
+    throw refused(
+      "resource_not_unique",
+      `IP address ${wanted} already in use or does not belong to network ${network.name}`,
+    );
+  return wanted;
+}
+
+/** For a NIC that names no network: its address must not lie in one that its group is connected to. */
+export async function refuseConflictingAddress({ db }: Context, group: Group, ip: string | null) {
+  if (ip === null || Object.keys(group.networks).length === 0) return;
+  const owner = (await db.get(networks.all())).find(
+    ({ uuid, network }) => Object.hasOwn(group.networks, uuid) && holdsAddress(network, ip),
+  );
+  if (owner)
+    throw wrongState(
+      `The requested IP address (${ip}) belongs to network ${owner.name}, but the target NIC does not.`,
+    );
+}

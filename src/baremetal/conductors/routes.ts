@@ -22,7 +22,12 @@ const conductors = new Resource({
 });
 
 function viewConductor(call: Call, bridge: Bridge, selection: Selection) {
-  const row = { ...bridge, hostname: bridge.name, alive: bridge.connected, drivers: bridge.hardware_types };
+  const row = {
+    ...bridge,
+    hostname: bridge.name,
+    alive: bridge.connected,
+    drivers: bridge.hardware_types.toSorted(),
+  };
   return show(row, selection, call.base, `conductors/${bridge.name}`);
 }
 

@@ -19,7 +19,7 @@ export const deployStep = v.strictObject({ ...named, args: object, priority: ran
 export const cleanStep = v.strictObject({
   ...named,
   interface: v.picklist([...INTERFACES, "network"]),
-  args: optionalArgs,
+  args: v.optional(object),
   order: v.optional(rank),
   execute_on_child_nodes: v.optional(v.boolean()),
   limit_child_node_execution: v.optional(v.array(uuid)),

@@ -14,6 +14,7 @@ export async function liveDrivers(db: Database): Promise<Driver[]> {
   const hostsOf = (name: string) =>
     connected.filter((bridge) => bridge.hardware_types.includes(name)).map((bridge) => bridge.name);
   return [...hardwareTypes.keys()]
+    .sort()
     .map((name) => ({ name, hosts: hostsOf(name) }))
     .filter(({ hosts }) => hosts.length > 0);
 }

@@ -63,8 +63,11 @@ const enabledIn = ({ body }: Answer): string[] =>
       .filter(([key]) => key.startsWith("enabled_"))
       .flatMap(([key, names]) => [names].flat().map((name) => `${at(driver, "name")} ${key} ${name}`)),
   );
+const PLAIN_ON_DELL = /^idrac \w+ (redfish[\w-]*|noop)$/;
 const noOtherInterface: Matcher = ({ answers }) =>
-  enabledIn(answers.rackwire).every((each) => enabledIn(answers.upstream).includes(each));
+  enabledIn(answers.rackwire).every(
+    (each) => PLAIN_ON_DELL.test(each) || enabledIn(answers.upstream).includes(each),
+  );
 
 const accidents: Record<string, Matcher> = {
   "bad-input": statuses("500", "4.."),
@@ -266,6 +269,7 @@ const workings: Record<string, Matcher> = {
   ),
   interfaces: any(
     all(place(/\.enabled_\w+_interfaces/), noOtherInterface),
+    all(place(/\.default_console_interface$/), upstreamHas("ipmitool-socat"), rackwireHas("no-console")),
     onlyRackwireRefuses(/interface implementation .* is not supported/),
   ),
   "driver-properties": all(asking(/^GET \/v1\/drivers\/[^/]+\/properties$/), place(/^body\./)),

@@ -9,6 +9,7 @@ import { keysCommand } from "./keys-command.ts";
 import { ovnCommand } from "./ovn-command.ts";
 import { policyCommand } from "./policy-command.ts";
 import { provisionCommand } from "./provision-command.ts";
+import { ramdiskCommand } from "./ramdisk-command.ts";
 import { serveCommand } from "./serve/command.ts";
 import { settingsCommand } from "./settings-command.ts";
 import { traceCommand } from "./trace-command.ts";
@@ -23,6 +24,7 @@ program
   .addCommand(traceCommand(process.env))
   .addCommand(bridgeCommand(process.env))
   .addCommand(consoleCommand(process.env))
+  .addCommand(ramdiskCommand(process.env))
   .addCommand(settingsCommand(process.env))
   .addCommand(policyCommand(process.env))
   .addCommand(keysCommand(process.env))

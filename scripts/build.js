@@ -8,8 +8,9 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
 const shared = { absWorkingDir: root, outdir, bundle: true, format: "esm", logLevel: "warning" };
 const commands = { rackwire: "cli/main.ts", "rackwire-bridge": "agent-bridge/main.ts" };
+const folders = ["migrations", "ramdisk"];
 
-await rm(join(outdir, "migrations"), { recursive: true, force: true });
+await Promise.all(folders.map((name) => rm(join(outdir, name), { recursive: true, force: true })));
 await Promise.all([
   build({
     ...shared,
@@ -19,8 +20,8 @@ await Promise.all([
     external: ["cloudflare:*"],
   }),
   build({ ...shared, entryPoints: commands, platform: "node", target: "node20", packages: "external" }),
-  // `rackwire serve` finds these beside itself, so that a build is whole on its own.
+  // `rackwire` finds these beside itself, so that a build is whole on its own.
   cp(join(root, "wrangler.toml"), join(outdir, "wrangler.toml")),
-  cp(join(root, "migrations"), join(outdir, "migrations"), { recursive: true }),
+  ...folders.map((name) => cp(join(root, name), join(outdir, name), { recursive: true })),
 ]);
 await Promise.all(Object.keys(commands).map((name) => chmod(join(outdir, `${name}.js`), 0o755)));

@@ -19,7 +19,13 @@ const DEVICES: Record<string, BootSettings["device"]> = {
   bios: "bios",
 };
 
-export async function startIpmiBmc(name: string, chassis: Chassis, account: Account, layout: Layout) {
+export async function startIpmiBmc(
+  name: string,
+  chassis: Chassis,
+  serialPort: number,
+  account: Account,
+  layout: Layout,
+) {
   const directory = join(layout.run, `${name}.ipmi`);
   mkdirSync(directory);
   const write = (file: string, lines: string[]) =>
@@ -45,6 +51,7 @@ export async function startIpmiBmc(name: string, chassis: Chassis, account: Acco
     "guid a123456789abcdefa123456789abcdef",
     "endlan",
     'chassis_control "./chassis"',
+    `sol "tcp:127.0.0.1:${serialPort}" 115200`,
     `user 2 true "${account.username}" "${account.password}" admin 10 md5`,
   ]);
   write("bmc.emu", [

@@ -18,6 +18,10 @@ export const NETWORK = {
   range: ["10.99.0.100", "10.99.0.199"],
 };
 
+export const BOOT_SERVER = `${NETWORK.address}:6386`;
+/** The kernel's check of its timer can fail on a busy host. */
+export const KERNEL_ARGUMENTS = "console=ttyS0 quiet no_timer_check net.ifnames=0";
+
 export function labLayout(directory = join(CHECKOUT, ".lab")) {
   const root = resolve(directory);
   const run = join(root, "run");
@@ -28,6 +32,7 @@ export function labLayout(directory = join(CHECKOUT, ".lab")) {
     /** Emptied at each start, and left for reading afterwards. */
     run,
     openstack: join(run, "openstack"),
+    rackwire: join(run, "rackwire"),
     nodes: join(run, "nodes.json"),
     log: (program: string) => join(run, `${program}.log`),
     serial: (machine: string) => join(run, `${machine}.serial.log`),

@@ -12,6 +12,8 @@ export interface MachineSpec {
   disks: string[];
   /** The agent picks no disk under 4 GiB unless a hint names it. */
   rootDisk: string;
+  /** Of each disk, with `--debian`. A RAID mirror copies every byte. */
+  largeDiskGib: number;
 }
 
 export const MACHINES: MachineSpec[] = [
@@ -23,6 +25,7 @@ export const MACHINES: MachineSpec[] = [
     ipxeRom: true,
     disks: ["bios-root"],
     rootDisk: "bios-root",
+    largeDiskGib: 8,
   },
   {
     name: "lab-uefi",
@@ -32,5 +35,6 @@ export const MACHINES: MachineSpec[] = [
     ipxeRom: false,
     disks: ["uefi-spare", "uefi-root"],
     rootDisk: "uefi-root",
+    largeDiskGib: 1,
   },
 ];

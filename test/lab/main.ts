@@ -12,29 +12,25 @@ async function main(): Promise<void> {
   const layout = labLayout(process.env.RACKWIRE_LAB_DIR || undefined);
   const options = new Command("npm run lab --")
     .option("--ovn", "also run OVN, with a chassis on the machines' network")
+    .option("--debian", "also serve a Debian image with cloud-init, and give the machines larger disks")
     .parse()
-    .opts<{ ovn?: true }>();
+    .opts<{ ovn?: true; debian?: true }>();
   const part = PARTS[options.ovn ? "provider-network" : "deploy"];
   prepareHost([...part.quick, ...part.qemu]);
   await claim(
     layout.namespace,
     `A lab is already running in ${layout.root}. Stop it, or set RACKWIRE_LAB_DIR to another directory.`,
   );
-  const { ramdisk, disk } = buildImages(layout.images);
   execFileSync(process.execPath, ["scripts/build.js", PROGRAMS], { cwd: CHECKOUT, stdio: "inherit" });
+  const images = buildImages(layout.images, options.debian ?? false);
 
   const netns = (verb: string) => execFileSync("ip", ["netns", verb, layout.namespace]);
   if (existsSync(`/run/netns/${layout.namespace}`)) netns("delete");
   netns("add");
 
   const enterNetwork = ["nsenter", `--net=/run/netns/${layout.namespace}`];
-  process.exitCode =
-    (await runContained(enterNetwork, "test/lab/site.ts", [
-      layout.root,
-      ramdisk,
-      disk,
-      options.ovn ? "ovn" : "plain",
-    ])) ?? 0;
+  const plan = JSON.stringify({ root: layout.root, ...images, ...options });
+  process.exitCode = (await runContained(enterNetwork, "test/lab/site.ts", [plan])) ?? 0;
   netns("delete");
   console.log(`The lab has stopped. Its logs are in ${layout.run}.`);
 }

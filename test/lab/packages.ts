@@ -3,11 +3,12 @@ import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { LabError } from "./lab-error.ts";
 
+const RAMDISK = ["cpio", "debian-archive-keyring", "mmdebstrap", "zstd"];
 const DEPLOY = {
   quick: ["dnsmasq-base", "ipmitool", "iproute2", "ipxe", "openipmi"],
   qemu: [
     ...["ipxe-qemu", "ovmf", "qemu-system-x86", "qemu-utils"],
-    ...["cpio", "debian-archive-keyring", "mmdebstrap", "xz-utils", "zstd"],
+    ...[...RAMDISK, "xz-utils"],
     ...["dosfstools", "gdisk", "genisoimage", "mtools", "syslinux", "syslinux-common", "systemd-boot-efi"],
     ...["python3-ironicclient", "python3-openstackclient"],
   ],
@@ -22,9 +23,11 @@ export const PARTS = {
   console: { quick: ["ipmitool", "openipmi"], qemu: [] },
   bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
+  lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "e2fsprogs", "openssh-client"] },
   ovn: { quick: OVN, qemu: [] },
   ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },
   "provider-network": { quick: OVN, qemu: [...DEPLOY.quick, ...DEPLOY.qemu] },
+  ramdisk: { quick: RAMDISK, qemu: [] },
 };
 
 export function prepareHost(packages: string[]): void {

@@ -7,7 +7,15 @@ import * as v from "valibot";
 import { callLoopback, keepTrying } from "../../agent-bridge/simulator/loopback-client.ts";
 import { startDaemon } from "./daemon.ts";
 import { LabError } from "./lab-error.ts";
-import { API_URL, IMAGES_URL, type Layout, NETWORK, PROGRAMS } from "./layout.ts";
+import {
+  API_URL,
+  BOOT_SERVER,
+  IMAGES_URL,
+  KERNEL_ARGUMENTS,
+  type Layout,
+  NETWORK,
+  PROGRAMS,
+} from "./layout.ts";
 
 const START_TIMEOUT_MS = 120_000;
 
@@ -35,7 +43,7 @@ export async function startRackwire(
       throw new LabError(`${program} did not become ready. See ${layout.log(program)}.`);
     });
 
-  const options = ["--no-bridge", "--state", join(layout.run, "rackwire"), "--tls-port", "0"];
+  const options = ["--no-bridge", "--state", join(layout.run, "control-plane"), "--tls-port", "0"];
   startDaemon(
     [process.execPath, join(PROGRAMS, "rackwire.js"), "serve", "--port", new URL(API_URL).port, ...options],
     layout.log("rackwire"),
@@ -75,10 +83,11 @@ function bridgeConfig(token: string, ramdisk: string) {
       image_sources: [`${IMAGES_URL}/`, agentFiles],
     },
     netboot: {
-      listen: `${NETWORK.address}:6386`,
+      listen: BOOT_SERVER,
       kernel: `${agentFiles}ipa.kernel`,
       ramdisk: `${agentFiles}ipa.initramfs`,
-      kernel_arguments: "console=ttyS0 quiet net.ifnames=0",
+      // The agent would wait half a minute for a disk of 4 GiB to appear.
+      kernel_arguments: `${KERNEL_ARGUMENTS} ipa-disk-wait-attempts=0`,
       subnets: [{ cidr: NETWORK.cidr, interface: NETWORK.interface, dhcp: "own", range: NETWORK.range }],
     },
   };

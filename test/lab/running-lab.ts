@@ -9,6 +9,8 @@ export interface RunningLab {
   /** Runs the client, and gives what it printed. */
   openstack(...args: string[]): Promise<string>;
   baremetal(...args: string[]): Promise<string>;
+  /** Runs a program in the lab's network, and gives what it printed. */
+  run(command: string[], options?: { env?: NodeJS.ProcessEnv; input?: string }): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -34,6 +36,13 @@ export async function startLab(layout: Layout, ...options: string[]): Promise<Ru
   return {
     openstack,
     baremetal: (...args) => openstack("baremetal", ...args),
+    async run(command, { env, input } = {}) {
+      const running = promisify(execFile)("nsenter", [`--net=/run/netns/${layout.namespace}`, ...command], {
+        env: { PATH: process.env.PATH, ...env },
+      });
+      running.child.stdin?.end(input);
+      return (await running).stdout.trim();
+    },
     async stop() {
       lab.kill();
       await ended;

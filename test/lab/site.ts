@@ -2,31 +2,44 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import * as v from "valibot";
 import { createCertificate } from "../../agent-bridge/simulator/certificate.ts";
 import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
 import { startRedfishBmc } from "../../agent-bridge/simulator/redfish-bmc.ts";
 import { startIpmiBmc } from "./ipmi-bmc.ts";
 import { exitOnError, LabError } from "./lab-error.ts";
-import { API_URL, IMAGES_URL, type Layout, labLayout, NETWORK, READY } from "./layout.ts";
+import { API_URL, IMAGES_URL, type Layout, labLayout, NETWORK, PROGRAMS, READY } from "./layout.ts";
 import { MACHINES, type MachineSpec } from "./machines.ts";
 import { startCentral } from "./ovn/central.ts";
 import { PHYSICAL_NETWORK, startFabric } from "./ovn/chassis.ts";
 import { QemuChassis } from "./qemu-chassis.ts";
 import { startRackwire } from "./rackwire.ts";
+import { startSerialLine } from "./serial-line.ts";
 
 const ip = (words: string) => execFileSync("ip", words.split(" "));
 /** Sixteen characters, the most that every IPMI version takes. */
 const newPassword = () => randomBytes(8).toString("hex");
 
+const plan = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({
+    root: v.string(),
+    ramdisk: v.string(),
+    disks: v.array(v.string()),
+    ovn: v.optional(v.boolean()),
+    debian: v.optional(v.boolean()),
+  }),
+);
+
+/** Room for the small image and the agent's 64 MiB config drive. Cleaning overwrites every byte. */
+const SMALL_DISK_BYTES = 128 * 2 ** 20;
+
 async function main(): Promise<void> {
   if (process.pid !== 1)
     throw new LabError("Start the lab with `npm run lab`, which gives it its namespaces.");
-  const [root, ramdisk, disk, mode] = v.parse(
-    v.tuple([v.string(), v.string(), v.string(), v.string()]),
-    process.argv.slice(2),
-  );
+  const { root, ramdisk, disks, ovn, debian } = v.parse(plan, process.argv[2]);
   const layout = labLayout(root);
   rmSync(layout.run, { recursive: true, force: true });
   mkdirSync(layout.run, { mode: 0o700 });
@@ -34,13 +47,14 @@ async function main(): Promise<void> {
   ip("link set lo up");
   ip(`link add ${NETWORK.interface} up type bridge`);
   ip(`address add ${NETWORK.address}/${NETWORK.cidr.split("/")[1]} dev ${NETWORK.interface}`);
-  await serveImages(disk);
-  const nodes = await Promise.all(MACHINES.map((spec) => installMachine(spec, layout)));
+  await serveImages([...disks.flatMap(filesIn), join(ramdisk, "ipa.iso")]);
+  const diskBytes = (spec: MachineSpec) => (debian ? spec.largeDiskGib * 2 ** 30 : SMALL_DISK_BYTES);
+  const nodes = await Promise.all(MACHINES.map((spec) => installMachine(spec, diskBytes(spec), layout)));
   writeFileSync(layout.nodes, JSON.stringify({ nodes }, null, 2));
 
   const password = newPassword();
-  await startRackwire(layout, password, ramdisk, mode === "ovn" ? await startOvn() : undefined);
-  writeClient(layout, password);
+  await startRackwire(layout, password, ramdisk, ovn ? await startOvn() : undefined);
+  writeClients(layout, password);
   console.log(instructions(layout));
 }
 
@@ -56,10 +70,10 @@ async function startOvn() {
   return { northbound: central.northbound.remote, southbound: central.southbound.remote };
 }
 
-function serveImages(directory: string) {
-  const files = new Map(
-    readdirSync(directory).map((file) => [`/${file}`, readFileSync(join(directory, file))]),
-  );
+const filesIn = (directory: string) => readdirSync(directory).map((file) => join(directory, file));
+
+function serveImages(paths: string[]) {
+  const files = new Map(paths.map((path) => [`/${basename(path)}`, readFileSync(path)]));
   return serveOnLoopback({ port: Number(new URL(IMAGES_URL).port) }, async ({ path }) => ({
     status: files.has(path) ? 200 : 404,
     body: files.get(path),
@@ -67,15 +81,16 @@ function serveImages(directory: string) {
 }
 
 /** Gives the machine's entry for `openstack baremetal create`. */
-async function installMachine(spec: MachineSpec, layout: Layout) {
+async function installMachine(spec: MachineSpec, diskBytes: number, layout: Layout) {
   const { name, driver } = spec;
   ip(`tuntap add ${name} mode tap`);
   ip(`link set ${name} master ${NETWORK.interface} up`);
-  const chassis = new QemuChassis(spec, layout);
+  const serial = await startSerialLine();
+  const chassis = new QemuChassis(spec, diskBytes, serial.machinePort, layout);
   const account = { username: "admin", password: newPassword() };
   const { driverInfo } =
     driver === "ipmi"
-      ? await startIpmiBmc(name, chassis, account, layout)
+      ? await startIpmiBmc(name, chassis, serial.bmcPort, account, layout)
       : await startRedfishBmc({ name, chassis, ...account, tls: await createCertificate(name) });
   return {
     name,
@@ -86,26 +101,36 @@ async function installMachine(spec: MachineSpec, layout: Layout) {
   };
 }
 
-/** Debian's client by its path, since the PATH may lead to another Python's. */
-function writeClient(layout: Layout, password: string): void {
-  const lines = [
-    "#!/bin/sh",
-    `export OS_USERNAME=admin OS_PASSWORD=${password}`,
+/** The built `rackwire`, and Debian's client by its path, since the PATH may lead to another Python's. */
+function writeClients(layout: Layout, password: string): void {
+  const write = (file: string, signIn: string[], command: string[]) => {
+    const lines = [
+      "#!/bin/sh",
+      `export OS_USERNAME=admin OS_PASSWORD=${password} no_proxy=127.0.0.1`,
+      "unset OS_CLOUD",
+      ...signIn,
+      `exec nsenter --net=/run/netns/${layout.namespace} ${command.map(quoted).join(" ")} "$@"`,
+    ];
+    writeFileSync(file, `${lines.join("\n")}\n`, { mode: 0o700 });
+  };
+  const basic = `export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/baremetal`;
+  write(layout.rackwire, [basic], [process.execPath, join(PROGRAMS, "rackwire.js")]);
+  const byApi = [
     // Networks belong to a project, which only Keystone can sign in to.
-    `if [ "$1" = baremetal ]; then export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/baremetal`,
+    `if [ "$1" = baremetal ]; then ${basic}`,
     `else export OS_AUTH_TYPE=v3password OS_AUTH_URL=${API_URL}/identity/v3 OS_PROJECT_NAME=admin`,
     "  export OS_USER_DOMAIN_ID=default OS_PROJECT_DOMAIN_ID=default",
     "fi",
-    "unset OS_CLOUD; export no_proxy=127.0.0.1",
-    `exec nsenter --net=/run/netns/${layout.namespace} /usr/bin/openstack "$@"`,
   ];
-  writeFileSync(layout.openstack, `${lines.join("\n")}\n`, { mode: 0o700 });
+  write(layout.openstack, byApi, ["/usr/bin/openstack"]);
 }
+
+const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** A path, ready to paste into a shell at the top of the checkout. */
 function shown(path: string): string {
   const short = relative(".", path).startsWith("..") ? path : relative(".", path);
-  return /^[\w./-]+$/.test(short) ? short : `'${short.replaceAll("'", "'\\''")}'`;
+  return /^[\w./-]+$/.test(short) ? short : quoted(short);
 }
 
 function instructions(layout: Layout): string {

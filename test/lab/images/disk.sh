@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds a 32 MiB whole-disk image that boots under BIOS and UEFI, in the current directory: disk.raw
-# and disk.qcow2. Its argument is the directory that ramdisk.sh filled. It needs no mount or loop device.
+# and disk.qcow2. Its argument is the directory of the agent's ramdisk. It needs no mount or loop device.
 set -euo pipefail
 recipes=$(dirname "$(readlink -f "$0")")
 ramdisk=$1
@@ -8,10 +8,11 @@ arguments="console=ttyS0 quiet"
 
 mkdir -p work/initrd/{bin,dev,mnt,modules,proc,sys}
 cd work
-install "$ramdisk/busybox-static" initrd/bin/busybox
+zstd -dc "$ramdisk/ipa.initramfs" | cpio --quiet -id usr/bin/busybox 'usr/lib/modules/*'
+install usr/bin/busybox initrd/bin/busybox
 install "$recipes/disk-init.sh" initrd/init
 for module in virtio_blk cdrom isofs failover net_failover virtio_net; do
-  xz -dc "$(find "$ramdisk/modules" -name "$module.ko.xz")" >"initrd/modules/$module.ko"
+  xz -dc "$(find usr/lib/modules -name "$module.ko.xz")" >"initrd/modules/$module.ko"
 done
 (cd initrd && find . | cpio --quiet -o -H newc) >initrd.cpio
 

@@ -5,11 +5,11 @@ import { LabError } from "./lab-error.ts";
 
 const RAMDISK = ["cpio", "debian-archive-keyring", "mmdebstrap", "zstd"];
 const DEPLOY = {
-  quick: ["dnsmasq-base", "ipmitool", "iproute2", "ipxe", "openipmi"],
+  quick: ["dnsmasq-base", "genisoimage", "ipmitool", "iproute2", "ipxe", "mtools", "openipmi"],
   qemu: [
     ...["ipxe-qemu", "ovmf", "qemu-system-x86", "qemu-utils"],
     ...[...RAMDISK, "xz-utils"],
-    ...["dosfstools", "gdisk", "genisoimage", "mtools", "syslinux", "syslinux-common", "systemd-boot-efi"],
+    ...["dosfstools", "gdisk", "syslinux", "syslinux-common", "systemd-boot-efi"],
     ...["python3-ironicclient", "python3-openstackclient"],
   ],
 };

@@ -1,17 +1,11 @@
 import type { GuestDisk } from "../../bridges/protocol/disks.ts";
 import type { Instance } from "../instances/store.ts";
 import type { JobContext } from "../jobs/opcode.ts";
+import { disksOn } from "./disk-schema.ts";
 
-/** The instance's disks, as the host of `node` needs to know them. */
-export async function describeDisks(
+/** The instance's disks, as the host of `node` needs to know them. They hold no secret. */
+export const describeDisks = async (
   _context: JobContext,
   instance: Instance,
-  _node: string,
-): Promise<GuestDisk[]> {
-  return instance.disks.map(({ uuid, size, mode, volume }) => ({
-    uuid,
-    size,
-    readOnly: mode === "ro",
-    volume,
-  }));
-}
+  node: string,
+): Promise<GuestDisk[]> => disksOn(instance.disks, node);

@@ -1,0 +1,3 @@
+import type { GuardedRoute } from "../../http/route.ts";
+
+export const diskRoutes: GuardedRoute[] = [];

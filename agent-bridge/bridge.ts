@@ -1,14 +1,6 @@
 /** Puts the bridge's parts together. */
 
 import { mkdir } from "node:fs/promises";
-import manifest from "../package.json" with { type: "json" };
-import { AGENT_STEPS_FEATURE } from "../src/bridges/protocol/agent-commands.ts";
-import { BOOT_FEATURE } from "../src/bridges/protocol/boot-commands.ts";
-import { HYPERVISOR_FEATURE } from "../src/bridges/protocol/hosts.ts";
-import { INSPECTION_FEATURE } from "../src/bridges/protocol/inspection.ts";
-import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
-import { SWITCHES_FEATURE } from "../src/bridges/protocol/switch-commands.ts";
-import { type Hello, PROTOCOL_VERSION } from "../src/bridges/protocol/tunnel.ts";
 import { AllowList } from "./allow-list.ts";
 import { startBmcControl } from "./bmc/handlers.ts";
 import type { BridgeConfig } from "./config.ts";
@@ -16,6 +8,7 @@ import { ConfigError } from "./config-file.ts";
 import type { OwnPorts } from "./console/serial-over-lan.ts";
 import { credentialResolver } from "./credentials/resolver.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { helloFor } from "./hello.ts";
 import { errorCode } from "./http-failure.ts";
 import type { HostConfig } from "./hypervisor/config.ts";
 import { startHypervisorRole } from "./hypervisor/role.ts";
@@ -24,13 +17,11 @@ import type { Log } from "./log.ts";
 import { OvnAttachment } from "./ovn/attachment.ts";
 import { startProvisioning } from "./provisioning.ts";
 import { Reporter } from "./reporter.ts";
-import { SITE_FEATURES, startSite } from "./site/site.ts";
+import { startSite } from "./site/site.ts";
 import { lockStateDirectory } from "./state-lock.ts";
 import { switchHandlers } from "./switches/handlers.ts";
 import { Tunnel } from "./tunnel.ts";
 import { Uplink } from "./uplink.ts";
-
-export const VERSION = manifest.version;
 
 export interface Bridge {
   /** Resolves at the first welcome. */
@@ -74,10 +65,7 @@ export async function startBridge(config: BridgeConfig, log: Log, local: Local =
     const uplink = new Uplink(config);
     const reporter = started(new Reporter(uplink, log));
     const provisioning =
-      config.netboot &&
-      started(
-        await startProvisioning({ config, allow, uplink, report: (report) => reporter.post(report), log }),
-      );
+      config.netboot && started(await startProvisioning({ config, allow, uplink, reporter, log }));
     const resolve = credentialResolver(config.credentials);
     const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay }));
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
@@ -145,30 +133,4 @@ async function openState(directory: string, log: Log) {
       `state_dir: cannot use ${directory} (${errorCode(error)}); choose a local directory that the bridge's user can write`,
     );
   }
-}
-
-function helloFor(
-  { hardware_types, netboot, ovn, switches, hypervisor }: BridgeConfig,
-  url: string | undefined,
-): Hello {
-  const features = {
-    ...SITE_FEATURES,
-    [OVN_FEATURE]: ovn !== undefined,
-    [AGENT_STEPS_FEATURE]: netboot !== undefined,
-    [INSPECTION_FEATURE]: netboot !== undefined,
-    [BOOT_FEATURE]: netboot !== undefined,
-    [HYPERVISOR_FEATURE]: hypervisor !== undefined,
-    [SWITCHES_FEATURE]: switches !== undefined,
-  };
-  return {
-    type: "hello",
-    protocol: PROTOCOL_VERSION,
-    software: VERSION,
-    // To a bridge, a Dell is one more Redfish machine.
-    hardwareTypes: [...new Set(hardware_types)].flatMap((type) =>
-      type === "redfish" ? [type, "idrac"] : [type],
-    ),
-    netboot: netboot && { defaultRamdisk: netboot.ramdisk !== undefined, url },
-    features: Object.entries(features).flatMap(([name, isOn]) => (isOn ? [name] : [])),
-  };
 }

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 /** The `rackwire-bridge` command. */
 import { program } from "commander";
-import { startBridge, VERSION } from "./bridge.ts";
+import { startBridge } from "./bridge.ts";
 import { loadConfig, printableConfig } from "./config.ts";
+import { VERSION } from "./hello.ts";
 import { createLog } from "./log.ts";
 import { siteCommands } from "./site/commands.ts";
 

@@ -1,6 +1,5 @@
 /** Puts together all that deploys a machine: the image cache, the boot server, media, DHCP and the agent's client. */
 import { join } from "node:path";
-import type { Report } from "../src/bridges/protocol/uplink.ts";
 import type { AllowList } from "./allow-list.ts";
 import type { Relay } from "./bmc/images.ts";
 import type { BridgeConfig } from "./config.ts";
@@ -18,13 +17,14 @@ import { type NetbootCommandName, netbootHandlers } from "./netboot/handlers.ts"
 import { BootPeers } from "./netboot/peers.ts";
 import { BootStages } from "./netboot/stages.ts";
 import { type AgentCommandName, agentHandlers } from "./ramdisk/handlers.ts";
+import type { Reporter } from "./reporter.ts";
 import type { Uplink } from "./uplink.ts";
 
 interface Parts {
   config: BridgeConfig;
   allow: AllowList;
   uplink: Uplink;
-  report(report: Report): void;
+  reporter: Pick<Reporter, "post">;
   log: Log;
 }
 
@@ -49,7 +49,7 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
   const cache = new ImageCache(store, allow, log, config.plain_http_registries);
   const shelf = await MediaShelf.open(join(state, "media"), store, log);
   const targets = await BootTargets.open(join(state, "boot-targets.json"), store, log);
-  const stages = new BootStages(targets, parts.report);
+  const stages = new BootStages(targets, (report) => parts.reporter.post(report));
   const inserting = new Map<string, string>();
   const peers = new BootPeers(allow, log);
   const discovery: Discovery = new Discovery({

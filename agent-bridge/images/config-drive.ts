@@ -30,6 +30,23 @@ export async function encodeConfigDrive(drive: ConfigDrive, allow: AllowList, si
   return (await promisify(gzip)(await configDriveImage(drive, allow, signal))).toString("base64");
 }
 
+const PARTS = {
+  meta_data: "meta_data.json",
+  network_data: "network_data.json",
+  vendor_data: "vendor_data2.json",
+};
+
+/** For an agent's own deploy step, which upstream gives JSON as JSON. Any other form becomes base64. */
+export async function configDriveAsGiven(drive: ConfigDrive, allow: AllowList, signal: AbortSignal) {
+  if (drive.type !== "files") return encodeConfigDrive(drive, allow, signal);
+  const read = (name: string) => drive.files[`openstack/latest/${name}`];
+  const documents = Object.entries(PARTS).flatMap(([key, name]): [string, unknown][] => {
+    const text = read(name);
+    return text === undefined ? [] : [[key, JSON.parse(text)]];
+  });
+  return { ...Object.fromEntries(documents), user_data: read("user_data") };
+}
+
 async function imageOf(drive: ConfigDrive, allow: AllowList, signal: AbortSignal): Promise<Buffer> {
   switch (drive.type) {
     case "files":

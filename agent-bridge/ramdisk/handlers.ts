@@ -6,6 +6,7 @@ import {
   RAMDISK_LOGS_PATH,
 } from "../../src/bridges/protocol/commands.ts";
 import { CommandFailure, type Handlers, type Run } from "../handler.ts";
+import { configDriveAsGiven } from "../images/config-drive.ts";
 import type { Uplink } from "../uplink.ts";
 import { AgentClient } from "./agent-client.ts";
 import { AgentSession, PATIENCE, type Patience, SetBack } from "./agent-session.ts";
@@ -45,6 +46,18 @@ export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Hand
       () => ended.get(run.node) === agent.token,
     );
 
+  async function withConfigDrive(node: Record<string, unknown>, run: Run) {
+    const configdrive = await configDriveAsGiven(
+      await uplink.configDrive(run.node, run.signal),
+      allow,
+      run.signal,
+    );
+    return {
+      ...node,
+      instance_info: { ...v.parse(v.record(v.string(), v.unknown()), node.instance_info), configdrive },
+    };
+  }
+
   return {
     async "agent.get-steps"({ agent, kind, node, ports }, run) {
       const result = await session(agent, run).ask(`${kind}.get_${kind}_steps`, `list its ${kind} steps`, {
@@ -60,7 +73,12 @@ export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Hand
       const unreachableMs = Math.max(patience.unreachableMs, (options.patienceSeconds ?? 0) * 1000);
       const ran = session(agent, run, options.secrets, unreachableMs)
         .runOnce(`${kind}.execute_${kind}_step`, label, async () => ({
-          params: { step, node, ports, [`${kind}_version`]: versions },
+          params: {
+            step,
+            node: options.configDrive ? await withConfigDrive(node, run) : node,
+            ports,
+            [`${kind}_version`]: versions,
+          },
         }))
         .then((whole) =>
           options.wantsResult && v.is(v.record(v.string(), v.unknown()), whole)

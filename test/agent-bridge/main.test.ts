@@ -55,7 +55,7 @@ test("a reboot cut by SIGKILL ends after the restart, with the machine cycled on
 
   const first = launch();
   await reports().toEqual([{ type: "connected" }]);
-  expect(plane.seen.hellos[0]).toMatchObject({ protocol: 1, hardwareTypes: ["redfish", "ipmi"] });
+  expect(plane.seen.hellos[0]).toMatchObject({ protocol: 1, hardwareTypes: ["redfish", "idrac", "ipmi"] });
   expect(await launch().ended).toEqual({
     code: 1,
     output: expect.stringContaining("another bridge is using"),

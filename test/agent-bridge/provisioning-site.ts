@@ -84,13 +84,17 @@ export async function startSite({ netboot = {}, allow: rules = {} } = {}) {
   const config = parseConfig(stringify(settings), state);
   const lines = [];
   const log = createLog((line) => lines.push(line));
-  const parts = { config, allow: new AllowList(config.allow), uplink: new Uplink(config), log };
+  const [reports, inserted] = [[], []];
+  const reporter = { post: (report) => reports.push(report) };
+  const drives = { "media.insert": async ({ url }) => inserted.push(url), "media.eject": async () => {} };
+  const parts = { config, allow: new AllowList(config.allow), uplink: new Uplink(config), reporter, log };
   let provisioning = await startProvisioning(parts);
   config.netboot.listen = new URL(provisioning.url).host;
   onTestFinished(() => provisioning.stop());
   return {
-    ...{ state, files, plane, origin, lines, parts, url: provisioning.url },
-    command: (name, args, run = newRun()) => provisioning.handlers[name](args, run),
+    ...{ state, files, plane, origin, lines, reports, inserted, parts, url: provisioning.url },
+    command: (name, args, run = newRun()) =>
+      ({ ...provisioning.handlers, ...provisioning.mediaHandlers(drives) })[name](args, run),
     get: (path, init = {}) =>
       fetch(provisioning.url + path.replace(provisioning.url, ""), {
         ...init,

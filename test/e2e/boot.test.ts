@@ -56,11 +56,11 @@ async function bootHistory({ name }) {
 }
 
 async function refusal({ name }, more = {}) {
-  const { status, body } = await site.rackwire.request("PUT", `/v1/nodes/${name}/states/provision`, {
+  const { status, error } = await site.rackwire.request("PUT", `/v1/nodes/${name}/states/provision`, {
     target: "active",
     ...more,
   });
-  return `${status} ${body?.error_message}`;
+  return `${status} ${error}`;
 }
 
 describe.concurrent("the agent on a medium", () => {

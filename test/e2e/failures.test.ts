@@ -72,7 +72,8 @@ test("a ramdisk that never calls back times out, and the machine is powered off"
   const machine = await site.prepare();
   machine.fault = "no-boot";
   await site.configure({ ramdisk_callback_timeout_seconds: 1 });
-  const message = /Timeout reached after 1 s\. The ramdisk never called back\. Check that the machine boots/;
+  const message =
+    /Timeout reached after 1 s\. The ramdisk never called back\. The (last stage of boot seen|bridge saw no stage).* Check that the /;
   await expectFailure(machine, "active", "deploy failed", message).finally(() =>
     site.configure({ ramdisk_callback_timeout_seconds: null }),
   );

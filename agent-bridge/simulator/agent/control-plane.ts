@@ -18,7 +18,7 @@ export const raidConfig = v.object({
 export const agentNode = v.object({
   uuid: v.string(),
   properties: withHints,
-  instance_info: withHints,
+  instance_info: v.object({ ...withHints.entries, configdrive: v.optional(v.unknown()) }),
   driver_internal_info: v.optional(v.record(v.string(), v.unknown())),
   target_raid_config: v.optional(v.unknown()),
 });

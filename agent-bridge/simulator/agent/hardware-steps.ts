@@ -42,6 +42,13 @@ export const ACTIONS: Record<string, Action> = {
     host.change({ disk: { state: "erased" }, erasure });
   },
   write_image: (host, node, args, api) => writeImage(host, api, node, args),
+  // As a custom agent does, it brings its own system, and takes the user data from the node.
+  install_coreos(host, { instance_info: { configdrive } }) {
+    const configDrive = v.is(v.object({ user_data: v.string() }), configdrive)
+      ? Buffer.from(configdrive.user_data)
+      : undefined;
+    host.change({ disk: { state: "written", device: "/dev/sda", sha256: "coreos", configDrive } });
+  },
   create_configuration: (host, node) => buildRaid(host, node.target_raid_config),
   delete_configuration: deleteRaid,
   apply_configuration(host, _node, args) {

@@ -51,7 +51,9 @@ const VENDOR = [
 /** `vendorVersion` is that of the vendor's hardware manager, if the ramdisk has one. */
 export const stepsByManager = (kind: StepKind, vendorVersion: number | undefined) => ({
   GenericHardwareManager: GENERIC[kind],
-  ...(vendorVersion !== undefined && { VendorHardwareManager: VENDOR }),
+  ...(vendorVersion !== undefined && {
+    VendorHardwareManager: kind === "deploy" ? [...VENDOR, offered("install_coreos")] : VENDOR,
+  }),
 });
 
 export const managerVersions = (vendorVersion: number | undefined) => ({

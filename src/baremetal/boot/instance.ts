@@ -15,12 +15,12 @@ export function instanceHome(node: Node): "disk" | "memory" | "volumes" {
   return hasVolumes && !instance_info.image_source ? "volumes" : "disk";
 }
 
-/** Secure boot is on only while the instance runs, since the agent is seldom signed. The change may start the machine. */
-export const setSecureBoot = (world: World, enabled: boolean): NodeStep[] =>
-  when(
-    plainInterface(world.node.management_interface) === "redfish" &&
-      wantsSecureBoot(world.node) &&
-      (enabled || world.node.secure_boot !== false),
-    { name: "secure-boot", enabled },
-    ...powerOff(world),
-  );
+/** Secure boot is on only while the instance runs, since the agent is seldom signed. */
+export function setSecureBoot(world: World, enabled: boolean): NodeStep[] {
+  const { node } = world;
+  if (plainInterface(node.management_interface) !== "redfish" || !wantsSecureBoot(node)) return [];
+  // A servicing that never left the instance must not stop it. A deployment does not trust the record.
+  const isSo = node.secure_boot === enabled && (!enabled || node.work?.kind === "service");
+  // The change may start the machine.
+  return when(!isSo, { name: "secure-boot", enabled }, ...powerOff(world));
+}

@@ -1,4 +1,5 @@
 /** Machines that nobody has enrolled: which of them boot the agent, and the nodes that they become. */
+
 import { type SQL, sql } from "drizzle-orm";
 import type { DiscoveryBoot } from "../../bridges/protocol/inspection.ts";
 import type { Context } from "../../context.ts";
@@ -9,6 +10,7 @@ import { isAmong } from "../../resources/page.ts";
 import { sha256 } from "../../secrets/bytes.ts";
 import type { Settings } from "../../settings/definition.ts";
 import { currentSettings } from "../../settings/store.ts";
+import { USUAL_ARCHITECTURE } from "../boot/systems.ts";
 import { toMac } from "../conventions/scalars.ts";
 import { MAX_VERSION } from "../conventions/versions.ts";
 import type { Draft } from "../nodes/draft.ts";
@@ -23,7 +25,13 @@ export async function discoveryBootFor({ db }: Context, addresses: string[]): Pr
   const settings = await currentSettings.get(db);
   const macs = addresses.flatMap((address) => toMac(address) ?? []);
   if (!settings.auto_discovery || (await db.get(ports.one(isAmong(ports.table.address, macs))))) return null;
-  return { kernelArguments: inspectionArguments(settings) };
+  const { deploy_kernel: kernel, deploy_ramdisk: ramdisk } =
+    settings.default_images[USUAL_ARCHITECTURE] ?? {};
+  return {
+    kernel,
+    ramdisk,
+    kernelArguments: inspectionArguments(settings).replace("%default%", () => settings.kernel_arguments),
+  };
 }
 
 /** The same for each callback of one machine, so that two at once cannot make two nodes. */

@@ -57,6 +57,9 @@ function checkArguments(call: Call, target: string, given: Given<typeof provisio
 async function setProvisionState(call: Call, { node }: Found): Promise<Response> {
   const given = await actionArguments(call, provisionArguments, MAX_PROVISION_BYTES);
   const target = mandatory(given.target, "target");
+  // Metal3 sends an empty one with a live ISO, and upstream takes that for none.
+  if (isJsonObject(given.configdrive) && Object.keys(given.configdrive).length === 0)
+    given.configdrive = undefined;
   checkArguments(call, target, given);
   const steps = await requestedSteps(call, node, target, given);
   const { rescue_password: password } = given;

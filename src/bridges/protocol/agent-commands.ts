@@ -59,6 +59,8 @@ export const agentCommands = {
       kind: stepKind,
       step: v.object({ interface: v.string(), step: v.string(), args: document }),
       versions: v.optional(document),
+      /** The bridge puts the node's in its `instance_info`, where a custom agent looks for it. */
+      configDrive: v.optional(v.boolean()),
       /** Texts to blank out of the agent's errors. */
       secrets: v.optional(v.array(v.string())),
       /** Only for a step whose result holds no secret. */

@@ -95,7 +95,7 @@ describe("bridges", () => {
       hostname: "local",
       conductor_group: "",
       alive: true,
-      drivers: ["fake-hardware", "ipmi", "redfish"],
+      drivers: ["fake-hardware", "idrac", "ipmi", "redfish"],
     });
   });
 
@@ -103,6 +103,7 @@ describe("bridges", () => {
     const { drivers } = await rackwire.ok("GET", "/v1/drivers");
     expect(drivers.map(({ name, hosts }) => [name, hosts])).toEqual([
       ["fake-hardware", ["local"]],
+      ["idrac", ["local"]],
       ["ipmi", ["local"]],
       ["redfish", ["local"]],
     ]);

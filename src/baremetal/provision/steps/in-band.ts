@@ -1,11 +1,14 @@
 /** What all steps that go through the agent share: it may be absent, restart under them, or change its version. */
+
 import * as v from "valibot";
 import type { AgentAccess, Setback } from "../../../bridges/protocol/commands.ts";
 import { invalid } from "../../../errors.ts";
 import type { JsonObject } from "../../../json.ts";
+import { reveal } from "../../nodes/secrets.ts";
 import { isGenericStep } from "../../ramdisk/agent-offers.ts";
 import { machineForAgent } from "../../ramdisk/agent-view.ts";
 import { agentAccess, bridgeFollowsAgents } from "../../ramdisk/session.ts";
+import { hasConfigDrive } from "../config-drive.ts";
 import { givenArguments, secretsIn } from "../given-arguments.ts";
 import { purposeOf, rebootAgent } from "../sequences.ts";
 import type { NodeStep, StepKind } from "../stored-work.ts";
@@ -75,6 +78,10 @@ export async function execute(context: StepContext, planned: NodeStep, call: Exe
     kind: call.kind,
     step: { interface: call.interface, step: call.step, args },
     versions: context.node.work?.agentVersions,
+    configDrive:
+      call.kind === "deploy" &&
+      context.node.deploy_interface === "custom-agent" &&
+      hasConfigDrive(context.node, await reveal(context.env, context.node, "instance_info")),
     secrets: secretsIn(args),
     wantsResult: call.onResult !== undefined,
     patienceSeconds: context.settings.ramdisk_callback_timeout_seconds,

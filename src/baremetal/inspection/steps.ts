@@ -8,6 +8,10 @@ import { redfishReport } from "./redfish-report.ts";
 /** A stored format: add to it, but change nothing in it. */
 export type InspectStep = { name: "inspect-nics" } | { name: "inspect-report" } | { name: "inspect-redfish" };
 
+const NO_NICS =
+  "The node has no port and its BMC lists no NIC, so only the BMC's address can match the agent's report to it. " +
+  "If the inspection times out, add a port.";
+
 export const inspectSteps: StepsOf<InspectStep> = {
   // The bridge boots only the addresses that it is told.
   "inspect-nics": cachingStep("inspect.create_ports", async ({ command }, bmc) => {
@@ -18,6 +22,7 @@ export const inspectSteps: StepsOf<InspectStep> = {
         const ports = await PortPlan.open(draft);
         for (const mac of macs) ports.add(mac, true);
         await ports.commit(macs);
+        if (ports.all.length === 0) draft.record("inspection", NO_NICS, "WARNING");
       },
     };
   }),

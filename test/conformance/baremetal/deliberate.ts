@@ -64,10 +64,10 @@ const enabledIn = ({ body }: Answer): string[] =>
       .flatMap(([key, names]) => [names].flat().map((name) => `${at(driver, "name")} ${key} ${name}`)),
   );
 const PLAIN_ON_DELL = /^idrac \w+ (redfish[\w-]*|noop)$/;
-const noOtherInterface: Matcher = ({ answers }) =>
-  enabledIn(answers.rackwire).every(
-    (each) => PLAIN_ON_DELL.test(each) || enabledIn(answers.upstream).includes(each),
-  );
+const noOtherInterface: Matcher = ({ answers }) => {
+  const theirs = new Set(enabledIn(answers.upstream));
+  return enabledIn(answers.rackwire).every((each) => PLAIN_ON_DELL.test(each) || theirs.has(each));
+};
 
 const accidents: Record<string, Matcher> = {
   "bad-input": statuses("500", "4.."),
@@ -219,6 +219,7 @@ const input: Record<string, Matcher> = {
       asking(/^GET \/v1\/runbooks\?project=/),
       any(onlyUpstreamRefuses(/^Invalid project/), all(asking(/=(0|false)$/i), place(/^body\.runbooks$/))),
     ),
+    onlyUpstreamRefuses(/'network' is not one of/),
     onlyUpstreamRefuses(/^Field (created_at|updated_at|links) is not a valid field/),
     all(onlyUpstreamRefuses(/invalid field for sorting/), asking(/sort_key=\w+_uuid&/)),
     all(statuses("400|404", "200"), asking(/^GET \S+\/([\dA-F-]{36}|[\da-f]{32})$/)),

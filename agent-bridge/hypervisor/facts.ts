@@ -1,5 +1,6 @@
 import { availableParallelism, machine, totalmem } from "node:os";
 import type { HostFacts } from "../../src/bridges/protocol/hosts.ts";
+import { storageFacts } from "./disks/facts.ts";
 import type { Host } from "./host.ts";
 
 export async function gatherFacts(host: Host): Promise<HostFacts> {
@@ -9,7 +10,6 @@ export async function gatherFacts(host: Host): Promise<HostFacts> {
     architecture: machine(),
     memory: { total: memory_mb, reserved: reserved_memory_mb },
     cpus: availableParallelism(),
-    diskTemplates: ["diskless"],
-    pools: [],
+    ...(await storageFacts(host)),
   };
 }

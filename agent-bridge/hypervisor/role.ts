@@ -5,6 +5,7 @@ import type { HostCommandName } from "../../src/bridges/protocol/commands.ts";
 import { CommandFailure, type Handlers } from "../handler.ts";
 import type { Uplink } from "../uplink.ts";
 import type { HostConfig } from "./config.ts";
+import { diskHandlers } from "./disks/handlers.ts";
 import { guestHandlers, openDrivers } from "./guests/handlers.ts";
 import type { Host, HostBasics, HostOf } from "./host.ts";
 import { HostReporter } from "./reporting.ts";
@@ -58,6 +59,7 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
     );
   };
   const handlers: Handlers<HostCommandName> = {
+    ...diskHandlers(hostOf, (host) => reporters[hosts.indexOf(host)]?.refresh()),
     ...guestHandlers(hostOf),
   };
   return {

@@ -1,10 +1,13 @@
 /** Every opcode and step that a job can hold. */
+
 import { execFailed } from "./conventions/errors.ts";
+import { diskFeature } from "./disks/feature.ts";
 import { guestFeature } from "./guests/feature.ts";
+import { instanceFeature } from "./instances/feature.ts";
 import type { Feature } from "./jobs/feature.ts";
 import { tagFeature } from "./tags/opcodes.ts";
 
-const features: Feature[] = [guestFeature, tagFeature];
+const features: Feature[] = [diskFeature, guestFeature, instanceFeature, tagFeature];
 
 const opcodes = new Map(
   features.flatMap((each) => each.opcodes).map((opcode) => [String(opcode.id), opcode]),

@@ -1,6 +1,18 @@
 /** A client for the cluster API of a running Rackwire. */
 const ENDED = ["success", "error", "canceled"];
 
+/** The body that creates a diskless instance with no NIC. */
+export const creation = (name, more = {}) => ({
+  __version__: 1,
+  mode: "create",
+  instance_name: name,
+  os_type: "noop",
+  disk_template: "diskless",
+  disks: [],
+  nics: [],
+  ...more,
+});
+
 export function clusterOf(rackwire) {
   const get = (path) => rackwire.ok("GET", path);
 
@@ -30,5 +42,8 @@ export function clusterOf(rackwire) {
     return { errorClass, message, code };
   }
 
-  return { get, ended, job, run, failure };
+  /** Gives the names of its nodes. */
+  const create = (name, more = {}) => run("POST", "/2/instances", creation(name, more));
+
+  return { get, ended, job, run, failure, create };
 }

@@ -72,3 +72,5 @@ export const opcodeRoute = (method: Method, path: string, opcode: Opcode, fillin
     (call, body) => submitJob(call, [fill(call, path, opcode, filling, body)]),
     filling.right,
   );
+
+export const ofInstance = (call: Call) => ({ instance_name: call.param("name") });

@@ -1,4 +1,5 @@
 import type { Sighting } from "../../bridges/protocol/guests.ts";
+import { execFailed } from "../conventions/errors.ts";
 import { recordSightings } from "../hosts/store.ts";
 import { readInstance } from "../instances/finding.ts";
 import type { Instance } from "../instances/store.ts";
@@ -28,15 +29,18 @@ export const stopGuest = defineStep<Stop>({
 
 interface Start extends Partial<Pick<Instance, "hvparams" | "beparams">> {
   instance: string;
+  node: string;
   paused?: boolean;
+  /** It was not running before, so a failure of the job ends it. */
+  isNew?: true;
 }
 
-/** On the node that is the instance's primary by then. Its parameters count for this run only. */
+/** The node must be the instance's primary by then. The parameters count for this run only. */
 export const startGuest = defineStep<Start>({
   name: "guest.start",
-  async run(context, { instance: uuid, paused = false, hvparams, beparams }) {
+  async run(context, { instance: uuid, node, paused = false, hvparams, beparams }) {
     const stored = await readInstance(context, uuid);
-    const node = stored.primary_node;
+    if (stored.primary_node !== node) throw execFailed(`Instance ${stored.name} belongs to another node`);
     const instance = {
       ...stored,
       hvparams: { ...stored.hvparams, ...hvparams },
@@ -45,4 +49,6 @@ export const startGuest = defineStep<Start>({
     const guest = await describeGuest(context, instance, node);
     return sighted(node, await context.command(node, "guests.start", { guest, paused }));
   },
+  undo: ({ instance, node, isNew }) =>
+    isNew ? [stopGuest({ instance, node, timeoutSeconds: 0, orLater: true })] : [],
 });

@@ -8,6 +8,7 @@ import { sameJson } from "../../json.ts";
 import { readCluster } from "../config/founding.ts";
 import { type Cluster, clusters } from "../config/store.ts";
 import { type Changes, recordEntry, together } from "../conventions/record.ts";
+import { storageParameters } from "../disks/founding.ts";
 import { groups } from "../groups/store.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import { hosts, recordSightings, sightings, sightingsWhere } from "./store.ts";
@@ -17,9 +18,7 @@ function takeAfter(cluster: Cluster, node: Node, { facts }: HostReport): Changes
   const params = {
     ...cluster.params,
     enabled_hypervisors: facts.hypervisors,
-    enabled_disk_templates: facts.diskTemplates,
-    volume_group_name: facts.pools.find((pool) => pool.type === "lvm-vg")?.name ?? null,
-    ipolicy: { ...cluster.params.ipolicy, "disk-templates": facts.diskTemplates },
+    ...storageParameters(cluster.params, facts),
   };
   return { writes: clusters.update(cluster, { master: node.uuid, params }).writes };
 }

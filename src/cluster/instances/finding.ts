@@ -1,5 +1,5 @@
 import type { Context } from "../../context.ts";
-import { execFailed, unknownEntity } from "../conventions/errors.ts";
+import { execFailed, unknownEntity, wrongState } from "../conventions/errors.ts";
 import { byHostName } from "../conventions/record.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
 import { type Instance, instanceByUuid, instances } from "./store.ts";
@@ -8,10 +8,15 @@ import { type Instance, instanceByUuid, instances } from "./store.ts";
 export const instanceLock = (name: string) => `instance/${name}`;
 
 /** The instance that an opcode names. No other job works on it until this opcode has ended. */
-export async function lockInstance(context: PlanContext, name: string): Promise<Instance> {
+export async function lockInstance(
+  context: PlanContext,
+  name: string,
+  mode?: "evenForthcoming",
+): Promise<Instance> {
   const instance = await context.db.get(byHostName(instances, name));
   context.lock(instanceLock(instance?.name ?? name.toLowerCase()));
   if (!instance) throw unknownEntity(`Instance '${name}' not known`);
+  if (instance.forthcoming && !mode) throw wrongState(`Instance '${instance.name}' is only forthcoming`);
   return instance;
 }
 

@@ -1,0 +1,9 @@
+import type { Feature } from "../jobs/feature.ts";
+import { createInstance } from "./create.ts";
+import { allocateInstances } from "./multi-alloc.ts";
+import { forgetInstance, removeInstance } from "./remove.ts";
+
+export const instanceFeature: Feature = {
+  opcodes: [createInstance, allocateInstances, removeInstance],
+  steps: [forgetInstance],
+};

@@ -1,0 +1,30 @@
+import { invalid } from "../../errors.ts";
+import type { Route } from "../../http/route.ts";
+import { asDictionary } from "../conventions/request.ts";
+import { ofInstance, opcodeRoute, withNewNames } from "../conventions/route.ts";
+import { fillOpcode } from "../jobs/opcode.ts";
+import { createInstance } from "./create.ts";
+import { OLD_CREATE_NAMES } from "./create-params.ts";
+import { allocateInstances } from "./multi-alloc.ts";
+import { removeInstance } from "./remove.ts";
+
+function versionOne(body: unknown) {
+  const { __version__: version = 0, ...params } = asDictionary(body);
+  if (version === 0) throw invalid("Instance creation request version 0 is no longer supported");
+  if (version !== 1) throw invalid(`Unsupported request data version ${JSON.stringify(version)}`);
+  return params;
+}
+
+function withFilledInstances(body: unknown) {
+  const { instances, ...params } = asDictionary(body);
+  if (!Array.isArray(instances)) throw invalid("Request is missing required 'instances' field in body");
+  const fill = (given: unknown) =>
+    fillOpcode(createInstance, withNewNames(asDictionary(given), OLD_CREATE_NAMES));
+  return { ...params, instances: instances.map(fill) };
+}
+
+export const instanceRoutes: Route[] = [
+  opcodeRoute("POST", "/2/instances", createInstance, { given: versionOne, renamed: OLD_CREATE_NAMES }),
+  opcodeRoute("POST", "/2/instances-multi-alloc", allocateInstances, { given: withFilledInstances }),
+  opcodeRoute("DELETE", "/2/instances/:name", removeInstance, { fixed: ofInstance }),
+];

@@ -5,7 +5,7 @@ import type { Query } from "../../db/database.ts";
 import { cidrHolds, cidrOf, formatIp, parseIp } from "../../network/interface.ts";
 import { refused, wrongState } from "../conventions/errors.ts";
 import type { Group } from "../groups/store.ts";
-import { claims } from "../instances/store.ts";
+import { claims, instances } from "../instances/store.ts";
 import { type Network, networks } from "./store.ts";
 
 /** The addresses that NICs hold. */
@@ -13,6 +13,9 @@ export const addressesInUse = ({ uuid }: Pick<Network, "uuid">): Query<string[]>
   statement: sql`select value from ${claims} where ${eq(claims.pool, `ip/${uuid}`)}`,
   decode: (rows) => rows.map((row) => String(row.value)),
 });
+
+export const instancesOn = ({ uuid }: Network) =>
+  instances.all(sql`exists (select 1 from json_each(nics) where value ->> 'network' = ${uuid})`);
 
 export function holdsAddress(cidr: string, address: string): boolean {
   const ip = parseIp(address);

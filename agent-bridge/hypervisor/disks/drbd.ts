@@ -118,8 +118,9 @@ export interface Wanted {
   awaitPeer: boolean;
   occasion?: "first" | "swap" | undefined;
   ignoreSize: boolean;
-  /** False if its volumes are lost. It then works through the peer's. */
   hasVolumes: boolean;
+  /** A mirror whose volumes are lost or broken works through the peer's, and says so here. */
+  warnings: string[];
 }
 
 async function attach(host: HostBasics, disk: MirroredDisk, wanted: Wanted, setup: Setup | undefined) {
@@ -127,25 +128,26 @@ async function attach(host: HostBasics, disk: MirroredDisk, wanted: Wanted, setu
   const options = diskOptions(wanted.link.parameters);
   const mirror = await readMirror(minor);
   if (mirror && mirror.disk !== "Diskless") {
-    if (setup?.data === volumePath(host, data)) return drbdsetup("disk-options", minor, ...options);
+    if (setup?.data === volumePath(host, data)) {
+      await drbdsetup("disk-options", minor, ...options);
+      return;
+    }
     if (wanted.occasion !== "swap")
       throw new CommandFailure("failed", `drbd${minor} is attached to other volumes. Deactivate it first.`);
     if (mirror.role === "Primary" && mirror.disk === "UpToDate" && mirror.peerDisk !== "UpToDate")
       throw new CommandFailure("refused", `drbd${minor} holds the only good copy of its data.`);
     await drbdsetup("detach", minor);
   }
-  if (!wanted.hasVolumes) return undefined;
-  await drbdmeta(host, disk, "apply-al");
+  const devices = [volumePath(host, data), volumePath(host, meta), "flexible"];
   const size = wanted.ignoreSize ? [] : [`--size=${disk.size}m`];
-  return drbdsetup(
-    "attach",
-    minor,
-    volumePath(host, data),
-    volumePath(host, meta),
-    "flexible",
-    ...size,
-    ...options,
-  );
+  try {
+    if (!wanted.hasVolumes) throw new CommandFailure("failed", "Its logical volumes are missing or damaged.");
+    await drbdmeta(host, disk, "apply-al");
+    await drbdsetup("attach", minor, ...devices, ...size, ...options);
+  } catch (error) {
+    if (wanted.occasion || !(error instanceof CommandFailure)) throw error;
+    wanted.warnings.push(`drbd${minor} has no local disk. ${error.message.slice(0, 300)}`);
+  }
 }
 
 export async function raiseMirror(host: HostBasics, disk: MirroredDisk, wanted: Wanted, signal: AbortSignal) {

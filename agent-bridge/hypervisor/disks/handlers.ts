@@ -34,20 +34,21 @@ async function create(host: Host, args: CommandArgs<"disks.create">, { signal }:
   }
 }
 
-async function activate(host: Host, args: CommandArgs<"disks.activate">, { signal }: Run): Promise<string[]> {
+async function activate(host: Host, args: CommandArgs<"disks.activate">, { signal }: Run) {
   const find = await finderFor(host, args.disks);
   const paths = [];
+  const warnings: string[] = [];
   for (const disk of args.disks) {
     const volumes = logicalVolumesOf(disk);
     const hasVolumes = volumes.every((volume) => find(volume)?.faulty === false);
     if (hasVolumes)
       for (const volume of volumes) if (!find(volume)?.active) await lvm.activateVolume(host, volume);
     if (isMirrored(disk) && disk.link) {
-      await raiseMirror(host, disk, { ...args, link: disk.link, hasVolumes }, signal);
+      await raiseMirror(host, disk, { ...args, link: disk.link, hasVolumes, warnings }, signal);
       paths.push(mirrorPath(disk));
     } else paths.push(await devicePath(host, disk));
   }
-  return paths;
+  return { paths, warnings };
 }
 
 async function remove(host: Host, disks: GuestDisk[]): Promise<void> {
@@ -99,7 +100,7 @@ export function diskHandlers(
   };
   return {
     "disks.create": (args, run) => changing(args.host, (host) => create(host, args, run)).then(done),
-    "disks.activate": async (args, run) => ({ paths: await activate(hostOf(args.host), args, run) }),
+    "disks.activate": (args, run) => activate(hostOf(args.host), args, run),
     async "disks.deactivate"({ host, disks }) {
       hostOf(host);
       for (const disk of disks.filter(isMirrored)) await lowerMirror(disk);

@@ -106,7 +106,7 @@ export const diskCommands = {
       occasion: v.optional(v.picklist(["first", "swap"])),
       ignoreSize: v.boolean(),
     }),
-    result: v.object({ paths: v.array(v.string()) }),
+    result: v.object({ paths: v.array(v.string()), warnings: v.array(v.string()) }),
   },
   "disks.deactivate": { args: v.object(ofDisks), result: nothing },
   "disks.remove": { args: v.object(ofDisks), result: nothing },

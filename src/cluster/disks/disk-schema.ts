@@ -31,6 +31,9 @@ export interface Disk {
   next?: DiskVolume;
 }
 
+/** The folder that holds its instance's folder. */
+export const parentFolder = ({ path }: FileVolume): string => path.split("/").slice(0, -2).join("/");
+
 export const minorsOn = (node: string) => `minor/${node}`;
 
 export function diskClaims({ volume, next }: Disk): [pool: string, value: string][] {

@@ -1,4 +1,8 @@
 import type { Feature } from "../jobs/feature.ts";
+import { copyVolume } from "./conversion.ts";
+import { checkSource } from "./health.ts";
+import { recordDisks } from "./recording.ts";
+import { renameFiles } from "./renaming.ts";
 import { activateDisks, deactivateDisks } from "./steps.ts";
 import { awaitSync, createVolumes, lowerVolumes, raiseVolumes, removeVolumes } from "./volume-steps.ts";
 
@@ -6,11 +10,15 @@ export const diskFeature: Feature = {
   opcodes: [],
   steps: [
     activateDisks,
-    deactivateDisks,
     awaitSync,
+    checkSource,
+    copyVolume,
     createVolumes,
+    deactivateDisks,
     lowerVolumes,
     raiseVolumes,
+    recordDisks,
     removeVolumes,
+    renameFiles,
   ],
 };

@@ -4,7 +4,7 @@ import type { Cluster } from "../config/store.ts";
 import { notSupported, wrongInput, wrongState } from "../conventions/errors.ts";
 import type { Instance } from "../instances/store.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
-import type { Disk, DiskVolume, Replica } from "./disk-schema.ts";
+import { type Disk, type DiskVolume, parentFolder, type Replica } from "./disk-schema.ts";
 import { takeMinor, takePort } from "./numbers.ts";
 import { checkDiskNames, type DiskRequest, type DiskSpec, diskSpec, MAX_DISKS } from "./request.ts";
 import { readSite } from "./site.ts";
@@ -25,9 +25,12 @@ export function requireTemplate({ params }: Cluster, template: DiskTemplate): vo
   );
 }
 
-function folderOf({ params }: Cluster, instance: Instance, { fileStorageDir }: FileOptions): string {
+const topFolder = ({ params }: Cluster, template: DiskTemplate) =>
+  template === "file" ? params.file_storage_dir : params.shared_file_storage_dir;
+
+function folderOf(cluster: Cluster, instance: Instance, { fileStorageDir }: FileOptions): string {
   const type = instance.disk_template;
-  const top = type === "file" ? params.file_storage_dir : params.shared_file_storage_dir;
+  const top = topFolder(cluster, type);
   if (!top) throw wrongState(`Cluster file storage dir for '${type}' storage type not defined`);
   const given = (fileStorageDir ?? "").replace(/(?<=.)\/$/, "");
   const parent = given.startsWith("/") ? given : [top, given].filter(Boolean).join("/");
@@ -81,9 +84,11 @@ export async function planVolume(
   return { type, port: await takePort(context), replicas: [first, second] };
 }
 
-/** Where a further file belongs: beside the others, as the folder under the cluster's. */
-const besideOthers = ({ disks: [first] }: Instance) =>
-  first && "path" in first.volume ? first.volume.path.split("/").slice(0, -2).join("/") : undefined;
+/** A further file belongs beside the others, unless the cluster has left that folder. */
+function besideOthers({ disks: [first] }: Instance, top: string): string | undefined {
+  const parent = first && "path" in first.volume ? parentFolder(first.volume) : undefined;
+  return parent !== undefined && isWithin(top, parent) ? parent : undefined;
+}
 
 /**
  * Disks to add to those of an instance whose name, template and nodes are set. It need not be stored yet,
@@ -99,7 +104,10 @@ export async function planDisks(
   requireTemplate(context.cluster, template);
   if (instance.disks.length + requests.length > MAX_DISKS)
     throw wrongState(`Instance has too many disks (${MAX_DISKS}), cannot add more`);
-  const place = { ...options, fileStorageDir: options.fileStorageDir ?? besideOthers(instance) };
+  const place = {
+    ...options,
+    fileStorageDir: options.fileStorageDir ?? besideOthers(instance, topFolder(context.cluster, template)),
+  };
   const disks: Disk[] = [];
   for (const request of requests) {
     if ((request.dev_type ?? template) !== template)
@@ -111,4 +119,14 @@ export async function planDisks(
   }
   checkDiskNames([...instance.disks, ...disks]);
   return disks;
+}
+
+/** The same files or logical volumes under new names, for a copy on another node. Mirrors stay as they are. */
+export function withNewVolumes(disks: Disk[]): Disk[] {
+  return disks.map(({ volume, ...disk }, index) => {
+    if (volume.type === "drbd") return { ...disk, volume };
+    if (volume.type === "plain") return { ...disk, volume: { ...volume, name: volumeName(index) } };
+    const path = volume.path.replace(/[^/]+$/, volumeName(index, `.${volume.type}`));
+    return { ...disk, volume: { ...volume, path } };
+  });
 }

@@ -1,8 +1,9 @@
 /** A disk as a caller asks for it. As upstream, the route checks only its shape, and the job the rest. */
 import * as v from "valibot";
 import { lvmName } from "../../bridges/protocol/disk-parameters.ts";
-import { notSupported, OpError, refused, wrongInput } from "../conventions/errors.ts";
-import { dictionary, nonEmpty, whole } from "../conventions/scalars.ts";
+import { notSupported, refused, wrongInput } from "../conventions/errors.ts";
+import { dictionary, nonEmpty, nonNegative, whole } from "../conventions/scalars.ts";
+import { type Types, typed } from "../parameters/typing.ts";
 import type { Disk } from "./disk-schema.ts";
 
 export const MAX_DISKS = 16;
@@ -15,48 +16,42 @@ export const diskRequest: v.GenericSchema<unknown, DiskRequest> = v.pipe(
   v.record(nonEmpty, v.union([nonEmpty, whole])),
 );
 
-export type DiskSpec = Pick<Disk, "size" | "mode" | "name"> & { vg?: string; metavg?: string };
+export const diskIndex = v.pipe(nonNegative, v.maxValue(MAX_DISKS));
 
-const mistyped = (message: string) => new OpError("TypeEnforcementError", message);
-const UNITS: Record<string, number> = { m: 1, g: 1024, t: 1024 ** 2 };
+export type DiskSpec = Pick<Disk, "size" | "mode" | "name"> & { vg?: string; metavg?: string };
 
 export function checkedSize(size: number): number {
   if (size >= 1 && size <= LARGEST_SIZE) return size;
   throw wrongInput(`Invalid disk size '${size}'`);
 }
 
-/** In MiB or with a unit, rounded up to whole extents. */
-function parseSize(given: string | number): number {
-  const [, amount, unit = "m"] = /^(\d+\.?\d*|\.\d+)\s*(?:([mgt])(?:i?b)?)?$/i.exec(String(given)) ?? [];
-  if (!amount) throw mistyped(`'size' (value ${given}) is not a valid size. error: Invalid format`);
-  return checkedSize(Math.ceil((Number(amount) * (UNITS[unit.toLowerCase()] ?? 1)) / 4) * 4);
-}
-
-const KEYS = ["size", "mode", "name", "vg", "metavg", "dev_type", "access", "adopt", "provider", "spindles"];
+const TEXTS = ["mode", "name", "vg", "metavg", "dev_type", "access", "adopt", "provider"];
+const TYPES: Types = {
+  size: "size",
+  spindles: "integer",
+  ...Object.fromEntries(TEXTS.map((key) => [key, "string"])),
+};
 
 /** The values that the request sets. */
 export function diskChanges(request: DiskRequest): Partial<DiskSpec> {
-  const unknown = Object.keys(request).find((key) => !KEYS.includes(key));
-  if (unknown !== undefined) throw mistyped(`Unknown parameter '${unknown}'`);
-  const text = (key: string) => {
-    const value = request[key] ?? undefined;
-    if (typeof value === "number") throw mistyped(`'${key}' (value ${value}) is not a valid string`);
-    return value;
-  };
-  if (text("adopt")) throw notSupported("adopting a volume");
-  if (text("provider")) throw notSupported("external storage providers");
-  if ((text("access") ?? "kernelspace") !== "kernelspace") throw notSupported("userspace disk access");
-  if (request.spindles !== undefined && request.spindles !== null)
+  const given = typed(
+    TYPES,
+    Object.fromEntries(Object.entries(request).filter(([, value]) => value !== null && value !== undefined)),
+  );
+  const { size, mode, name } = given;
+  if (given.adopt) throw notSupported("adopting a volume");
+  if (given.provider) throw notSupported("external storage providers");
+  if ((given.access ?? "kernelspace") !== "kernelspace") throw notSupported("userspace disk access");
+  if (given.spindles !== undefined)
     throw wrongInput("Spindles in instance disks cannot be specified when exclusive storage is not active");
 
   const changes: Partial<DiskSpec> = {};
-  const [mode, name] = [text("mode"), text("name")];
   if (mode === "rw" || mode === "ro") changes.mode = mode;
   else if (mode !== undefined) throw wrongInput(`Invalid disk access mode '${mode}'`);
-  if (request.size !== undefined && request.size !== null) changes.size = parseSize(request.size);
-  if (name !== undefined) changes.name = name.toLowerCase() === "none" ? null : name;
+  if (typeof size === "number") changes.size = checkedSize(size);
+  if (typeof name === "string") changes.name = name.toLowerCase() === "none" ? null : name;
   for (const key of ["vg", "metavg"] as const) {
-    const group = text(key);
+    const group = given[key];
     if (group === undefined) continue;
     if (!v.is(lvmName, group)) throw wrongInput(`Invalid volume group name '${group}'`);
     changes[key] = group;
@@ -82,4 +77,11 @@ export function checkDiskNames(disks: Pick<Disk, "name" | "uuid">[]): void {
     if (taken.has(name)) throw refused("resource_not_unique", `disk name '${name}' already used`);
     taken.add(name);
   }
+}
+
+export function diskAt(disks: Disk[], index: number): Disk {
+  const disk = disks[index];
+  if (disk) return disk;
+  // Upstream's message, to the letter.
+  throw wrongInput(`Invalid disk index: ${index} (instace has disks 0 to ${disks.length - 1}`);
 }

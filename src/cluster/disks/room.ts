@@ -2,7 +2,7 @@
 import { type DiskTemplate, DRBD_META_SIZE, isWithin, type Pool } from "../../bridges/protocol/disks.ts";
 import type { Cluster } from "../config/store.ts";
 import type { Instance } from "../instances/store.ts";
-import type { Disk, DiskVolume } from "./disk-schema.ts";
+import { type Disk, type DiskVolume, parentFolder } from "./disk-schema.ts";
 import { type DiskRequest, type DiskSpec, diskSpec } from "./request.ts";
 
 export interface DiskNeed {
@@ -39,7 +39,7 @@ export function diskNeeds({ params }: Cluster, template: DiskTemplate, requests:
 function volumeNeeds(volume: DiskVolume, size: number, node: string): DiskNeed[] {
   if (volume.type === "plain") return [inGroup(volume.vg, size)];
   if (volume.type !== "drbd") {
-    const name = volume.path.split("/").slice(0, -2).join("/");
+    const name = parentFolder(volume);
     return volume.type === "file" ? [{ pool: { type: "file", name }, size }] : [];
   }
   const replica = volume.replicas.find((each) => each.node === node) ?? volume.replicas[0];

@@ -11,6 +11,7 @@ import {
   createVolumes,
   type Layout,
   leniently,
+  lowerVolumes,
   type Raising,
   raise,
   raiseVolumes,
@@ -31,7 +32,12 @@ export const nodesOf = ({ primary, secondary }: Layout): string[] =>
 /** Starts a new mirror from the primary's data. */
 export const firstSync = (layout: Layout, waitForSync: boolean): PlannedStep[] => [
   raiseVolumes({ ...layout, side: "secondary", occasion: "first" }),
-  raiseVolumes({ ...layout, side: "primary", occasion: "first" }),
+  raiseVolumes({
+    ...layout,
+    side: "primary",
+    occasion: "first",
+    undo: [lowerVolumes({ node: layout.primary, disks: layout.disks })],
+  }),
   ...awaitingSync(layout, { once: !waitForSync, failure: "There are some degraded disks for this instance" }),
 ];
 

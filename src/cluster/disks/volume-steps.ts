@@ -2,6 +2,7 @@
 import { inSync, isSyncing } from "../../bridges/protocol/disks.ts";
 import { execFailed, OpError } from "../conventions/errors.ts";
 import { defineStep, type StepContext, type StepMaker } from "../jobs/step.ts";
+import type { PlannedStep } from "../jobs/stored-work.ts";
 import { areMirrored, type Disk, disksOn } from "./disk-schema.ts";
 import { linkedDisks, readSite } from "./site.ts";
 
@@ -124,17 +125,19 @@ export async function raise(context: StepContext, layout: Layout, how: Raising):
     parameters: site.drbd,
     twoPrimaries: how.sharing !== undefined,
   };
-  const { paths } = await context.command(node.uuid, "disks.activate", {
+  const { paths, warnings } = await context.command(node.uuid, "disks.activate", {
     ...common,
     disks: await linkedDisks(context, disks, node.uuid, link),
     role: how.sharing === "open" ? "primary" : how.side,
     awaitPeer: !peer.offline,
   });
+  for (const warning of warnings) context.log(` - WARNING: Node ${node.name}: ${warning}`);
   return paths;
 }
 
-export const raiseVolumes = defineStep<Layout & Raising>({
+export const raiseVolumes = defineStep<Layout & Raising & { undo?: PlannedStep[] }>({
   name: "volumes.raise",
+  undo: ({ undo = [] }) => undo,
   run: (context, args) => raise(context, args, args).then(() => ({})),
 });
 

@@ -7,7 +7,6 @@ import { type Bridge, startBridge } from "../../agent-bridge/bridge.ts";
 import { parseConfig } from "../../agent-bridge/config.ts";
 import type { OwnPorts } from "../../agent-bridge/console/serial-over-lan.ts";
 import { replaceFile } from "../../agent-bridge/durable-file.ts";
-import { hostConfig } from "../../agent-bridge/hypervisor/config.ts";
 import { createLog } from "../../agent-bridge/log.ts";
 import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
 import { writeSimulatedLoaders } from "../../agent-bridge/simulator/loaders.ts";
@@ -16,13 +15,11 @@ import { readState } from "../../agent-bridge/state-file.ts";
 import { BRIDGES, issuedToken } from "../bridge-command.ts";
 import { type Client, ifMissing } from "../client.ts";
 import { serialAddressOf } from "./demo.ts";
+import { fakeHosts } from "./fake-hosts.ts";
 import type { State } from "./state.ts";
 
 const LOCAL_BRIDGE = "local";
 const LOOPBACK = ["127.0.0.0/8", "::1/128"];
-const FAKE_HOSTS = [1, 2, 3].map((number) =>
-  v.parse(hostConfig, { name: `node${number}`, address: `192.0.2.${9 + number}`, hypervisors: ["fake"] }),
-);
 
 /** A new token at each start, so none has to be stored. The bridge keeps its identity, and its running work. */
 async function freshToken(client: Client): Promise<string> {
@@ -70,7 +67,7 @@ export async function startLocalBridge({ client, state, rack, ovn, exposed }: Op
     // The URL is put in afterwards: plain HTTP to one of this host's own addresses never leaves it.
     return startBridge({ ...parsed, url: client.origin, ovn }, log, {
       ownPorts: simulatedPorts,
-      hosts: FAKE_HOSTS,
+      hosts: fakeHosts(state),
     });
   };
 

@@ -3,6 +3,7 @@
 import { ApiError } from "../errors.ts";
 import type { Api } from "../http/route.ts";
 import { defineRules } from "../policy/access.ts";
+import { configRoutes } from "./config/routes.ts";
 import { errorBody, noSuchResource } from "./conventions/error-body.ts";
 import { diskRoutes } from "./disks/routes.ts";
 import { guestRoutes } from "./guests/routes.ts";
@@ -12,7 +13,7 @@ import { taggingRoutes } from "./tags/routes.ts";
 
 export const clusterApi: Api = {
   roots: ["/2", "/version"],
-  routes: [...diskRoutes, ...guestRoutes, ...instanceRoutes, ...jobRoutes, ...taggingRoutes],
+  routes: [...configRoutes, ...diskRoutes, ...guestRoutes, ...instanceRoutes, ...jobRoutes, ...taggingRoutes],
   rules: defineRules([
     { rule: "role:reader and system_scope:all", names: ["cluster:list", "cluster:read"] },
     { rule: "role:admin and system_scope:all", names: ["cluster:write"] },

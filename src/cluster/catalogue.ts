@@ -1,5 +1,6 @@
 /** Every opcode and step that a job can hold. */
 
+import { configFeature } from "./config/feature.ts";
 import { execFailed } from "./conventions/errors.ts";
 import { diskFeature } from "./disks/feature.ts";
 import { guestFeature } from "./guests/feature.ts";
@@ -7,7 +8,7 @@ import { instanceFeature } from "./instances/feature.ts";
 import type { Feature } from "./jobs/feature.ts";
 import { tagFeature } from "./tags/opcodes.ts";
 
-const features: Feature[] = [diskFeature, guestFeature, instanceFeature, tagFeature];
+const features: Feature[] = [configFeature, diskFeature, guestFeature, instanceFeature, tagFeature];
 
 const opcodes = new Map(
   features.flatMap((each) => each.opcodes).map((opcode) => [String(opcode.id), opcode]),

@@ -4,6 +4,7 @@ import { bridgeRoutes } from "../bridges/routes.ts";
 import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
 import { hostUplinkRoutes } from "../cluster/hosts/uplink-routes.ts";
+import { nodeRemovalRoute } from "../cluster/nodes/routes.ts";
 import { type Api, json } from "../http/route.ts";
 import { ovnRoutes } from "../network/ovn/routes.ts";
 import { ovnUplinkRoutes } from "../network/ovn/uplink-routes.ts";
@@ -25,6 +26,7 @@ export const rackwireApi: Api = {
     ...bridgeRoutes,
     ...uplinkRoutes,
     ...hostUplinkRoutes,
+    nodeRemovalRoute,
     ...ovnRoutes,
     ...ovnUplinkRoutes,
     ...settingsRoutes,
@@ -48,7 +50,7 @@ export const rackwireApi: Api = {
     {
       rule: "role:admin and system_scope:all",
       names: named(
-        "bridge:create bridge:rotate bridge:revoke settings:update keys:reseal ovn:accept ramdisk_logs:get sweep",
+        "bridge:create bridge:rotate bridge:revoke cluster_node:remove settings:update keys:reseal ovn:accept ramdisk_logs:get sweep",
       ),
     },
     {

@@ -41,6 +41,7 @@ class Beginning {
   readonly questions = new Map();
   readonly children: number[] = [];
   isWaiting = false;
+  wakesJobs = false;
   readonly #context: Context;
   readonly #host: JobHost;
 
@@ -100,6 +101,7 @@ class Beginning {
     if (op.input.dry_run) return moveJob(job, opEnded(running, "success", plan.dryRunResult));
     const { steps = [], undo = [], result = null } = plan;
     if (steps.length > 0 && !take([RUNNING, cluster.params.max_running_jobs])) return this.#wait(job);
+    this.wakesJobs = plan.wakesJobs ?? false;
     const names = held.map(([name]) => name);
     locks.release(job.number, names);
     const children = await Promise.all(submitted.map((ops, index) => newJob(context, last + index + 1, ops)));
@@ -134,6 +136,7 @@ export async function beginOp(context: Context, host: JobHost, job: Job): Promis
   } finally {
     host.adopt(beginning.children);
   }
+  if (beginning.wakesJobs) await host.wakeOthers();
   await putQuestions(context, beginning.questions, host.answers);
   return beginning.isWaiting ? "idle" : "next";
 }

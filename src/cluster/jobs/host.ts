@@ -14,4 +14,5 @@ export interface JobHost {
   /** Runs jobs that a plan has queued. */
   adopt(numbers: number[]): void;
   wakeAfter(other: number): void;
+  wakeOthers(): Promise<void>;
 }

@@ -45,6 +45,8 @@ export interface Plan extends Changes {
   undo?: PlannedStep[];
   /** Parameters that the plan has settled, as the job then shows them. */
   settled?: JsonObject;
+  /** Other jobs may be waiting for what it changes. They look again after the commit. */
+  wakesJobs?: boolean;
 }
 
 const jobId = v.union([whole, v.pipe(v.string(), v.regex(/^-?\d{1,15}$/), v.transform(Number))]);

@@ -173,6 +173,7 @@ export class Queue {
       adopt: (numbers) => {
         for (const each of numbers) this.#adopt(each);
       },
+      wakeOthers: () => this.wake("all"),
       wakeAfter: (other) => {
         this.#adopt(other);
         this.#live.get(other)?.watchers.add(() => this.#wake(number));

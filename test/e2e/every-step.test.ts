@@ -1,14 +1,17 @@
 /** Whatever happens at whichever step, no node is left in a transient state, or locked. */
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { catalogue } from "../../src/baremetal/provision/steps/catalogue.ts";
 import { workflows } from "../../src/baremetal/provision/workflows.ts";
 import { buildOrdealWorker, inTurns, Ordeal } from "../support/ordeal.ts";
-import { step } from "../support/steps.ts";
+import { MIRROR, step } from "../support/steps.ts";
 
 const verb = (target, more) => (site, machine) => site.begin(machine, target, more);
-const put =
+const send =
+  (method) =>
   (path, body) =>
   (site, { name }) =>
-    site.rackwire.ok("PUT", `/v1/nodes/${name}/${path}`, body);
+    site.rackwire.ok(method, `/v1/nodes/${name}/${path}`, body);
+const put = send("PUT");
 const MANAGED = ["manage"];
 const ADOPTED = ["manage", "adopt"];
 const RESCUABLE = { rescue_interface: "agent" };
@@ -99,10 +102,93 @@ const LINES = {
   },
 };
 
+const operation = (start) => ({ before: [], start, ends: "enroll", failsTo: ["enroll"] });
+const deployment = (fields, prepare) => ({
+  ...LINES.deploy,
+  fields,
+  async setUp(site, machine, ordeal) {
+    await prepare(site, machine);
+    await site.begin(machine, "provide");
+    await ordeal.rest(machine);
+  },
+});
+const cleaning = (...clean_steps) => ({
+  before: MANAGED,
+  start: verb("clean", { clean_steps, disable_ramdisk: true }),
+  ends: "manageable",
+  failsTo: ["clean failed"],
+});
+
+/** Other ways through the same workflows. Each is disturbed only at the steps that no line above takes. */
+const VARIANTS = {
+  "a deployment on the fast track that never powers off": deployment(
+    { automated_clean: true, disable_power_off: true },
+    (site, machine) => site.patch(machine, "/driver_info/fast_track", true),
+  ),
+  "inspection of a node with no port": {
+    ...LINES["in-band inspection"],
+    async setUp({ rackwire }, { mac }) {
+      const [port] = (await rackwire.ok("GET", `/v1/ports?address=${mac}`)).ports;
+      await rackwire.ok("DELETE", `/v1/ports/${port.uuid}`);
+    },
+  },
+  "a deployment from virtual media": deployment(
+    { boot_interface: "redfish-virtual-media" },
+    (site, machine) => site.patch(machine, "/driver_info/config_via_removable", true),
+  ),
+  "a deployment into memory": deployment({ deploy_interface: "ramdisk" }, (site, machine) => {
+    const { kernel, ramdisk } = site.rack.images;
+    return site.patch(machine, "/instance_info", { kernel, ramdisk });
+  }),
+  "software RAID by a cleaning runbook": {
+    fields: { automated_clean: true, resource_class: "mirrored", raid_interface: "agent" },
+    before: MANAGED,
+    setUp: put("states/raid", MIRROR),
+    start: verb("provide"),
+    ends: "available",
+    failsTo: ["clean failed"],
+  },
+  "Redfish RAID": {
+    ...cleaning(step("raid.create_configuration"), step("raid.delete_configuration")),
+    setUp: put("states/raid", { logical_disks: [{ raid_level: "1", size_gb: 100 }] }),
+  },
+  "a firmware update": {
+    ...LINES.service,
+    start: (site, machine, { firmwareUrl: url }) =>
+      site.begin(machine, "service", {
+        service_steps: [step("firmware.update", { args: { settings: [{ component: "bios", url }] } })],
+      }),
+  },
+  "the BMC's settings": cleaning(
+    step("management.clear_secure_boot_keys"),
+    step("management.set_bmc_clock"),
+    step("bios.apply_configuration", { args: { settings: [{ name: "QuietBoot", value: false }] } }),
+  ),
+  "a parent's cleaning": {
+    ...cleaning(step("power.power_off"), step("power.power_off", { execute_on_child_nodes: true })),
+    setUp: (site, { uuid }) => site.enrol(undefined, { parent_node: uuid }),
+  },
+  "boot mode": operation(put("states/boot_mode", { target: "bios" })),
+  "attaching media": operation((site, machine, { firmwareUrl: image_url }) =>
+    send("POST")("vmedia", { device_type: "cdrom", image_url })(site, machine),
+  ),
+  "detaching media": operation(send("DELETE")("vmedia")),
+};
+
+const UNTRIED = [
+  // Only a clean-up takes these.
+  ...["cancel", "collect-logs"],
+  // These need a VIF that is taken away, or refused.
+  ...["network-release", "network-refuse"],
+  // The simulated rack has no IPMI, and only fake hardware stalls.
+  ...["ipmi-raw", "ipmi-reset", "stall"],
+];
+
 /** Each interrupted machine meets this many crashes. */
 const CRASHES = 4;
 const options = { timeout: 600_000 };
-const lines = Object.entries(LINES).map(([name, line]) => ({ name, ...line }));
+const lines = Object.entries({ ...LINES, ...VARIANTS }).map(([name, line]) => ({ name, ...line }));
+const nameOf = ({ key }) => /\/(.*)#/.exec(key)[1];
 const AT_REST = { isLocked: false, reservation: null, target_power_state: null };
 
 const first = new Ordeal();
@@ -113,12 +199,18 @@ let steps;
 
 beforeAll(async () => {
   worker = await buildOrdealWorker();
-  await first.start(worker.directory, 2 * lines.length);
+  await first.start(worker.directory, 3 * lines.length);
   await inTurns(lines, async (line) => {
-    [line.calm, line.repeated] = await Promise.all([first.run(line, {}), first.run(line, { repeat: true })]);
+    line.calm = await first.run(line, {});
+    line.repeated = await first.run(line, { repeat: true });
   });
   await first.site.stop();
-  steps = lines.flatMap((line) => line.calm.steps.map((each) => ({ line, ...each })));
+  steps = [];
+  for (const line of lines) {
+    const taken = new Set(steps.map(nameOf));
+    line.tried = line.calm.steps.filter((each) => line.name in LINES || !taken.has(nameOf(each)));
+    steps.push(...line.tried.map((each) => ({ line, ...each })));
+  }
   await ordeal.start(worker.directory, 3 * steps.length);
 }, options.timeout);
 
@@ -138,6 +230,12 @@ test("each kind of work has a line", () => {
   const seen = new Set(steps.map(({ key }) => key.split("/")[0]));
   expect(Object.keys(workflows).filter((kind) => !seen.has(kind))).toEqual([]);
   console.log(`${steps.length} steps in ${lines.length} workflows`);
+});
+
+test("each kind of step is taken by a line", () => {
+  const taken = new Set(steps.map(nameOf));
+  const left = Object.keys(catalogue).filter((name) => !catalogue[name].instantly && !taken.has(name));
+  expect(left.filter((name) => !UNTRIED.includes(name))).toEqual([]);
 });
 
 test("with every step run twice, the work ends as usual, and the machine does nothing twice", () => {
@@ -160,14 +258,17 @@ test(
 );
 
 test("a failure of every step of the clean-up too still ends the work", options, async () => {
-  await inTurns(lines, async (line) => {
-    const { key } = line.calm.steps.findLast(({ state }) => state !== "locked") ?? line.calm.steps.at(-1);
-    expect.soft(await ordeal.run(line, { fail: key, failCleanUp: true }), line.name).toMatchObject({
-      ...AT_REST,
-      provision_state: expect.toBeOneOf(line.failsTo),
-      last_error: expect.stringContaining("The step was made to fail."),
-    });
-  });
+  await inTurns(
+    lines.filter(({ name }) => name in LINES),
+    async (line) => {
+      const { key } = line.tried.findLast(({ state }) => state !== "locked") ?? line.tried.at(-1);
+      expect.soft(await ordeal.run(line, { fail: key, failCleanUp: true }), line.name).toMatchObject({
+        ...AT_REST,
+        provision_state: expect.toBeOneOf(line.failsTo),
+        last_error: expect.stringContaining("The step was made to fail."),
+      });
+    },
+  );
 });
 
 test("an abort at any step that waits ends the work", options, async () => {
@@ -190,7 +291,7 @@ test(
   options,
   async () => {
     const trials = lines.flatMap((line) => {
-      const keys = line.calm.steps.filter(({ type }) => type === "step").map(({ key }) => key);
+      const keys = line.tried.filter(({ type }) => type === "step").map(({ key }) => key);
       return Array.from({ length: Math.ceil(keys.length / CRASHES) }, () => ({
         line,
         keys: keys.splice(0, CRASHES),

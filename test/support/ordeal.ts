@@ -3,17 +3,18 @@
  * undisturbed run takes, so a workflow needs only a line that says how to start it:
  *
  * - `fields`, `before`, `setUp`: the node, the verbs that lead to the start, and anything else that it needs.
- * - `start(site, machine)`, `ends`: the request, and the state that it leads to.
+ * - `start(site, machine, ordeal)`, `ends`: the request, and the state that it leads to.
  * - `failsTo`: the states that a failure may leave.
  *
  * Each ordeal acts after the step has done its work, and before that is recorded.
  */
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { inject } from "vitest";
 import { networkAdmin } from "./network.ts";
 import { Site } from "./site.ts";
+import { step } from "./steps.ts";
 import { link, vlan } from "./vifs.ts";
 
 const AT_ONCE = 24;
@@ -45,6 +46,8 @@ const isAtRest = (node) =>
 /** A site that can run many workflows at once. A trial is one of them, on a machine of its own. */
 export class Ordeal {
   site = new Site();
+  /** Of an image that the bridge may give to a BMC. */
+  firmwareUrl;
   #look;
   #networks;
   #tenant;
@@ -53,10 +56,24 @@ export class Ordeal {
     this.site.rackwire.buildDirectory = directory;
     await this.site.start({
       size,
-      settings: { automated_clean: false, max_concurrent_clean: size, provisioning_network: "deploy" },
+      quirks: Object.fromEntries(
+        Array.from({ length: size }, (_, at) => [`sim-${at + 1}`, ["raid-needs-restart"]]),
+      ),
+      settings: {
+        automated_clean: false,
+        max_concurrent_clean: size,
+        provisioning_network: "deploy",
+        automated_cleaning_step_source: "hybrid",
+        automated_cleaning_runbook_by_resource_class: { mirrored: "mirror" },
+        automated_cleaning_runbook_validate_traits: false,
+      },
     });
+    const steps = [step("raid.create_configuration", { order: 1 })];
+    await this.site.rackwire.ok("POST", "/v1/runbooks", { name: "mirror", steps });
+    writeFileSync(`${directory}/bios.bin`, JSON.stringify({ component: "bios", version: "2.0" }));
+    this.firmwareUrl = `file://${directory}/bios.bin`;
     this.site.bridge.config.switches = { hook: ["/bin/sh", "-c", "cat >/dev/null"] };
-    await this.site.allow({});
+    await this.site.allow({ image_sources: [this.site.rack.images.baseUrl, `file://${directory}/`] });
     this.#networks = await networkAdmin(this.site.rackwire);
     await vlan(this.#networks, { name: "deploy", "provider:segmentation_id": 100 }, { cidr: "10.0.0.0/22" });
     this.#tenant = await vlan(this.#networks, { "provider:segmentation_id": 101 }, { cidr: "10.1.0.0/22" });
@@ -117,7 +134,7 @@ export class Ordeal {
     await line.setUp?.(site, machine, this);
     await site.patch(machine, "/extra/ordeal", orders);
     machine.events.length = 0;
-    await line.start(site, machine);
+    await line.start(site, machine, this);
     return machine;
   }
 

@@ -97,12 +97,20 @@ export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> 
   if (typeof ending === "number")
     return running && (await takeOver(context, host, running, running.pending)) ? "next" : ending;
 
-  await changeNode({ ...context, ...work.origin }, host, (draft) => {
-    const latest = draft.node.work;
-    // An abort or an undeploy has overtaken the step.
-    if (!latest || commandId(latest) !== commandId(work)) return;
-    if ("result" in ending) return stepSucceeded(draft, latest, step, ending.result);
-    return stepFailed(draft, latest, step, ending.cause);
+  const record = (how: Ending) =>
+    changeNode({ ...context, ...work.origin }, host, (draft) => {
+      const latest = draft.node.work;
+      // An abort or an undeploy has overtaken the step.
+      if (!latest || commandId(latest) !== commandId(work)) return;
+      if ("result" in how) return stepSucceeded(draft, latest, step, how.result);
+      return stepFailed(draft, latest, step, how.cause);
+    });
+  await record(ending).catch((error) => {
+    // What the record refuses, such as a duplicate or a row that is too large, it would refuse for ever.
+    const isRefusal =
+      error instanceof ApiError ? error.status < 500 : /UNIQUE constraint/.test(String(error));
+    if (!isRefusal) throw error;
+    return record({ cause: `The step's outcome could not be recorded: ${error.message}` });
   });
   return "next";
 }

@@ -6,7 +6,6 @@ import { type Claim, OvnPath, verdict } from "../../src/bridges/protocol/ovn.ts"
 import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 import type { Feed } from "./feed.ts";
-import { recomputeFor } from "./northd-recompute.ts";
 import { settingKey } from "./operations.ts";
 import type { Connection, Operation } from "./ovsdb/connection.ts";
 import { OvsdbError } from "./ovsdb/connection.ts";
@@ -83,7 +82,7 @@ export class Guard {
     const [accepted, global] = [this.#accepted, this.#options.global()];
     if (!accepted || !global || !this.mayWrite)
       throw new OvsdbError("This bridge is not the one that writes to OVN now.");
-    const last: Operation[] = [{ op: "assert", lock: LOCK }, ...recomputeFor(operations, global)];
+    const last: Operation[] = [{ op: "assert", lock: LOCK }];
     if (mark !== undefined && mark !== this.#mark()) {
       last.push(settingKey(global, "external_ids", MARK_KEY, mark));
       accepted.marks.push(mark);

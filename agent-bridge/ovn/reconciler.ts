@@ -4,6 +4,7 @@ import type { Log } from "../log.ts";
 import { type Change, describe } from "./change.ts";
 import type { Memory } from "./found.ts";
 import { Matching, type Subject } from "./matching.ts";
+import { recomputeFor } from "./northd-recompute.ts";
 import { operationsFor } from "./operations.ts";
 import { type Operation, OvsdbError } from "./ovsdb/connection.ts";
 import { type Replica, Row } from "./ovsdb/replica.ts";
@@ -80,7 +81,8 @@ export class Reconciler {
     const drift = changes.filter(({ subject }) => !this.matching.fromRecord.has(subject));
     const revisions = changes.map(({ subject }) => revisionOf(subject));
     try {
-      const uuids = await this.#options.commit(operationsFor(changes));
+      const recompute = recomputeFor(this.#options.replica, changes, drift);
+      const uuids = await this.#options.commit([...operationsFor(changes), ...recompute]);
       const inserts = changes.filter(({ action }) => action === "insert");
       for (const [index, { subject }] of inserts.entries())
         if (!(subject instanceof Row))

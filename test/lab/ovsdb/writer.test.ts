@@ -107,7 +107,7 @@ test("reports ports whose state differs from the record, and gateways as they mo
 test.each([
   ["26.03.1-21.8.0-82.12", true],
   ["26.03.2-21.8.0-82.12", false],
-])("with northd %s, deleting a switch or router asks for a recompute: %s", async (version, isAsked) => {
+])("with northd %s, a switch or router that goes asks for a recompute: %s", async (version, isAsked) => {
   const { record, attach, nbctl, rows } = await startSite();
   await nbctl(`set NB_Global . options:northd_internal_version=${version}`);
   const shown = async () => (await rows("NB_Global"))[0].options.northd_internal_version;
@@ -117,12 +117,15 @@ test.each([
   await bridge.inStep();
   const values = new Set([await shown()]);
   expect([...values]).toEqual([version]);
+  await nbctl("ls-del blue");
+  await soon(() => bridge.status().repairs).toBe(1);
+  values.add(await shown());
   for (const id of ["blue", "edge"]) {
     record.remove(id);
     await bridge.inStep();
     values.add(await shown());
   }
-  expect(values.size).toBe(isAsked ? 3 : 1);
+  expect(values.size).toBe(isAsked ? 4 : 1);
 });
 
 test("sends no heartbeat while no chassis could answer", async () => {

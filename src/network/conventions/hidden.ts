@@ -1,9 +1,12 @@
 /** What a caller may not read of a row, it may not find out by filtering or sorting either. */
-import type { SQL } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { networkRules } from "../policy.ts";
 import { authorise, ruleFor, targetOf } from "./authorising.ts";
 import type { Collection, Session } from "./definition.ts";
 import { expressionsOf } from "./reading.ts";
+
+/** Upstream's own tests have a member find its project's networks by these. */
+const OPEN_TO_OWNER = /^get_network:provider:/;
 
 /** For each of these attributes, the rows of which the caller may read it. 403 if not even of its own. */
 export function whereShown(session: Session, of: Collection, attributes: string[]): SQL[] {
@@ -12,9 +15,12 @@ export function whereShown(session: Session, of: Collection, attributes: string[
     .filter((rule) => networkRules.has(rule));
   if (rules.length === 0) return [];
   const columns = targetOf(session, of, expressionsOf(session, of));
+  const { projectId } = session.caller;
   return rules.flatMap((rule) => {
     const condition = session.access.where(rule, columns);
-    if (condition) authorise(session, rule, { project_id: session.caller.projectId });
-    return condition ?? [];
+    if (!condition) return [];
+    if (OPEN_TO_OWNER.test(rule)) return sql`(${condition} or ${columns.project_id} = ${projectId})`;
+    authorise(session, rule, { project_id: projectId });
+    return condition;
   });
 }

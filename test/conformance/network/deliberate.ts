@@ -95,6 +95,7 @@ export const deliberate: Record<string, Matcher> = {
   ),
   "declared-policy": any(
     all(notAdmin, asking(/^GET \S+\?/), onlyRackwireRefuses(/^rule:get_\w+:\S+ is disallowed/)),
+    all(notAdmin, place(/^body\.networks(_links)?$/), asking(/^GET \S+\?\S*provider(:|%3A)/)),
     all(onlyUpstreamRefuses(/get_network:tags/), asking(/^GET/)),
     all(notAdmin, onlyRackwireRefuses(/update_subnet:segment_id/)),
     all(notAdmin, place(/^body\.subnets$/), asking(/^GET \S+\/subnets$/)),

@@ -15,6 +15,7 @@ beforeAll(async () => {
   await user.ok("POST", "networks", { networks });
 });
 
+const ids = (rows) => rows.map((row) => row.id);
 const names = async (query) => (await user.get(`networks?${query}`)).map((network) => network.name);
 
 test.each([
@@ -63,7 +64,6 @@ test("a list longer than one read has each row once, in order, whichever way nul
   const made = await big.ok("POST", "networks", {
     networks: Array.from({ length: 1000 }, (_, at) => ({ name: `n${at % 7}` })),
   });
-  const ids = (rows) => rows.map((row) => row.id);
   expect(ids(await big.get("networks"))).toEqual(ids(made));
   const sorted = await big.get("networks?sort_key=name&sort_dir=desc");
   expect(sorted.map((row) => row.name)).toEqual(
@@ -82,12 +82,25 @@ test("a list longer than one read has each row once, in order, whichever way nul
   }
 });
 
-test.each([
-  "networks?provider:segmentation_id=1",
-  "networks?provider:network_type=geneve",
-  "ports?binding:host_id=compute",
-  "subnets?sort_key=segment_id&sort_dir=asc",
-])("%s is refused to a member, from whom that attribute is hidden", async (query) => {
-  expect(await user.refusal("GET", query)).toEqual([403, "PolicyNotAuthorized"]);
-  expect(await admin.refusal("GET", query)).toEqual([200, undefined]);
+test.each(["ports?binding:host_id=compute", "subnets?sort_key=segment_id&sort_dir=asc"])(
+  "%s is refused to a member, from whom that attribute is hidden",
+  async (query) => {
+    expect(await user.refusal("GET", query)).toEqual([403, "PolicyNotAuthorized"]);
+    expect(await admin.refusal("GET", query)).toEqual([200, undefined]);
+  },
+);
+
+test("a member's filter on a provider attribute finds only its own project's networks", async () => {
+  const vlan = { "provider:network_type": "vlan", "provider:physical_network": "public" };
+  const tag = "provider:segmentation_id";
+  const shared = await admin.create("networks", { ...vlan, [tag]: 900, shared: true });
+  const own = await admin.create("networks", { ...vlan, [tag]: 901, project_id: user.project });
+  for (const query of [
+    "provider:network_type=vlan",
+    "provider:physical_network=public",
+    `${tag}=900&${tag}=901`,
+  ]) {
+    expect(ids(await user.get(`networks?${query}`))).toEqual([own.id]);
+    expect(ids(await admin.get(`networks?${query}`))).toEqual(expect.arrayContaining([shared.id, own.id]));
+  }
 });

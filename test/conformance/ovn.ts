@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LabError } from "../lab/lab-error.ts";
 import { at, Server } from "./differential/server.ts";
+import type { Outcome } from "./outcomes.ts";
 import { ADMIN_PASSWORD, type Sandbox, SOURCES_IN_ROOT } from "./sandbox.ts";
 
 export const OVN_PACKAGES = ["ovn-central"];
@@ -25,4 +26,12 @@ export async function startRackwireWithOvn(sandbox: Sandbox, options: string[], 
     await sleep(500);
   }
   throw new LabError(`Rackwire found no chassis. See ${sandbox.path("rackwire/bridge.log")}.`);
+}
+
+/** A failure if northd has stopped, which the tests show only as ports that never become active. */
+export async function northdFailure(sandbox: Sandbox): Promise<Outcome[]> {
+  const sync = ["ovn-nbctl", `--db=tcp:127.0.0.1:${PORT}`, "--wait=sb", "--timeout=60", "sync"];
+  if (await sandbox.succeeds("northd-sync", sync)) return [];
+  const reason = `It does not answer. See ${sandbox.path("ovn/northd.log")}.`;
+  return [{ test: "ovn-northd", result: "failed", reason }];
 }

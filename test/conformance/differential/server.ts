@@ -46,7 +46,13 @@ export class Server {
   async send({ method, path, version, body, headers }: Request): Promise<Answer> {
     const response = await fetch(this.url + path, {
       method,
-      headers: { "Content-Type": "application/json", ...this.#headersFor(version), ...headers },
+      // A kept connection may be closed for idleness just as it is used again, which would look like a crash.
+      headers: {
+        Connection: "close",
+        "Content-Type": "application/json",
+        ...this.#headersFor(version),
+        ...headers,
+      },
       body: body === undefined || typeof body === "string" ? body : JSON.stringify(body),
       redirect: "manual",
       signal: AbortSignal.timeout(TIMEOUT_MS),

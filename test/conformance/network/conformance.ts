@@ -2,7 +2,7 @@
 import type { Check } from "../check.ts";
 import { adminEnvironment, runClients } from "../clients.ts";
 import { reportOutcomes } from "../outcomes.ts";
-import { OVN_PACKAGES, startRackwireWithOvn } from "../ovn.ts";
+import { northdFailure, OVN_PACKAGES, startRackwireWithOvn } from "../ovn.ts";
 import { type Sandbox, SOURCES_IN_ROOT } from "../sandbox.ts";
 import { runTempest, TEMPEST_PACKAGES, type TempestPlugin } from "../tempest.ts";
 import { EXPECTED_FAILURES } from "./expected-failures.ts";
@@ -57,6 +57,7 @@ export default {
     const outcomes = [
       ...(await runClients(sandbox, url, CLIENTS, only, "project")),
       ...(await runTempest(sandbox, url, pluginFor(sandbox), only)),
+      ...(await northdFailure(sandbox)),
     ];
     return reportOutcomes(sandbox, outcomes, EXPECTED_FAILURES);
   },

@@ -11,8 +11,9 @@ import { nodes } from "../nodes/store.ts";
 import { nodeOverrides, statesAfter } from "../parameters/host-parameters.ts";
 import { clusterPolicy, requireTemplatesEnabled, warnOfViolations } from "../parameters/policy-changes.ts";
 import { FIXED_SETTINGS } from "./config-schema.ts";
-import { guestSettings } from "./guest-settings.ts";
+import { guestSettings, osParametersAfter } from "./guest-settings.ts";
 import { type ClusterChanges, clusterParams } from "./modify-params.ts";
+import { clusterPrivateParameters, sealPrivateParameters } from "./private-parameters.ts";
 import { saveCluster } from "./saving.ts";
 import { storageSettings } from "./storage-settings.ts";
 
@@ -42,6 +43,13 @@ function osListAfter(
     else if (!list.delete(os)) context.log(`OS ${os} not found in ${kind} OS list, ignoring`);
   }
   return [...list];
+}
+
+async function sealedAfter(context: PlanContext, given: ClusterChanges["osparams_private_cluster"]) {
+  const { cluster } = context;
+  if (!given) return cluster.sealed;
+  const values = osParametersAfter(await clusterPrivateParameters(context, cluster), given);
+  return sealPrivateParameters(context, cluster, values);
 }
 
 export const modifyCluster = defineOpcode({
@@ -75,7 +83,11 @@ export const modifyCluster = defineOpcode({
       max_running_jobs: given.max_running_jobs ?? current.max_running_jobs,
       max_tracked_jobs: given.max_tracked_jobs ?? current.max_tracked_jobs,
     };
-    const changed = { ...cluster, params };
+    const changed = {
+      ...cluster,
+      params,
+      sealed: await sealedAfter(context, given.osparams_private_cluster),
+    };
     requireTemplatesEnabled(changed, {});
     if (given.ipolicy)
       await warnOfViolations(
@@ -87,7 +99,7 @@ export const modifyCluster = defineOpcode({
       ? fillCandidatePool(allNodes, params.candidate_pool_size, context.log)
       : {};
     return {
-      ...together(saveCluster(cluster, { params }), promoted),
+      ...together(saveCluster(cluster, changed), promoted),
       wakesJobs: given.max_running_jobs !== undefined,
     };
   },

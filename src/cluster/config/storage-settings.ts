@@ -1,4 +1,7 @@
 /** Checks a change to the cluster's disk templates, and to where their disks go. */
+import * as v from "valibot";
+import { lvmName } from "../../bridges/protocol/disk-parameters.ts";
+import { isPlainPath } from "../../bridges/protocol/disks.ts";
 import { refused, wrongInput, wrongState } from "../conventions/errors.ts";
 import type { Host } from "../hosts/store.ts";
 import type { Instance } from "../instances/store.ts";
@@ -36,7 +39,7 @@ function volumeGroup(
   all: Inventory,
 ) {
   const name = given === undefined ? current.volume_group_name : given || null;
-  if (given && !/^[\w+][\w.+-]{0,126}$/.test(given)) throw wrongInput(`Invalid volume group name '${given}'`);
+  if (given && !v.is(lvmName, given)) throw wrongInput(`Invalid volume group name '${given}'`);
   if (!usesLvm(enabled) || (given === undefined && usesLvm(current.enabled_disk_templates))) return name;
   if (given === "")
     throw wrongInput("Cannot unset volume group if lvm-based disk templates are or get enabled.");
@@ -59,8 +62,8 @@ function folder(template: string, current: string, given: string | undefined, en
       `Unsetting the '${template}' storage directory while having '${template}' storage enabled is not permitted.`,
     );
   const path = given.replace(/(?<=[^/])\/$/, "");
-  if (!/^(\/(?!\.\.?(\/|$))[\w.+@-]+)*$/.test(path) || path.length > 1024)
-    throw wrongInput(`The storage directory '${given}' must be an absolute path of plain names`);
+  if (path !== "" && !isPlainPath(path))
+    throw wrongInput(`The storage directory '${given}' must be an absolute path without . or ..`);
   return path;
 }
 

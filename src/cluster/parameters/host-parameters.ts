@@ -4,6 +4,7 @@ import { DISK_DEFAULTS } from "../../bridges/protocol/disk-parameters.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
 import { notSupported, wrongInput } from "../conventions/errors.ts";
 import { dictionary, maybe } from "../conventions/scalars.ts";
+import { checkDiskParameters } from "../disks/parameters.ts";
 import { anyDiskTemplate, anyHypervisor, supportedTemplate } from "./kinds.ts";
 import {
   type DiskParameters,
@@ -57,6 +58,7 @@ export function diskOverrides(current: DiskParameters, given: Record<string, Jso
       current[template] ?? {},
       changes,
     ) as Parameters;
+    checkDiskParameters(template, result[template]);
   }
   return result;
 }

@@ -8,6 +8,7 @@ import type { HostConfig } from "./config.ts";
 import { diskHandlers } from "./disks/handlers.ts";
 import { guestHandlers, openDrivers } from "./guests/handlers.ts";
 import type { Host, HostBasics, HostOf } from "./host.ts";
+import { nameHandlers } from "./names.ts";
 import { HostReporter } from "./reporting.ts";
 
 async function openHost(basics: HostBasics): Promise<Host> {
@@ -61,6 +62,7 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
   const handlers: Handlers<HostCommandName> = {
     ...diskHandlers(hostOf, (host) => reporters[hosts.indexOf(host)]?.refresh()),
     ...guestHandlers(hostOf),
+    ...nameHandlers(hostOf),
   };
   return {
     handlers,

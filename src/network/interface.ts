@@ -5,6 +5,7 @@ export { formatIp, parseIp } from "./addresses/ip.ts";
 export { ownSession } from "./dispatch.ts";
 export { machineSegments, physicalNetworksOf } from "./machines/binding.ts";
 export { type Placement, type PortChanges, planPorts, requireAttachable } from "./machines/changes.ts";
+export { planGuestPorts } from "./machines/guest-ports.ts";
 export { addressAndMask, findNetworks, readVifs, stillExist, type Vif } from "./machines/reading.ts";
 export { markPlugs, plugsOfNode, type SwitchPlug, switchPlugs } from "./machines/store.ts";
 export { rememberPruned } from "./ovn/mark.ts";

@@ -2,6 +2,7 @@
 import { eq, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { Entry } from "../../changelog/store.ts";
+import type { Plan } from "../../db/change.ts";
 import type { Query } from "../../db/database.ts";
 
 export interface Named {
@@ -11,17 +12,13 @@ export interface Named {
 }
 
 /** A part of one atomic change. */
-export interface Changes {
-  writes?: SQL[];
-  entries?: Entry[];
-  /** The network API was changed too. */
-  nudges?: boolean;
-}
+export type Changes = Partial<Omit<Plan<unknown>, "result">>;
 
 export const together = (...parts: (Changes | undefined)[]): Required<Changes> => ({
   writes: parts.flatMap((part) => part?.writes ?? []),
   entries: parts.flatMap((part) => part?.entries ?? []),
   nudges: parts.some((part) => part?.nudges),
+  onDuplicate: (columns) => parts.map((part) => part?.onDuplicate?.(columns)).find(Boolean),
 });
 
 export const recordEntry = (kind: string, action: string, { uuid, name }: Named): Entry => ({

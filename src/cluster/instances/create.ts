@@ -1,19 +1,27 @@
 import { eq } from "drizzle-orm";
-import { alreadyExists, unknownEntity, wrongInput, wrongState } from "../conventions/errors.ts";
+import { alreadyExists, wrongInput, wrongState } from "../conventions/errors.ts";
 import { together } from "../conventions/record.ts";
 import { planDisks } from "../disks/planning.ts";
 import { needsOfDisks } from "../disks/room.ts";
 import { creatingDisks, deactivatingDisks } from "../disks/steps.ts";
-import { type Group, groupNamed } from "../groups/store.ts";
 import { startGuest } from "../guests/steps.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
-import { planNic } from "../nics/planning.ts";
+import { type NicRequest, type NicSetting, type PlannedNic, planNic } from "../nics/planning.ts";
+import { plugNics } from "../nics/ports.ts";
 import { planInstallation } from "../os/installing.ts";
-import { policyViolations } from "../parameters/policy.ts";
 import { requireRoom } from "../placement/placing.ts";
 import { type CreateParams, createParams } from "./create-params.ts";
-import { chooseNodes, draftInstance, namedNodes, type Placement, placedOn } from "./drafting.ts";
+import {
+  chooseNodes,
+  draftInstance,
+  groupOf,
+  namedNodes,
+  type Placement,
+  placedOn,
+  requirePolicy,
+} from "./drafting.ts";
 import { instanceLock } from "./finding.ts";
+import { checkName } from "./name-check.ts";
 import { forgetInstance } from "./remove.ts";
 import { addInstance, dropInstance } from "./saving.ts";
 import { type Instance, instances, type Nic } from "./store.ts";
@@ -29,22 +37,33 @@ async function findReservation(context: PlanContext, name: string, commit: boole
   return found;
 }
 
-async function equip(
+/** What a reservation has drawn already, its instance keeps. */
+const keeping = (request: NicRequest, reserved: Nic | undefined): NicRequest => ({
+  ...request,
+  ...(reserved && request.mac === "auto" && { mac: undefined }),
+  ...(reserved?.ip && request.ip === "pool" && { ip: undefined }),
+});
+
+async function planNics(
   context: PlanContext,
   placed: Instance,
-  group: Group,
-  params: CreateParams,
-): Promise<Instance> {
-  const nics: Nic[] = [];
-  for (const request of params.nics)
-    nics.push(
-      await planNic(context, request, { group, siblings: nics, conflictsCheck: params.conflicts_check }),
+  requests: NicRequest[],
+  setting: Omit<NicSetting, "siblings">,
+  reserved: Nic[] = [],
+) {
+  const siblings: PlannedNic[] = [];
+  for (const [index, request] of requests.entries())
+    siblings.push(
+      await planNic(context, keeping(request, reserved[index]), { ...setting, siblings }, reserved[index]),
     );
+  return plugNics(context, placed, reserved, siblings);
+}
+
+async function withDisks(context: PlanContext, placed: Instance, params: CreateParams): Promise<Instance> {
   const options = { fileStorageDir: params.file_storage_dir, fileDriver: params.file_driver };
   const disks = await planDisks(context, placed, params.disks, options);
   return {
     ...placed,
-    nics,
     disks,
     disks_active: disks.length > 0 ? !placed.forthcoming : placed.admin_state === "up",
   };
@@ -61,22 +80,25 @@ export const createInstance = defineOpcode({
   about: "instance_name",
   params: createParams,
   async plan(context, params) {
-    const { cluster } = context;
-    const draft = draftInstance(context, params);
-    const reservation = await findReservation(context, draft.name, params.commit);
+    const drafted = draftInstance(context, params);
+    const { name, address: ownAddress } = await checkName(context, drafted.name, params);
+    const draft = { ...drafted, name };
+    const reservation = await findReservation(context, name, params.commit);
     const placement = reservation
       ? await namedNodes(context, draft, reservation.primary_node, reservation.secondary_node ?? undefined)
       : await chooseNodes(context, draft, params);
-    const group = await context.db.get(groupNamed(placement.primary.group_uuid));
-    if (!group) throw unknownEntity(`The group of node ${placement.primary.name} is gone`);
+    const group = await groupOf(context, placement.primary.uuid);
     const placed = placedOn({ ...draft, uuid: reservation?.uuid ?? draft.uuid }, placement);
-    const equipped = await equip(context, placed, group, params);
-
-    const violations = params.ignore_ipolicy ? [] : policyViolations(cluster, group, equipped);
-    if (violations.length > 0)
-      throw wrongInput(
-        `Instance allocation to group ${group.uuid} (${group.name}) violates policy: ${violations.join(", ")}`,
-      );
+    const setting = { group, conflictsCheck: params.conflicts_check, ownAddress };
+    const { nics, changes: plugging } = await planNics(
+      context,
+      placed,
+      params.nics,
+      setting,
+      reservation?.nics,
+    );
+    const equipped = await withDisks(context, { ...placed, nics }, params);
+    if (!params.ignore_ipolicy) requirePolicy(context, group, equipped);
     const { instance, steps: installing } = await planInstallation(context, equipped, params);
     await requireRoom(context, instance, { needs: needsOfDisks(instance.disks) });
 
@@ -90,7 +112,7 @@ export const createInstance = defineOpcode({
         : deactivatingDisks(instance)),
     ];
     return {
-      ...together(reservation && dropInstance(reservation), addInstance(instance)),
+      ...together(reservation && dropInstance(reservation), addInstance(instance), plugging),
       steps: instance.forthcoming ? [] : steps,
       undo: [forgetInstance({ instance: uuid })],
       result: nodes.map((each) => each.name),

@@ -1,16 +1,19 @@
 /** The instance that a request describes, and the nodes that are to have it. */
+import { sql } from "drizzle-orm";
 import * as v from "valibot";
 import { hostName } from "../../bridges/protocol/guests.ts";
 import type { Cluster } from "../config/store.ts";
-import { notSupported, wrongInput, wrongState } from "../conventions/errors.ts";
+import { notSupported, unknownEntity, wrongInput, wrongState } from "../conventions/errors.ts";
 import { diskNeeds, diskSpec } from "../disks/planning.ts";
+import { type Group, groups } from "../groups/store.ts";
 import { requireReachable } from "../hosts/calling.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
 import { findNode } from "../nodes/finding.ts";
-import type { Node } from "../nodes/store.ts";
+import { type Node, nodes } from "../nodes/store.ts";
 import { publicOsParameters } from "../os/installing.ts";
 import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
 import { backendParameters, hypervisorParameters, osParameters } from "../parameters/filled.ts";
+import { policyViolations } from "../parameters/policy.ts";
 import { chosenAllocator, place } from "../placement/placing.ts";
 import { checkTags } from "../tags/opcodes.ts";
 import type { CreateParams } from "./create-params.ts";
@@ -136,3 +139,19 @@ export const placedOn = (draft: Instance, { primary, secondary }: Placement): In
   primary_node: primary.uuid,
   secondary_node: secondary?.uuid ?? null,
 });
+
+export async function groupOf({ db }: PlanContext, node: string): Promise<Group> {
+  const group = await db.get(
+    groups.one(sql`uuid = (select group_uuid from ${nodes.table} where uuid = ${node})`),
+  );
+  if (!group) throw unknownEntity(`Node '${node}' not known`);
+  return group;
+}
+
+export function requirePolicy({ cluster }: PlanContext, group: Group, instance: Instance): void {
+  const violations = policyViolations(cluster, group, instance).join(", ");
+  if (violations)
+    throw wrongInput(
+      `Instance allocation to group ${group.uuid} (${group.name}) violates policy: ${violations}`,
+    );
+}

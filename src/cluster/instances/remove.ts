@@ -1,4 +1,5 @@
-import { together } from "../conventions/record.ts";
+import type { Context } from "../../context.ts";
+import { type Changes, together } from "../conventions/record.ts";
 import { flag, namesInstance, shutdownTimeout } from "../conventions/scalars.ts";
 import { removingDisks } from "../disks/steps.ts";
 import { stopGuest } from "../guests/steps.ts";
@@ -6,17 +7,20 @@ import { requireReachable } from "../hosts/calling.ts";
 import { forgetSightings } from "../hosts/store.ts";
 import { defineOpcode } from "../jobs/opcode.ts";
 import { defineStep } from "../jobs/step.ts";
+import { plugNics } from "../nics/ports.ts";
 import { lockInstance, readInstance } from "./finding.ts";
 import { dropInstance, saveInstance } from "./saving.ts";
 import type { Instance } from "./store.ts";
 
-const forgetting = (instance: Instance) =>
-  together(dropInstance(instance), { writes: [forgetSightings(instance.uuid)] });
+export async function forgetting(context: Context, instance: Instance): Promise<Changes> {
+  const { changes } = await plugNics(context, instance, instance.nics, []);
+  return together(dropInstance(instance), { writes: [forgetSightings(instance.uuid)] }, changes);
+}
 
 export const forgetInstance = defineStep<{ instance: string }>({
   name: "instance.forget",
   run: async (context, { instance }) => ({
-    apply: async () => forgetting(await readInstance(context, instance)),
+    apply: async () => forgetting(context, await readInstance(context, instance)),
   }),
 });
 
@@ -26,7 +30,7 @@ export const removeInstance = defineOpcode({
   params: { ...namesInstance, shutdown_timeout: shutdownTimeout, ignore_failures: flag(false) },
   async plan(context, { instance_name, shutdown_timeout: timeoutSeconds, ignore_failures: ignoreFailures }) {
     const instance = await lockInstance(context, instance_name, "evenForthcoming");
-    if (instance.forthcoming) return forgetting(instance);
+    if (instance.forthcoming) return forgetting(context, instance);
     const { uuid, primary_node: node } = instance;
     if (!ignoreFailures) await requireReachable(context, node);
     return {

@@ -5,6 +5,7 @@ import { ofInstance, opcodeRoute, withNewNames } from "../conventions/route.ts";
 import { fillOpcode } from "../jobs/opcode.ts";
 import { createInstance } from "./create.ts";
 import { OLD_CREATE_NAMES } from "./create-params.ts";
+import { modifyInstance } from "./modify.ts";
 import { allocateInstances } from "./multi-alloc.ts";
 import { removeInstance } from "./remove.ts";
 
@@ -26,5 +27,6 @@ function withFilledInstances(body: unknown) {
 export const instanceRoutes: Route[] = [
   opcodeRoute("POST", "/2/instances", createInstance, { given: versionOne, renamed: OLD_CREATE_NAMES }),
   opcodeRoute("POST", "/2/instances-multi-alloc", allocateInstances, { given: withFilledInstances }),
+  opcodeRoute("PUT", "/2/instances/:name/modify", modifyInstance, { fixed: ofInstance }),
   opcodeRoute("DELETE", "/2/instances/:name", removeInstance, { fixed: ofInstance }),
 ];

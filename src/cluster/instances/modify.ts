@@ -1,0 +1,142 @@
+import { notSupported, wrongInput, wrongState } from "../conventions/errors.ts";
+import { together } from "../conventions/record.ts";
+import { requireReachable } from "../hosts/calling.ts";
+import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
+import { defineStep } from "../jobs/step.ts";
+import { nicEditor } from "../nics/editing.ts";
+import { followNics, plugNics } from "../nics/ports.ts";
+import { publicOsParameters } from "../os/installing.ts";
+import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
+import { requireRoom } from "../placement/placing.ts";
+import { groupOf, namedNodes, requirePolicy } from "./drafting.ts";
+import { applyEdits, type Report } from "./edits.ts";
+import { lockInstance, readInstance } from "./finding.ts";
+import { planDiskWork } from "./modify-disks.ts";
+import { type ModifyParams, modifyParams } from "./modify-params.ts";
+import { saveInstance } from "./saving.ts";
+import { NOT_RUNNING, requireState } from "./states.ts";
+import { type Instance, instances } from "./store.ts";
+
+const CHANGES = [
+  "nics",
+  "disks",
+  "disk_template",
+  "hvparams",
+  "beparams",
+  "os_name",
+  "osparams",
+  "osparams_private",
+  "offline",
+  "pnode",
+  "pnode_uuid",
+  "instance_communication",
+] as const;
+
+const isGiven = (value: unknown) =>
+  value !== undefined && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
+
+function checkRequest(params: ModifyParams): void {
+  if (params.runtime_mem) throw notSupported("changing the memory of a running instance");
+  if (params.instance_communication) throw notSupported("the instance communication network");
+  if (isGiven(params.ext_params)) throw notSupported("external storage providers");
+  if (!CHANGES.some((name) => isGiven(params[name]))) throw wrongInput("No changes submitted");
+}
+
+/** It moves only the record, so the guest must be known to be stopped, and its disks must be there too. */
+async function newPrimary(context: PlanContext, instance: Instance, params: ModifyParams): Promise<string> {
+  const named = params.pnode ?? params.pnode_uuid;
+  if (!named) return instance.primary_node;
+  const { primary } = await namedNodes(context, { ...instance, disk_template: "diskless" }, named, undefined);
+  if (primary.uuid === instance.primary_node || instance.forthcoming) return primary.uuid;
+  if (instance.disk_template === "drbd")
+    throw wrongInput("A mirrored instance changes its primary node by failover");
+  if (params.force) return primary.uuid;
+  const former = await requireReachable(context, instance.primary_node);
+  const { state } = await context.ask(former.uuid, "guests.look", { uuid: instance.uuid });
+  if (state !== "stopped") throw wrongState(`Instance is still running on ${former.name}`);
+  return primary.uuid;
+}
+
+async function withSettings(
+  context: PlanContext,
+  instance: Instance,
+  params: ModifyParams,
+): Promise<Instance> {
+  const { offline } = params;
+  if (offline !== undefined) await requireState(context, instance, NOT_RUNNING, "can't change to offline");
+  return {
+    ...instance,
+    primary_node: await newPrimary(context, instance, params),
+    hvparams: hypervisorOverrides(instance.hypervisor, instance.hvparams, params.hvparams, "instance"),
+    beparams: backendOverrides(context.cluster, instance.beparams, params.beparams),
+    os: params.os_name ?? instance.os,
+    osparams: { ...instance.osparams, ...publicOsParameters(params.osparams) },
+    ...(offline !== undefined && { admin_state: offline ? "offline" : "down" }),
+  };
+}
+
+function reportSettings(params: ModifyParams, { hvparams, beparams, admin_state }: Instance): Report {
+  const { memory, ...backend } = params.beparams;
+  const bounds = memory === undefined ? {} : { maxmem: memory, minmem: memory };
+  const lines = (prefix: string, given: object, typed: Record<string, unknown> = {}) =>
+    Object.entries(given).map(([name, value]): Report[number] => [`${prefix}/${name}`, typed[name] ?? value]);
+  return [
+    ...lines("hv", params.hvparams, hvparams),
+    ...lines("be", { ...backend, ...bounds }, beparams),
+    ...lines("os", params.osparams),
+    ...Object.keys(params.osparams_private ?? {}).map((name): Report[number] => [
+      `os_private/${name}`,
+      "<redacted>",
+    ]),
+    ...(params.offline === undefined ? [] : [["admin_state", admin_state] satisfies Report[number]]),
+  ];
+}
+
+export const restoreInstance = defineStep<{ instance: string; values: Partial<Instance> }>({
+  name: "instance.restore",
+  run: async (context, { instance, values }) => ({
+    apply: async () => saveInstance(await readInstance(context, instance), values),
+  }),
+});
+
+export const modifyInstance = defineOpcode({
+  id: "OP_INSTANCE_SET_PARAMS",
+  about: "instance_name",
+  params: modifyParams,
+  async plan(context, params) {
+    checkRequest(params);
+    const before = await lockInstance(context, params.instance_name, "evenForthcoming");
+    const settled = await withSettings(context, before, params);
+    const group = await groupOf(context, settled.primary_node);
+    const disks = await planDiskWork(context, settled, params);
+    const editor = nicEditor(context, { group, conflictsCheck: params.conflicts_check });
+    const edited = await applyEdits("NIC", before.nics, params.nics, editor);
+    const { nics, changes: plugging } = await plugNics(context, settled, before.nics, edited.devices);
+    const isMoved = settled.primary_node !== before.primary_node;
+    // Neither could be taken back if the disks' steps failed, or be planned over the other.
+    if ([plugging.writes?.length, isMoved, disks.steps.length].filter(Boolean).length > 1)
+      throw wrongInput("Change disks, Neutron NICs and the primary node in separate jobs");
+
+    const outcome = { ...disks.outcome, nics };
+    if (!params.ignore_ipolicy) requirePolicy(context, group, outcome);
+    if (isMoved || isGiven(params.beparams) || disks.needs.length > 0 || params.offline === false)
+      await requireRoom(context, outcome, { needs: disks.needs });
+    if (disks.steps.length > 0) await requireReachable(context, settled.primary_node);
+    if (before.admin_state === "up" && (isGiven(params.nics) || isGiven(params.disks)))
+      context.log(" - INFO: Modification will take place without hotplugging, at the instance's next start");
+
+    const saved = { ...settled, ...disks.reserved, nics };
+    const changed = instances.changed(before, saved);
+    const values = Object.fromEntries(Object.entries(before).filter(([name]) => changed.includes(name)));
+    return {
+      ...together(
+        saveInstance(before, saved),
+        plugging,
+        isMoved ? await followNics(context, saved) : undefined,
+      ),
+      steps: disks.steps,
+      undo: [...disks.undo, restoreInstance({ instance: before.uuid, values })],
+      result: [...disks.report, ...edited.report, ...reportSettings(params, saved)],
+    };
+  },
+});

@@ -23,6 +23,11 @@ export const DELIBERATE: Deliberate[] = [
     path: /^(NAT snat|ACL \S+ 100[01]|BFD) .*: external_ids rackwire:owned$/,
   },
   {
+    title: "A former subport's `tag`",
+    path: /^Logical_Switch_Port \S+: tag$/,
+    only: ({ stage, rackwire }) => stage !== "built" && rackwire === undefined,
+  },
+  {
     title: "The DHCP server's MAC",
     path: /^DHCP_Options .*: options server_(mac|id)$/,
     only: ({ upstream, rackwire }) => [upstream, rackwire].every((mac) => mac?.startsWith("fa:16:3e:")),

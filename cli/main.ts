@@ -10,13 +10,14 @@ import { ovnCommand } from "./ovn-command.ts";
 import { policyCommand } from "./policy-command.ts";
 import { provisionCommand } from "./provision-command.ts";
 import { ramdiskCommand } from "./ramdisk-command.ts";
+import { rapiUsersCommand } from "./rapi-users-command.ts";
 import { serveCommand } from "./serve/command.ts";
 import { settingsCommand } from "./settings-command.ts";
 import { traceCommand } from "./trace-command.ts";
 
 program
   .name("rackwire")
-  .description("One control plane for a datacenter's bare metal.")
+  .description("One control plane for a datacenter's bare metal, networks and virtual machines.")
   .version(manifest.version)
   .addCommand(serveCommand(process.env))
   .addCommand(provisionCommand(process.env))
@@ -29,6 +30,7 @@ program
   .addCommand(policyCommand(process.env))
   .addCommand(keysCommand(process.env))
   .addCommand(htpasswdCommand(process.env))
+  .addCommand(rapiUsersCommand(process.env))
   .parseAsync()
   .catch((error: unknown) => {
     console.error(`rackwire: ${error instanceof Error ? error.message : error}`);

@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import * as v from "valibot";
 import { HYPERVISORS, hostName } from "../../src/bridges/protocol/guests.ts";
 import { diskConfig } from "./disks/config.ts";
+import { kvmConfig } from "./kvm/config.ts";
 
 const address = v.pipe(v.string(), v.ip("must be an IP address of this host"));
 const mebibytes = v.pipe(v.number(), v.safeInteger("must be a whole number of MiB"), v.minValue(0));
@@ -23,6 +24,7 @@ export const hostConfig = v.strictObject({
   memory_mb: v.optional(mebibytes),
   reserved_memory_mb: v.optional(mebibytes, 1024),
   ...diskConfig,
+  ...kvmConfig,
 });
 
 export type HostConfig = v.InferOutput<typeof hostConfig>;

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { availableParallelism, machine, totalmem } from "node:os";
 import type { HostFacts } from "../../src/bridges/protocol/hosts.ts";
 import { storageFacts } from "./disks/facts.ts";
@@ -10,6 +11,7 @@ export async function gatherFacts(host: Host): Promise<HostFacts> {
     architecture: machine(),
     memory: { total: memory_mb, reserved: reserved_memory_mb },
     cpus: availableParallelism(),
+    bootId: (await readFile("/proc/sys/kernel/random/boot_id", "utf8").catch(() => "")).trim(),
     ...(await storageFacts(host)),
   };
 }

@@ -14,6 +14,7 @@ interface Flags extends OvnFlags {
   auth: "credentials" | "noauth";
   keystoneUrl?: string;
   dnsDomain?: string;
+  rapiUsers?: string;
   bridge: boolean;
   demo: boolean;
   resetAdmin?: true;
@@ -44,6 +45,7 @@ async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
     noauth: flags.auth === "noauth",
     keystone,
     dnsDomain: flags.dnsDomain,
+    rapiUsers: flags.rapiUsers,
     bridge: flags.bridge,
     ovn: readOvnFlags(flags),
     demo: flags.bridge && flags.demo,
@@ -94,6 +96,7 @@ export function serveCommand(env: NodeJS.ProcessEnv): Command {
     .option("--keystone-url <url>", "accept the tokens of this Keystone, in place of the embedded one")
     .option("--reset-admin", "restore the user admin, with RACKWIRE_ADMIN_PASSWORD or a new random password")
     .option("--dns-domain <name>", "set the setting dns_domain, under which ports get their names")
+    .option("--rapi-users <file>", "take the users of the Ganeti remote API from this file, as it changes")
     .option("--no-demo", "no simulated rack and no sample nodes")
     .option("--no-bridge", "no local bridge either, for use with real ones");
   return addOvnOptions(command).action((flags: Flags) => run(flags, env));

@@ -11,6 +11,7 @@ import { DEMO_RACK, enrolRack } from "./demo.ts";
 import { startLocalBridge } from "./local-bridge.ts";
 import type { OutsideKeystone } from "./outside-keystone.ts";
 import { describeOvn } from "./ovn.ts";
+import { followUsersFile } from "./rapi-users.ts";
 import { createStateDirectory, openState, resetAdmin, type State } from "./state.ts";
 import { selfSigned, startTlsFront } from "./tls-front.ts";
 import { welcome } from "./welcome.ts";
@@ -28,6 +29,7 @@ export interface ServeOptions {
   noauth: boolean;
   keystone: OutsideKeystone | undefined;
   dnsDomain: string | undefined;
+  rapiUsers: string | undefined;
   bridge: boolean;
   ovn: OvnConfig | undefined;
   demo: boolean;
@@ -104,6 +106,7 @@ async function startParts(options: ServeOptions, started: Keep): Promise<string>
 
   if (options.dnsDomain !== undefined)
     await client.request("PATCH", "/rackwire/v1/settings", { dns_domain: options.dnsDomain });
+  if (options.rapiUsers !== undefined) started(await followUsersFile(client, options.rapiUsers));
 
   const rack = options.demo
     ? started(await startRack({ ...DEMO_RACK, stateFile: state.path("rack.json") }))

@@ -98,6 +98,7 @@ export async function welcome(started: Started): Promise<string> {
   Bare metal API  ${url}/baremetal
   Network API     ${url}/networking${ovn ? `\n  OVN             ${ovn}` : " (no OVN is attached, so it moves no packets)"}
   HTTPS           ${tlsUrl} (certificate: ${state.path("certificate.pem")})
+  Ganeti RAPI     ${tlsUrl}/2
   Sign in         ${access.advice}
 
 For the openstack client:

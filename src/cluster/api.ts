@@ -10,14 +10,17 @@ import { guestRoutes } from "./guests/routes.ts";
 import { instanceRoutes } from "./instances/routes.ts";
 import { jobRoutes } from "./jobs/routes.ts";
 import { taggingRoutes } from "./tags/routes.ts";
+import { identify } from "./users/identifying.ts";
 
 export const clusterApi: Api = {
   roots: ["/2", "/version"],
   routes: [...configRoutes, ...diskRoutes, ...guestRoutes, ...instanceRoutes, ...jobRoutes, ...taggingRoutes],
   rules: defineRules([
-    { rule: "role:reader and system_scope:all", names: ["cluster:list", "cluster:read"] },
-    { rule: "role:admin and system_scope:all", names: ["cluster:write"] },
+    { rule: "rapi:list or (role:reader and system_scope:all)", names: ["cluster:list"] },
+    { rule: "rapi:read or rapi:write or (role:reader and system_scope:all)", names: ["cluster:read"] },
+    { rule: "rapi:write or (role:admin and system_scope:all)", names: ["cluster:write"] },
   ]),
+  identify,
   unknownPath: noSuchResource,
   wrongMethod: ({ request, url }) =>
     new ApiError(501, `Method ${request.method} is unsupported for path ${url.pathname}`),

@@ -32,7 +32,7 @@ async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Respons
     checkVersion(route, call);
     return route.handle(call);
   }
-  const caller = await identify(api, call).catch(withChallenge(call.env));
+  const caller = await (api.identify?.(call, route) ?? identify(api, call).catch(withChallenge(call.env)));
   checkVersion(route, call);
   const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
   if (!route.targeted) access.require(route.policy);

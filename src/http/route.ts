@@ -66,6 +66,8 @@ export interface Api extends Policed {
   /** It serves callers who are signed in to no project, domain or system. */
   servesUnscoped?: true;
   routes: Route[];
+  /** Finds out who is calling, if it has users or a challenge of its own. */
+  identify?(call: OpenCall, route: GuardedRoute): Promise<Caller>;
   /** Picks the microversion, or throws. It may add headers, which errors carry too. */
   negotiate?(request: Request, responseHeaders: Headers): number;
   /** Another spelling of the request's URL, which is tried first. The URL as asked is tried if that is not found. */

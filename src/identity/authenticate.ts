@@ -10,7 +10,7 @@ import { callerWith } from "./tokens/claims.ts";
 import { verifyToken } from "./tokens/signing.ts";
 
 export { withChallenge } from "./outside/caller.ts";
-export type { Caller };
+export type { BasicPair, Caller };
 
 export const needsScope = () =>
   unauthorized(
@@ -37,10 +37,12 @@ async function checkPair(context: Context, pair: BasicPair): Promise<Caller | un
 const offeredToken = ({ headers }: Request) =>
   /(?:^|[\s,])rackwire\.token\.([^\s,]+)/.exec(headers.get("Sec-WebSocket-Protocol") ?? "")?.[1];
 
+/** `ownUser` checks a pair against the users that only one API has. */
 export async function authenticate(
   context: Context,
   request: Request,
   address: string | null,
+  ownUser?: typeof checkPair,
 ): Promise<Caller> {
   const { env } = context;
   if (env.RACKWIRE_AUTH === "noauth") return operator;
@@ -48,7 +50,8 @@ export async function authenticate(
   if (token) return tokenCaller(context, token);
   const header = request.headers.get("Authorization") ?? "";
   const pair = parseBasic(header);
-  if (pair) return basicCaller(context, pair, address, checkPair);
+  const check: typeof checkPair = async (...given) => (await ownUser?.(...given)) ?? checkPair(...given);
+  if (pair) return basicCaller(context, pair, address, check);
   if (env.RACKWIRE_LOCAL_TOKEN && (await sameSecret(header, `Bearer ${env.RACKWIRE_LOCAL_TOKEN}`)))
     return operator;
   throw unauthorized(header ? "The Authorization header is not valid HTTP Basic." : "Authorization required");

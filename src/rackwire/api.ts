@@ -5,6 +5,7 @@ import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
 import { hostUplinkRoutes } from "../cluster/hosts/uplink-routes.ts";
 import { nodeRemovalRoute } from "../cluster/nodes/routes.ts";
+import { rapiUserRoutes } from "../cluster/users/routes.ts";
 import { type Api, json } from "../http/route.ts";
 import { ovnRoutes } from "../network/ovn/routes.ts";
 import { ovnUplinkRoutes } from "../network/ovn/uplink-routes.ts";
@@ -25,6 +26,7 @@ export const rackwireApi: Api = {
     ...healthRoutes,
     ...bridgeRoutes,
     ...uplinkRoutes,
+    ...rapiUserRoutes,
     ...hostUplinkRoutes,
     nodeRemovalRoute,
     ...ovnRoutes,
@@ -45,12 +47,12 @@ export const rackwireApi: Api = {
   rules: defineRules([
     {
       rule: "role:reader and system_scope:all",
-      names: named("bridge:get settings:get policy:get keys:get changes:get ovn:get ovn:plan"),
+      names: named("bridge:get settings:get policy:get keys:get rapi_users:get changes:get ovn:get ovn:plan"),
     },
     {
       rule: "role:admin and system_scope:all",
       names: named(
-        "bridge:create bridge:rotate bridge:revoke cluster_node:remove settings:update keys:reseal ovn:accept ramdisk_logs:get sweep",
+        "bridge:create bridge:rotate bridge:revoke cluster_node:remove settings:update keys:reseal rapi_users:update ovn:accept ramdisk_logs:get sweep",
       ),
     },
     {

@@ -5,6 +5,7 @@ import { route } from "../conventions/route.ts";
 import { clusterObject, originOf } from "./cluster-object.ts";
 import { jobNumbered } from "./store.ts";
 import { showJob } from "./view.ts";
+import { waitForChange } from "./watching.ts";
 
 function jobNumber(call: Call): number {
   if (!/^\d{1,15}$/.test(call.param("id"))) throw noSuchResource();
@@ -17,6 +18,7 @@ export const jobRoutes: Route[] = [
     if (!job) throw noSuchResource();
     return showJob(job);
   }),
+  route("GET", "/2/jobs/:id/wait", (call, body) => waitForChange(call, jobNumber(call), body), "write"),
   route("DELETE", "/2/jobs/:id", async (call) =>
     unwrap(await clusterObject(call.env).cancel(originOf(call), jobNumber(call))),
   ),

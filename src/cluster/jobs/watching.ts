@@ -1,0 +1,45 @@
+/** `GET /2/jobs/ID/wait`: answers once a job differs from what the caller last saw. */
+import * as v from "valibot";
+import type { Context } from "../../context.ts";
+import { invalid } from "../../errors.ts";
+import { sameJson } from "../../json.ts";
+import { noSuchResource } from "../conventions/error-body.ts";
+import { asDictionary } from "../conventions/request.ts";
+import { clusterObject } from "./cluster-object.ts";
+import { jobNumbered } from "./store.ts";
+import { showJob } from "./view.ts";
+
+const LONGEST_WAIT_MS = 10_000;
+
+const lastSeen = v.object(
+  {
+    fields: v.array(
+      v.string("The 'fields' parameter should be a list of names"),
+      "The 'fields' parameter should be a list",
+    ),
+    previous_job_info: v.nullish(v.array(v.unknown(), "The 'previous_job_info' parameter should be a list")),
+    previous_log_serial: v.nullish(v.number("The 'previous_log_serial' parameter should be a number")),
+  },
+  "Required parameter 'fields' is missing",
+);
+
+/** Null if nothing has changed in time. */
+export async function waitForChange(context: Context, number: number, body: unknown) {
+  const parsed = v.safeParse(lastSeen, asDictionary(body));
+  if (!parsed.success) throw invalid(parsed.issues[0].message);
+  const { fields, previous_job_info, previous_log_serial } = parsed.output;
+  const deadline = Date.now() + LONGEST_WAIT_MS;
+  for (let seen: number | undefined; ; ) {
+    const job = await context.db.get(jobNumbered(number));
+    if (!job) throw noSuchResource();
+    const shown = showJob(job);
+    const values = new Map<string, unknown>(Object.entries(shown));
+    const job_info = fields.map((name) => values.get(name) ?? null);
+    const log_entries = shown.oplog.flat().filter(([serial]) => Number(serial) > (previous_log_serial ?? 0));
+    const isNews = log_entries.length > 0 || !sameJson(job_info, previous_job_info);
+    if (isNews || job.ended_at !== null) return { job_info, log_entries };
+    if (job.revision === seen || Date.now() >= deadline) return null;
+    seen = job.revision;
+    await clusterObject(context.env).changeAfter(number, seen, deadline - Date.now());
+  }
+}

@@ -1,6 +1,6 @@
 /** Checks changes to an instance's, a NIC's and a hypervisor's parameters, and gives the overrides that result. */
 import type { Hypervisor } from "../../bridges/protocol/guests.ts";
-import { HYPERVISOR_DEFAULTS } from "../../bridges/protocol/hypervisor-parameters.ts";
+import { HYPERVISOR_DEFAULTS, parameterFault } from "../../bridges/protocol/hypervisor-parameters.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Cluster } from "../config/store.ts";
 import { OpError, wrongInput } from "../conventions/errors.ts";
@@ -78,5 +78,7 @@ export function hypervisorOverrides(
   // Removed overrides are gone, not undefined.
   const overrides = merged as Parameters;
   if (level === "instance") refuseClusterWide(overrides, CLUSTER_WIDE, "hypervisor", "instance", "cluster");
+  const fault = parameterFault(hypervisor, overrides);
+  if (fault) throw new OpError("HypervisorError", fault);
   return overrides;
 }

@@ -33,6 +33,7 @@ export function labLayout(directory = join(CHECKOUT, ".lab")) {
     run,
     openstack: join(run, "openstack"),
     rackwire: join(run, "rackwire"),
+    curl: join(run, "curl"),
     nodes: join(run, "nodes.json"),
     log: (program: string) => join(run, `${program}.log`),
     serial: (machine: string) => join(run, `${machine}.serial.log`),

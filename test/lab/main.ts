@@ -16,7 +16,7 @@ async function main(): Promise<void> {
     .parse()
     .opts<{ ovn?: true; debian?: true }>();
   const part = PARTS[options.ovn ? "provider-network" : "deploy"];
-  prepareHost([...part.quick, ...part.qemu]);
+  prepareHost([...part.quick, ...part.qemu, ...(options.debian ? PARTS.lifecycle.qemu : [])]);
   await claim(
     layout.namespace,
     `A lab is already running in ${layout.root}. Stop it, or set RACKWIRE_LAB_DIR to another directory.`,

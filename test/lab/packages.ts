@@ -23,7 +23,7 @@ export const PARTS = {
   console: { quick: ["ipmitool", "openipmi"], qemu: [] },
   bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
-  lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "e2fsprogs", "openssh-client"] },
+  lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "curl", "e2fsprogs", "openssh-client"] },
   ovn: { quick: OVN, qemu: [] },
   ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },
   "provider-network": { quick: OVN, qemu: [...DEPLOY.quick, ...DEPLOY.qemu] },

@@ -101,7 +101,7 @@ async function installMachine(spec: MachineSpec, diskBytes: number, layout: Layo
   };
 }
 
-/** The built `rackwire`, and Debian's client by its path, since the PATH may lead to another Python's. */
+/** The built `rackwire`, curl, and Debian's client by its path, since the PATH may lead to another Python's. */
 function writeClients(layout: Layout, password: string): void {
   const write = (file: string, signIn: string[], command: string[]) => {
     const lines = [
@@ -115,6 +115,8 @@ function writeClients(layout: Layout, password: string): void {
   };
   const basic = `export OS_AUTH_TYPE=http_basic OS_ENDPOINT=${API_URL}/baremetal`;
   write(layout.rackwire, [basic], [process.execPath, join(PROGRAMS, "rackwire.js")]);
+  const latest = "X-OpenStack-Ironic-API-Version: latest";
+  write(layout.curl, [], ["curl", "-sS", "--fail-with-body", "-u", `admin:${password}`, "-H", latest]);
   const byApi = [
     // Networks belong to a project, which only Keystone can sign in to.
     `if [ "$1" = baremetal ]; then ${basic}`,

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { IMAGES_URL, labLayout } from "../layout.ts";
+import { API_URL, IMAGES_URL, labLayout } from "../layout.ts";
 import { MACHINES } from "../machines.ts";
 import { type RunningLab, startLab } from "../running-lab.ts";
 
@@ -29,15 +29,14 @@ afterAll(() => lab?.stop());
 const entryOf = ({ name }) =>
   JSON.parse(readFileSync(layout.nodes, "utf8")).nodes.find((node) => node.name === name);
 const serialOf = ({ name }) => readFileSync(layout.serial(name), "utf8");
-const listed = async (...args: string[]) => JSON.parse(await lab.baremetal(...args, "-f", "json"));
-const inventoryOf = async (node: string) =>
-  JSON.parse(await lab.baremetal("node", "inventory", "save", node)).inventory;
+const read = async (path: string) => JSON.parse(await lab.run([layout.curl, `${API_URL}/v1/${path}`]));
+const inventoryOf = async (node: string) => (await read(`nodes/${node}/inventory`)).inventory;
 const pairs = (option: string, values: object) =>
-  Object.entries(values).flatMap(([name, value]) => [option, `${name}=${value}`]);
+  Object.entries(values).flatMap(([name, value]) => [option, `${name}=${JSON.stringify(value)}`]);
 
 async function move({ name }, verb: string, state: string, ...options: string[]) {
   await lab.baremetal("node", verb, name, ...options, "--wait", "900");
-  const node = await listed("node", "show", name);
+  const node = await read(`nodes/${name}`);
   expect(node).toMatchObject({ provision_state: state, last_error: null });
   return node;
 }
@@ -93,8 +92,8 @@ describe("a BIOS machine with IPMI", SLOW, () => {
     });
 
     await vi.waitUntil(() => serialOf(bios).includes("sleeping before next heartbeat"), PATIENTLY);
-    const { node_uuid } = await listed("port", "show", "--address", bios.mac);
-    expect(await listed("node", "show", node_uuid)).toMatchObject({
+    const { node_uuid } = (await read(`ports/detail?address=${bios.mac}`)).ports[0];
+    expect(await read(`nodes/${node_uuid}`)).toMatchObject({
       provision_state: "enroll",
       driver: "ipmi",
       properties: { cpu_arch: "x86_64", cpus: 1, memory_mb: 1024, local_gb: bios.largeDiskGib - 1 },
@@ -231,10 +230,7 @@ describe("a UEFI machine with Redfish virtual media", SLOW, () => {
     );
     await move(uefi, "provide", "available");
     await lab.baremetal("node", "power", "off", uefi.name);
-    await vi.waitUntil(
-      async () => (await listed("node", "show", uefi.name)).power_state === "power off",
-      PATIENTLY,
-    );
+    await vi.waitUntil(async () => (await read(`nodes/${uefi.name}`)).power_state === "power off", PATIENTLY);
     await move(uefi, "deploy", "active");
     await vi.waitUntil(() => serialOf(uefi).includes("LAB-IMAGE uefi"), PATIENTLY);
 

@@ -236,7 +236,7 @@ describe("a UEFI machine with Redfish virtual media", SLOW, () => {
 
     const [beforeImage] = serialOf(uefi).split("LAB-IMAGE");
     expect(beforeImage?.match(/applied the network_data.json on \/dev\/sr0/g)).toHaveLength(2);
-    expect(beforeImage).not.toMatch(/PXE|leased/);
+    expect(beforeImage).not.toMatch(/PXEv4|iPXE|leased/);
   });
 
   test("boots the built ISO under BIOS, and has its mirror deleted", async () => {

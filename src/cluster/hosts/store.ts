@@ -4,7 +4,7 @@ import { index, integer, primaryKey, sqliteTable, text as textColumn } from "dri
 import type { GuestState, Sighting } from "../../bridges/protocol/guests.ts";
 import type { HostFacts } from "../../bridges/protocol/hosts.ts";
 import type { Query } from "../../db/database.ts";
-import { json, text } from "../../resources/field.ts";
+import { json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { nodes } from "../nodes/store.ts";
 
@@ -14,6 +14,8 @@ export const hosts = new Resource({
   fields: {
     node: text({ unique: true, references: () => nodes.table.uuid }),
     facts: json<HostFacts | null>(null),
+    /** The boot that the watcher has dealt with. Null while the node is offline. */
+    watched_boot: optionalText(),
   },
 });
 
@@ -53,6 +55,13 @@ export const sightingsWhere = (where: SQL): Query<NodeSighting[]> => ({
   statement: sql`select node, instance as uuid, state, memory, vcpus, at from ${sightings} where ${where}`,
   // Only `recordSightings` writes these columns.
   decode: (rows) => rows as NodeSighting[],
+});
+
+/** The watcher's back-off. */
+export const restarts = sqliteTable("cluster_restarts", {
+  instance: textColumn().primaryKey(),
+  attempts: integer().notNull(),
+  next_at: integer().notNull(),
 });
 
 /** Commands that an offline node has missed. It is given them before it comes back. */

@@ -1,0 +1,1 @@
+ALTER TABLE `cluster_hosts` ADD `watched_boot` text;

@@ -53,7 +53,7 @@ import { trunks } from "./network/trunks/store.ts";
 
 export { fences } from "./bridges/store.ts";
 export { changeLog } from "./changelog/store.ts";
-export { sightings } from "./cluster/hosts/store.ts";
+export { restarts, sightings } from "./cluster/hosts/store.ts";
 export { claims } from "./cluster/instances/store.ts";
 export { guardTable } from "./db/change.ts";
 export { assignments, implications } from "./identity/assignments/store.ts";

@@ -9,6 +9,7 @@ import { loadConfigDrive } from "./provision/config-drive.ts";
 
 export { receiveStages } from "./boot/stages.ts";
 export { discoveryBootFor } from "./inspection/discovery.ts";
+export { findMachine, type Machine } from "./machines.ts";
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
 export { judgeReadings } from "./power-sync/readings.ts";

@@ -1,15 +1,20 @@
-/** Where an instance fits. */
-import { eq } from "drizzle-orm";
-import { bridges } from "../../bridges/store.ts";
+/** What opcodes ask of the built-in allocator. */
+import { or } from "drizzle-orm";
+import { isAmong } from "../../resources/page.ts";
 import type { Cluster } from "../config/store.ts";
-import { refused, unknownEntity, wrongInput } from "../conventions/errors.ts";
-import type { DiskNeed } from "../disks/planning.ts";
-import { groups } from "../groups/store.ts";
-import { type Host, hosts } from "../hosts/store.ts";
-import { type Instance, instances } from "../instances/store.ts";
+import { execFailed, refused, wrongInput } from "../conventions/errors.ts";
+import { type DiskNeed, needsOfDisks } from "../disks/room.ts";
+import type { Group } from "../groups/store.ts";
+import type { Instance } from "../instances/store.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
-import { type Node, nodeByUuid, nodes } from "../nodes/store.ts";
-import { backendParameters } from "../parameters/filled.ts";
+import { networks } from "../networks/store.ts";
+import type { Node } from "../nodes/store.ts";
+import { policyViolations } from "../parameters/policy.ts";
+import { allocateIn, demandOf, relocate } from "./allocator.ts";
+import { fullness } from "./berth.ts";
+import { Survey } from "./survey.ts";
+
+export { requireRoom } from "./room.ts";
 
 /** Undefined if the request names its node. */
 export function chosenAllocator({ params }: Cluster, given: string | undefined, node: string | undefined) {
@@ -21,72 +26,110 @@ export function chosenAllocator({ params }: Cluster, given: string | undefined, 
   return allocator;
 }
 
-function freeMemory(cluster: Cluster, host: Host | undefined, residents: Instance[]): number {
-  const { total = 0, reserved = 0 } = host?.facts?.memory ?? {};
-  return residents.reduce((free, each) => free - backendParameters(cluster, each).maxmem, total - reserved);
+export function requireHail(allocator: string): void {
+  if (allocator !== "hail")
+    throw execFailed(
+      `Failure running the iallocator script: iallocator module '${allocator}' not found. Use hail.`,
+    );
 }
+
+const noNodes = (why: string) =>
+  refused("insufficient_resources", `Can't compute nodes using iallocator 'hail': Request failed: ${why}`);
 
 export interface Wishes {
   allocator: string;
   needs: DiskNeed[];
   /** For the groups' policies and networks. */
-  devices: { disks: { size: number }[]; nics: { network?: string | undefined }[] };
+  devices: { disks: { size: number }[]; nics: { network?: string | null | undefined }[] };
   group?: string | undefined;
   ignorePolicy: boolean;
   /** Planned by the same opcode, and not stored yet. */
   pending: Instance[];
 }
 
+/** A plan that places many instances reads the cluster once, or once more when the first with disks comes. */
+const surveys = new WeakMap<PlanContext, { survey: Survey; withDisks: boolean }>();
+
+async function surveyFor(
+  context: PlanContext,
+  instance: Instance,
+  { needs, pending }: Wishes,
+): Promise<Survey> {
+  const withDisks = needs.length > 0;
+  let known = surveys.get(context);
+  if (!known || (withDisks && !known.withDisks))
+    known = { survey: await Survey.read(context, { except: instance.uuid, withDisks }), withDisks };
+  surveys.set(context, known);
+  for (const each of pending) known.survey.add(each);
+  return known.survey;
+}
+
+/** Neutron's networks reach every node, so only Ganeti's own count. */
+async function networksOf({ db }: PlanContext, { nics }: Wishes["devices"]) {
+  const names = nics.flatMap((nic) => nic.network ?? []);
+  if (names.length === 0) return [];
+  return db.get(networks.all(or(isAmong(networks.table.name, names), isAmong(networks.table.uuid, names))));
+}
+
+/** It takes a `last_resort` group only if no `preferred` one has room. */
 export async function place(
   context: PlanContext,
   instance: Instance,
   wishes: Wishes,
-): Promise<{ primary: Node; secondary?: Node }> {
-  const { cluster, db } = context;
-  const [allNodes, allHosts, allGroups, connected, stored] = await db.read(
-    nodes.all(),
-    hosts.all(),
-    groups.all(),
-    bridges.all(eq(bridges.table.connected, 1)),
-    instances.all(),
+): Promise<{ primary: Node; secondary?: Node | undefined }> {
+  requireHail(wishes.allocator);
+  const survey = await surveyFor(context, instance, wishes);
+  const wanted = await networksOf(context, wishes.devices);
+  const demand = demandOf(survey, instance, wishes.needs);
+  const choose = (group: Group) => {
+    if (group.alloc_policy === "unallocable") return "It takes no new instances";
+    const missing = wanted.find((network) => !Object.hasOwn(group.networks, network.uuid));
+    if (missing) return `It is not connected to the network ${missing.name}`;
+    const measured = { ...instance, ...wishes.devices };
+    const violations = wishes.ignorePolicy ? [] : policyViolations(context.cluster, group, measured);
+    return violations.length > 0 ? violations.join(", ") : allocateIn(survey, group, demand);
+  };
+  const choices = survey.groups
+    .filter((group) => [group.name, group.uuid, undefined].includes(wishes.group))
+    .map((group) => ({ group, choice: choose(group) }));
+  const isLastResort = ({ group }: { group: Group }) => Number(group.alloc_policy === "last_resort");
+  const [best] = choices
+    .flatMap(({ choice }) => (typeof choice === "string" ? [] : [choice]))
+    .sort(
+      ([one], [other]) =>
+        isLastResort(one) - isLastResort(other) || fullness(one, demand) - fullness(other, demand),
+    );
+  if (best) return { primary: best[0].node, secondary: best[1]?.node };
+  const reasons = choices.map(
+    ({ group, choice }) => `Group ${group.name} (${group.alloc_policy}): ${choice}`,
   );
-  const wanted = allGroups.filter((group) => [group.name, group.uuid, undefined].includes(wishes.group));
-  const [best] = allNodes
-    .filter((node) => !node.offline && !node.drained && node.vm_capable)
-    .filter((node) => wanted.some((group) => group.uuid === node.group_uuid))
-    .filter((node) => connected.some((bridge) => bridge.uuid === node.bridge))
-    .map((node) => {
-      const residents = [...stored, ...wishes.pending].filter((each) => each.primary_node === node.uuid);
-      const host = allHosts.find((each) => each.node === node.uuid);
-      return { node, left: freeMemory(cluster, host, [...residents, instance]) };
-    })
-    .sort((one, other) => other.left - one.left);
-  if (best && best.left >= 0) return { primary: best.node };
-  throw refused(
-    "insufficient_resources",
-    `Can't compute nodes using iallocator '${wishes.allocator}': no node has room`,
-  );
+  throw noNodes(reasons.join(", ") || `Wrong number of elems found with name ${wishes.group}`);
 }
 
-/** The instance, as it would be, fits its nodes. Its stored self is not counted. */
-export async function requireRoom(
+async function another(
   context: PlanContext,
   instance: Instance,
-  _: { needs: DiskNeed[] },
-): Promise<void> {
-  if (instance.admin_state !== "up") return;
-  const [node, host, residents] = await context.db.read(
-    nodeByUuid(instance.primary_node),
-    hosts.one(eq(hosts.table.node, instance.primary_node)),
-    instances.all(eq(instances.table.primary_node, instance.primary_node)),
-  );
-  if (!node) throw unknownEntity(`Node '${instance.primary_node}' not known`);
-  const others = residents.filter((each) => each.uuid !== instance.uuid && each.admin_state === "up");
-  const free = freeMemory(context.cluster, host, others);
-  const needed = backendParameters(context.cluster, instance).maxmem;
-  if (needed <= free) return;
-  throw refused(
-    "insufficient_resources",
-    `Not enough memory on node ${node.name} for instance ${instance.name}: needed ${needed} MiB, available ${free} MiB`,
-  );
+  role: "primary" | "secondary",
+  needs: DiskNeed[],
+) {
+  const survey = await Survey.read(context, { except: instance.uuid, withDisks: needs.length > 0 });
+  const found = relocate(survey, instance, role, demandOf(survey, instance, needs));
+  if (typeof found === "string") throw noNodes(found);
+  return found.node;
+}
+
+/** Another node of its group, for an instance whose disks are not on its node. */
+export function placePrimary(context: PlanContext, instance: Instance, allocator: string): Promise<Node> {
+  requireHail(allocator);
+  return another(context, instance, "primary", []);
+}
+
+/** A node of its primary's group that is neither of its present ones. The instance may have yet to be mirrored. */
+export function placeSecondary(
+  context: PlanContext,
+  instance: Instance,
+  { allocator, needs = needsOfDisks(instance.disks) }: { allocator: string; needs?: DiskNeed[] },
+): Promise<Node> {
+  requireHail(allocator);
+  return another(context, { ...instance, disk_template: "drbd" }, "secondary", needs);
 }

@@ -1,13 +1,15 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+const LONG = "test/**/*.long.test.ts";
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/lab/**", "test/conformance/**"],
+    include: [mode === "long" ? LONG : "test/**/*.test.ts"],
+    exclude: ["test/lab/**", "test/conformance/**", ...(mode === "long" ? [] : [LONG])],
     globalSetup: ["test/support/build.ts"],
     // Tests spend much of their time waiting on other processes, so every core gets one.
     maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
-});
+}));

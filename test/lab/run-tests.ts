@@ -16,7 +16,7 @@ function runTests(part: string | undefined, options: { quick?: boolean }): void 
   );
 
   const folders = parts.map(([name]) => `test/lab/${name}/`);
-  const leftOut = quick ? ["--exclude", "**/*.qemu.test.ts"] : [];
+  const leftOut = quick ? ["--exclude", "**/*.{qemu,long}.test.ts"] : [];
   const vitest = spawnSync("npx", ["vitest", "run", "--config", CONFIG, ...folders, ...leftOut], {
     stdio: "inherit",
   });
@@ -26,7 +26,7 @@ function runTests(part: string | undefined, options: { quick?: boolean }): void 
 new Command("npm run test:lab --")
   .description("Run the tests that need root and Debian packages.")
   .addArgument(new Argument("[part]", "the part to test; all of them by default").choices(Object.keys(PARTS)))
-  .option("--quick", "leave out the tests that boot QEMU machines")
+  .option("--quick", "leave out the tests that boot QEMU machines or take minutes")
   .action(runTests)
   .parseAsync()
   .catch(exitOnError);

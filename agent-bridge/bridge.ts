@@ -11,6 +11,7 @@ import { Dispatcher } from "./dispatcher.ts";
 import { helloFor } from "./hello.ts";
 import { errorCode } from "./http-failure.ts";
 import type { HostConfig } from "./hypervisor/config.ts";
+import { guestStreams } from "./hypervisor/guests/handlers.ts";
 import { startHypervisorRole } from "./hypervisor/role.ts";
 import { Journal } from "./journal.ts";
 import type { Log } from "./log.ts";
@@ -99,7 +100,7 @@ export async function startBridge(config: BridgeConfig, log: Log, local: Local =
       new Tunnel({
         controlPlane: config,
         hello: helloFor({ ...config, hypervisor: hosts?.[0] }, provisioning?.url),
-        streams: site.streams,
+        streams: { ...site.streams, ...(hypervisor && guestStreams(hypervisor.hostOf)) },
         log,
         onCommand: (command) => dispatcher.dispatch(command),
         onChanged: () => ovn?.refresh(),

@@ -24,6 +24,7 @@ export function helloFor(
     [INSPECTION_FEATURE]: netboot !== undefined,
     [BOOT_FEATURE]: netboot !== undefined,
     [HYPERVISOR_FEATURE]: hypervisor !== undefined,
+    "guest-console": hypervisor !== undefined,
     [SWITCHES_FEATURE]: switches !== undefined,
   };
   return {

@@ -1,4 +1,4 @@
-/** `rackwire console NODE`: a raw terminal on a machine's serial port. */
+/** `rackwire console NODE`: a raw terminal on a machine's serial port, or an instance's console. */
 import { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { Command } from "commander";
@@ -8,6 +8,7 @@ import { attachTerminal, waitOption } from "../agent-bridge/console/terminal.ts"
 import { type Control, control, STREAM_SUBPROTOCOL } from "../src/bridges/protocol/streams.ts";
 import { type Client, RequestFailed, refusal } from "./client.ts";
 import { connect } from "./cloud.ts";
+import { serveVnc, vncOption } from "./vnc-port.ts";
 
 const UPGRADE_REQUIRED = 426;
 const HANDSHAKE_MS = 30_000;
@@ -69,18 +70,31 @@ function openStream(client: Client, path: string): Promise<Duplex> {
   });
 }
 
+interface Options {
+  instance?: true;
+  vnc?: number;
+  wait: number;
+}
+
 export function consoleCommand(env: NodeJS.ProcessEnv): Command {
   return new Command("console")
     .description("open a machine's serial console; Ctrl-] leaves")
     .argument("<node>", "a name or a UUID")
+    .option("--instance", "it is a virtual machine of the cluster")
+    .addOption(vncOption())
     .addOption(waitOption())
-    .action(async (node: string, { wait }: { wait: number }) => {
+    .action(async (node: string, { instance, vnc, wait }: Options, command: Command) => {
+      if (vnc !== undefined && !instance) command.error("error: --vnc needs --instance");
       const client = await connect(env);
-      const path = `/v1/nodes/${encodeURIComponent(node)}/states/console/stream`;
+      const name = encodeURIComponent(node);
+      const path = instance
+        ? `/rackwire/v1/cluster/instances/${name}/console/${vnc === undefined ? "serial" : "vnc"}`
+        : `/v1/nodes/${name}/states/console/stream`;
       // Asked plainly first, since a proxy may drop the body of a refused upgrade, which says what is wrong.
       await client.request("GET", path).catch((error: unknown) => {
         if (!(error instanceof RequestFailed && error.status === UPGRADE_REQUIRED)) throw error;
       });
-      await attachTerminal(await openStream(client, path), wait);
+      if (vnc === undefined) await attachTerminal(await openStream(client, path), wait);
+      else await serveVnc(vnc, () => openStream(client, path));
     });
 }

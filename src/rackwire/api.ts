@@ -3,6 +3,7 @@
 import { bridgeRoutes } from "../bridges/routes.ts";
 import { uplinkRoutes } from "../bridges/uplink-routes.ts";
 import { changeLogRoutes } from "../changelog/routes.ts";
+import { consoleStreamRoute } from "../cluster/guests/console-routes.ts";
 import { hostUplinkRoutes } from "../cluster/hosts/uplink-routes.ts";
 import { nodeRemovalRoute } from "../cluster/nodes/routes.ts";
 import { rapiUserRoutes } from "../cluster/users/routes.ts";
@@ -29,6 +30,7 @@ export const rackwireApi: Api = {
     ...rapiUserRoutes,
     ...hostUplinkRoutes,
     nodeRemovalRoute,
+    consoleStreamRoute,
     ...ovnRoutes,
     ...ovnUplinkRoutes,
     ...settingsRoutes,
@@ -52,7 +54,7 @@ export const rackwireApi: Api = {
     {
       rule: "role:admin and system_scope:all",
       names: named(
-        "bridge:create bridge:rotate bridge:revoke cluster_node:remove settings:update keys:reseal rapi_users:update ovn:accept ramdisk_logs:get sweep",
+        "bridge:create bridge:rotate bridge:revoke cluster_instance:console cluster_node:remove settings:update keys:reseal rapi_users:update ovn:accept ramdisk_logs:get sweep",
       ),
     },
     {

@@ -1,5 +1,12 @@
+import type { Duplex } from "node:stream";
 import type { GuestDisk } from "../../../src/bridges/protocol/disks.ts";
-import type { Guest, Sighting } from "../../../src/bridges/protocol/guests.ts";
+import type {
+  ConsoleKind,
+  Guest,
+  GuestDevice,
+  Runtime,
+  Sighting,
+} from "../../../src/bridges/protocol/guests.ts";
 
 export type Presence = Omit<Sighting, "at">;
 
@@ -9,6 +16,19 @@ export interface HypervisorDriver {
   start(guest: Guest, paused: boolean, signal: AbortSignal): Promise<void>;
   /** Resolves once the guest is gone. */
   stop(uuid: string, timeoutSeconds: number, signal: AbortSignal): Promise<void>;
+  /** Stops it, and starts it again as it ran. */
+  restart(uuid: string, timeoutSeconds: number, signal: AbortSignal): Promise<void>;
+  /** Ends it at once, unless it began after that time. */
+  evict(uuid: string, seenAt: number, signal: AbortSignal): Promise<void>;
+  runtime(uuid: string): Runtime | undefined;
+  /** Starts a migration's target, paused. `guest` gives this host's side of the disks, and the seed. */
+  receive(runtime: Runtime, guest: Guest, signal: AbortSignal): Promise<void>;
+  pause(uuid: string): Promise<void>;
+  resume(uuid: string): Promise<void>;
+  balloon(uuid: string, memory: number, signal: AbortSignal): Promise<void>;
+  plug?(uuid: string, device: GuestDevice, signal: AbortSignal): Promise<void>;
+  unplug?(uuid: string, device: string, signal: AbortSignal): Promise<void>;
+  openConsole?(uuid: string, kind: ConsoleKind, signal: AbortSignal): Promise<Duplex>;
   /** Tells the guest, if it runs here, that the disk has grown to its size. */
   resizeDisk?(uuid: string, disk: GuestDisk): Promise<void>;
   /** Lets go of the guests, and leaves them running. */

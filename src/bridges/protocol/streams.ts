@@ -4,10 +4,12 @@
  */
 import * as v from "valibot";
 import { bmc } from "./bmc-commands.ts";
+import { guestConsole } from "./guests.ts";
 
 /** What a stream can lead to, with its arguments. A bridge names those that it has among its features. */
 export const streamKinds = {
   "serial-over-lan": v.object({ node: v.string(), bmc }),
+  "guest-console": guestConsole,
 } as const;
 
 export type StreamKind = keyof typeof streamKinds;

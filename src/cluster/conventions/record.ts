@@ -21,7 +21,11 @@ export const together = (...parts: (Changes | undefined)[]): Required<Changes> =
   onDuplicate: (columns) => parts.map((part) => part?.onDuplicate?.(columns)).find(Boolean),
 });
 
-export const recordEntry = (kind: string, action: string, { uuid, name }: Named): Entry => ({
+export const recordEntry = (
+  kind: string,
+  action: string,
+  { uuid, name }: Omit<Named, "revision">,
+): Entry => ({
   type: `cluster.${kind}.${action}`,
   resourceId: uuid,
   payload: { name },

@@ -1,9 +1,11 @@
 import type { Route } from "../../http/route.ts";
 import { queryFlag, queryText } from "../conventions/request.ts";
 import { ofInstance, opcodeRoute } from "../conventions/route.ts";
+import { consoleRoute } from "./console-routes.ts";
 import { rebootInstance, shutDownInstance, startInstance } from "./power.ts";
 
 export const guestRoutes: Route[] = [
+  consoleRoute,
   opcodeRoute("PUT", "/2/instances/:name/startup", startInstance, {
     fixed: (call) => ({
       ...ofInstance(call),

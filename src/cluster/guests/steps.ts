@@ -27,6 +27,14 @@ export const stopGuest = defineStep<Stop>({
   },
 });
 
+/** A soft reboot: the guest comes back as it ran, whatever the record has become. */
+export const restartGuest = defineStep<Omit<Stop, "orLater">>({
+  name: "guest.restart",
+  timeoutSeconds: ({ timeoutSeconds }) => timeoutSeconds + 600,
+  run: async (context, { instance: uuid, node, timeoutSeconds }) =>
+    sighted(node, await context.command(node, "guests.restart", { uuid, timeoutSeconds })),
+});
+
 interface Start extends Partial<Pick<Instance, "hvparams" | "beparams">> {
   instance: string;
   node: string;

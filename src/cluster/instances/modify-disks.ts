@@ -7,6 +7,7 @@ import { recordDisks } from "../disks/recording.ts";
 import { checkDiskNames, diskChanges } from "../disks/request.ts";
 import { type DiskNeed, needsOfDisks } from "../disks/room.ts";
 import { creatingDisks, deactivatingDisks, removingDisks } from "../disks/steps.ts";
+import { isHotplugged } from "../guests/hotplug.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
 import type { PlannedStep } from "../jobs/stored-work.ts";
 import { enabledTemplate, namedNodes } from "./drafting.ts";
@@ -99,7 +100,7 @@ async function edit(context: PlanContext, instance: Instance, params: ModifyPara
   const beyond = (some: Disk[], others: Disk[]) =>
     some.filter((disk) => !others.some(({ uuid }) => uuid === disk.uuid));
   const [added, removed] = [beyond(disks, instance.disks), beyond(instance.disks, disks)];
-  if (removed.length > 0)
+  if (removed.length > 0 && !isHotplugged(instance, params))
     await requireState(
       context,
       instance,

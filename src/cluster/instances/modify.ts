@@ -1,5 +1,6 @@
 import { notSupported, wrongInput, wrongState } from "../conventions/errors.ts";
 import { together } from "../conventions/record.ts";
+import { withRunningGuest } from "../guests/hotplug.ts";
 import { requireReachable } from "../hosts/calling.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
 import { defineStep } from "../jobs/step.ts";
@@ -23,6 +24,7 @@ const CHANGES = [
   "disk_template",
   "hvparams",
   "beparams",
+  "runtime_mem",
   "os_name",
   "osparams",
   "osparams_private",
@@ -36,7 +38,6 @@ const isGiven = (value: unknown) =>
   value !== undefined && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
 
 function checkRequest(params: ModifyParams): void {
-  if (params.runtime_mem) throw notSupported("changing the memory of a running instance");
   if (params.instance_communication) throw notSupported("the instance communication network");
   if (isGiven(params.ext_params)) throw notSupported("external storage providers");
   if (!CHANGES.some((name) => isGiven(params[name]))) throw wrongInput("No changes submitted");
@@ -122,8 +123,6 @@ export const modifyInstance = defineOpcode({
     if (isMoved || isGiven(params.beparams) || disks.needs.length > 0 || params.offline === false)
       await requireRoom(context, outcome, { needs: disks.needs });
     if (disks.steps.length > 0) await requireReachable(context, settled.primary_node);
-    if (before.admin_state === "up" && (isGiven(params.nics) || isGiven(params.disks)))
-      context.log(" - INFO: Modification will take place without hotplugging, at the instance's next start");
 
     const saved = { ...settled, ...disks.reserved, nics };
     const changed = instances.changed(before, saved);
@@ -134,9 +133,11 @@ export const modifyInstance = defineOpcode({
         plugging,
         isMoved ? await followNics(context, saved) : undefined,
       ),
-      steps: disks.steps,
       undo: [...disks.undo, restoreInstance({ instance: before.uuid, values })],
-      result: [...disks.report, ...edited.report, ...reportSettings(params, saved)],
+      ...(await withRunningGuest(context, [before, outcome], params, {
+        steps: disks.steps,
+        result: [...disks.report, ...edited.report, ...reportSettings(params, saved)],
+      })),
     };
   },
 });

@@ -1,0 +1,33 @@
+/** A port on loopback for a VNC viewer. Each connection gets a stream of its own. */
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { type Duplex, pipeline } from "node:stream";
+import { InvalidArgumentError, Option } from "commander";
+
+export const vncOption = () =>
+  new Option(
+    "--vnc <port>",
+    "with --instance: offer its screen on this port of 127.0.0.1, until Ctrl-C",
+  ).argParser((text) => {
+    if (/^\d{1,5}$/.test(text) && Number(text) < 65536) return Number(text);
+    throw new InvalidArgumentError("Give a port, as in 5900.");
+  });
+
+export async function serveVnc(port: number, open: () => Promise<Duplex>): Promise<void> {
+  const server = createServer({ noDelay: true }, async (viewer) => {
+    viewer.on("error", () => {});
+    try {
+      const remote = await open();
+      viewer.on("close", () => remote.destroy());
+      if (viewer.destroyed) remote.destroy();
+      else pipeline(viewer, remote, viewer, () => console.error("A viewer has left."));
+    } catch (error) {
+      console.error(error instanceof Error ? error.message : error);
+      viewer.destroy();
+    }
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  // It listens on TCP.
+  console.log(`Point a VNC viewer at 127.0.0.1:${(server.address() as AddressInfo).port}. Ctrl-C ends it.`);
+  await once(server, "close");
+}

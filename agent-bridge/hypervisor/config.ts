@@ -21,6 +21,7 @@ export const hostConfig = v.strictObject({
   secondary_address: v.optional(address),
   machine: v.optional(v.string()),
   hypervisors: v.optional(v.pipe(v.array(v.picklist(HYPERVISORS)), v.nonEmpty()), ["kvm"]),
+  cpus: v.optional(v.pipe(v.number(), v.safeInteger("must be a whole number"), v.minValue(1))),
   memory_mb: v.optional(mebibytes),
   reserved_memory_mb: v.optional(mebibytes, 1024),
   ...diskConfig,

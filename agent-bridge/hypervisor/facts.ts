@@ -10,7 +10,7 @@ export async function gatherFacts(host: Host): Promise<HostFacts> {
     hypervisors: [...host.drivers.keys()],
     architecture: machine(),
     memory: { total: memory_mb, reserved: reserved_memory_mb },
-    cpus: availableParallelism(),
+    cpus: host.config.cpus ?? availableParallelism(),
     bootId: (await readFile("/proc/sys/kernel/random/boot_id", "utf8").catch(() => "")).trim(),
     ...(await storageFacts(host)),
   };

@@ -11,6 +11,7 @@ export function fakeHosts(state: State): HostConfig[] {
       name: `node${number}`,
       address: `192.0.2.${9 + number}`,
       hypervisors: ["fake"],
+      cpus: 64,
       file_storage_paths: kept("/srv/ganeti/file-storage", `node${number}`),
       shared_file_storage_paths: kept("/srv/ganeti/shared-file-storage", "shared"),
     }),

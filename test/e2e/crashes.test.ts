@@ -1,6 +1,6 @@
 /**
  * SIGKILL of the bridge in mid-command: at every event of the machine in a clean deployment. Each has a machine
- * that is held there when the kill comes. For kills between commands, see every-step.test.ts.
+ * that is held there when the kill comes. For kills between commands, see every-step.long.test.ts.
  */
 import { beforeAll, expect, test } from "vitest";
 import { ownSite, Site, until } from "../support/site.ts";

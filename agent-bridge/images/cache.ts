@@ -190,7 +190,7 @@ export class ImageCache {
       if (errorCode(error) !== "ENOSPC") throw error;
       throw new CommandFailure(
         "failed",
-        `The bridge's disk is full, so it cannot cache ${printableUrl(url)}. Free space under its state_dir, or lower netboot.cache_size_gib.`,
+        `The bridge's disk is full, so it cannot cache ${printableUrl(url)}. Free space under its state_dir, or lower ${this.#store.sizeKey}.`,
       );
     } finally {
       download.body.destroy();

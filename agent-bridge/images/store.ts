@@ -37,6 +37,8 @@ export interface Writer {
 const mebibytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MiB`;
 
 export class FileStore {
+  /** The key of the bridge's config that sets its size. */
+  readonly sizeKey: string;
   readonly #directory: string;
   readonly #limit: number;
   readonly #log: Log;
@@ -45,14 +47,20 @@ export class FileStore {
   /** Stored, or reserved by a download. */
   #usedBytes = 0;
 
-  private constructor(directory: string, limit: number, log: Log) {
+  private constructor(directory: string, limit: number, log: Log, sizeKey: string) {
+    this.sizeKey = sizeKey;
     this.#directory = directory;
     this.#limit = limit;
     this.#log = log;
   }
 
-  static async open(directory: string, limitBytes: number, log: Log): Promise<FileStore> {
-    const store = new FileStore(directory, limitBytes, log);
+  static async open(
+    directory: string,
+    limitBytes: number,
+    log: Log,
+    sizeKey = "netboot.cache_size_gib",
+  ): Promise<FileStore> {
+    const store = new FileStore(directory, limitBytes, log, sizeKey);
     await mkdir(directory, { recursive: true, mode: 0o700 });
     const ours = (await readdir(directory)).filter((entry) => /^[\da-f]{32}(\.json(\.new)?)?$/.test(entry));
     for (const name of ours.filter((entry) => !entry.includes("."))) {
@@ -142,7 +150,7 @@ export class FileStore {
     if (excess > 0) {
       throw new CommandFailure(
         "failed",
-        `The bridge's cache of ${mebibytes(this.#limit)} has no room for ${mebibytes(fileBytes)} beside the files in use. Raise netboot.cache_size_gib in its config.`,
+        `The bridge's cache of ${mebibytes(this.#limit)} has no room for ${mebibytes(fileBytes)} beside the files in use. Raise ${this.sizeKey} in its config.`,
       );
     }
     for (const file of evicted) {

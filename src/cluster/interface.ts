@@ -1,2 +1,4 @@
 /** All that the rest of Rackwire may use of the cluster. */
+
+export { watchHosts } from "./hosts/watcher.ts";
 export { wakeJobs } from "./jobs/waking.ts";

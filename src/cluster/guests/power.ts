@@ -1,8 +1,10 @@
 /** Starting, stopping and rebooting. */
 import * as v from "valibot";
+import { together } from "../conventions/record.ts";
 import { emptyDictionary, flag, maybe, namesInstance, shutdownTimeout } from "../conventions/scalars.ts";
 import { activatingDisks, deactivatingDisks } from "../disks/steps.ts";
 import { lineTo, requireReachable } from "../hosts/calling.ts";
+import { forgetRestarts, isWatchers, reprieve } from "../hosts/restarts.ts";
 import { lockInstance } from "../instances/finding.ts";
 import { saveInstance } from "../instances/saving.ts";
 import { ONLINE, requireState } from "../instances/states.ts";
@@ -10,7 +12,7 @@ import type { Instance } from "../instances/store.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
 import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
 import { requireRoom } from "../placement/placing.ts";
-import { startGuest, stopGuest } from "./steps.ts";
+import { restartGuest, startGuest, stopGuest } from "./steps.ts";
 
 /** True if only the record is to change. */
 async function skipsHost(context: PlanContext, instance: Instance, ignoreOffline: boolean): Promise<boolean> {
@@ -43,6 +45,8 @@ export const startInstance = defineOpcode({
   },
   async plan(context, params) {
     const instance = await lockInstance(context, params.instance_name);
+    // Another job may have come between the watcher's look and this one.
+    if (isWatchers(params) && (instance.admin_state !== "up" || instance.target_node)) return {};
     await requireState(context, instance, ONLINE);
     const hvparams = hypervisorOverrides(instance.hypervisor, instance.hvparams, params.hvparams, "instance");
     const beparams = backendOverrides(context.cluster, instance.beparams, params.beparams);
@@ -54,7 +58,10 @@ export const startInstance = defineOpcode({
     if (await skipsHost(context, instance, params.ignore_offline_nodes)) return remembered;
     await requireRoom(context, { ...instance, ...UP, beparams }, { needs: [] });
     const start = startGuest({ ...onPrimary(instance), paused: params.startup_paused, hvparams, beparams });
-    return { ...remembered, steps: [...activatingDisks(instance, { ignoreSecondary: params.force }), start] };
+    return {
+      ...together(remembered, { writes: isWatchers(params) ? [] : [forgetRestarts(instance.uuid)] }),
+      steps: [...activatingDisks(instance, { ignoreSecondary: params.force }), start],
+    };
   },
 });
 
@@ -71,13 +78,20 @@ export const shutDownInstance = defineOpcode({
   },
   async plan(context, params) {
     const instance = await lockInstance(context, params.instance_name);
+    if (isWatchers(params)) {
+      const { state } = await context.ask(instance.primary_node, "guests.look", { uuid: instance.uuid });
+      if (state !== "userdown") return {};
+    }
     if (!params.force) await requireState(context, instance, ONLINE);
     const down = { admin_state: "down", admin_state_source: params.admin_state_source ?? "admin" } as const;
     const isKept = params.no_remember || instance.admin_state === "offline";
     const remembered = saveInstance(instance, { ...(!isKept && down), ...activity(instance, false) }, "stop");
     if (await skipsHost(context, instance, params.ignore_offline_nodes)) return remembered;
     const stop = stopGuest({ ...onPrimary(instance), timeoutSeconds: params.timeout });
-    return { ...remembered, steps: [stop, ...deactivatingDisks(instance)] };
+    return {
+      ...together(remembered, { writes: params.no_remember ? [reprieve(instance.uuid)] : [] }),
+      steps: [stop, ...deactivatingDisks(instance)],
+    };
   },
 });
 
@@ -95,10 +109,11 @@ export const rebootInstance = defineOpcode({
     await requireState(context, instance, ONLINE);
     await requireReachable(context, instance.primary_node);
     await requireRoom(context, { ...instance, ...UP }, { needs: [] });
+    const ending = { ...onPrimary(instance), timeoutSeconds: params.shutdown_timeout };
     return {
       ...saveInstance(instance, { ...UP, ...activity(instance, true) }, "start"),
       steps: [
-        stopGuest({ ...onPrimary(instance), timeoutSeconds: params.shutdown_timeout }),
+        params.reboot_type === "soft" ? restartGuest(ending) : stopGuest(ending),
         ...(params.reboot_type === "full" ? deactivatingDisks(instance) : []),
         ...activatingDisks(instance, { ignoreSecondary: params.ignore_secondaries }),
         startGuest(onPrimary(instance)),

@@ -3,10 +3,14 @@ import { uplink } from "../../bridges/uplink-routes.ts";
 import { readBody } from "../../http/body.ts";
 import { json, type Route } from "../../http/route.ts";
 import { recordReport } from "./joining.ts";
+import { watchHosts } from "./watcher.ts";
 
 export const hostUplinkRoutes: Route[] = [
   uplink("POST", HOST_REPORT_PATH, async (call, bridge) => {
-    const node = await recordReport(call, bridge, await readBody(call.request, hostReport));
-    return json(typeof node === "string" ? { refusal: node } : {});
+    const report = await readBody(call.request, hostReport);
+    const node = await recordReport(call, bridge, report);
+    if (typeof node === "string") return json({ refusal: node });
+    call.defer(watchHosts(call, { node: node.uuid, at: report.at }));
+    return json({});
   }),
 ];

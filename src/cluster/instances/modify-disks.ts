@@ -5,11 +5,12 @@ import type { Disk } from "../disks/disk-schema.ts";
 import { type DiskRequest, planDisks } from "../disks/planning.ts";
 import { recordDisks } from "../disks/recording.ts";
 import { checkDiskNames, diskChanges } from "../disks/request.ts";
-import { type DiskNeed, needsOfDisks } from "../disks/room.ts";
+import { type DiskNeed, diskNeeds, needsOfDisks } from "../disks/room.ts";
 import { creatingDisks, deactivatingDisks, removingDisks } from "../disks/steps.ts";
 import { isHotplugged } from "../guests/hotplug.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
 import type { PlannedStep } from "../jobs/stored-work.ts";
+import { chosenAllocator, placeSecondary } from "../placement/placing.ts";
 import { enabledTemplate, namedNodes } from "./drafting.ts";
 import { applyEdits, type Editor, type Report } from "./edits.ts";
 import type { ModifyParams } from "./modify-params.ts";
@@ -32,12 +33,24 @@ const fileOptions = (params: ModifyParams) => ({
   fileDriver: params.file_driver,
 });
 
+async function mirrorNode(context: PlanContext, instance: Instance, named?: string, given?: string) {
+  const allocator = chosenAllocator(context.cluster, given, named);
+  if (!allocator) return named;
+  const sizes = instance.disks.map(({ size, volume }) => ({
+    size,
+    ...("vg" in volume && { vg: volume.vg }),
+  }));
+  const needs = diskNeeds(context.cluster, "drbd", sizes);
+  return (await placeSecondary(context, instance, { allocator, needs })).uuid;
+}
+
 async function convert(context: PlanContext, instance: Instance, params: ModifyParams): Promise<DiskWork> {
   if (params.disks.length > 0)
     throw wrongInput("Disk template conversion and other disk changes not supported at the same time");
   const template = enabledTemplate(context.cluster, params.disk_template);
   await requireState(context, instance, ["down"], "cannot change disk template");
-  const snode = params.remote_node ?? params.remote_node_uuid;
+  const named = params.remote_node ?? params.remote_node_uuid;
+  const snode = template === "drbd" ? await mirrorNode(context, instance, named, params.iallocator) : named;
   const { secondary } = await namedNodes(
     context,
     { ...instance, disk_template: template },

@@ -2,3 +2,4 @@
 
 export { watchHosts } from "./hosts/watcher.ts";
 export { wakeJobs } from "./jobs/waking.ts";
+export { clusterPlaces } from "./resealing.ts";

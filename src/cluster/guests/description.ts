@@ -3,6 +3,7 @@ import { type Guest, type GuestNic, nic as nicSchema } from "../../bridges/proto
 import { describeDisks } from "../disks/description.ts";
 import type { Instance, Nic } from "../instances/store.ts";
 import type { JobContext } from "../jobs/opcode.ts";
+import { describeSeed } from "../os/seed.ts";
 import { backendParameters, hypervisorParameters, nicParameters } from "../parameters/filled.ts";
 
 export const describeNic = ({ cluster }: JobContext, nic: Nic): GuestNic =>
@@ -20,5 +21,6 @@ export async function describeGuest(context: JobContext, instance: Instance, nod
     hvparams: hypervisorParameters(context.cluster, instance),
     disks: await describeDisks(context, instance, node),
     nics: instance.nics.map((nic) => describeNic(context, nic)),
+    seed: await describeSeed(context, instance),
   };
 }

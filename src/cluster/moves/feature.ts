@@ -1,0 +1,28 @@
+import type { Feature } from "../jobs/feature.ts";
+import { evacuateNode, migrateNode } from "./emptying.ts";
+import { failOverInstance, haltGuest } from "./failover.ts";
+import { switchMachine } from "./fencing.ts";
+import { rehome } from "./homes.ts";
+import { migrateInstance } from "./migration.ts";
+import {
+  abortMigration,
+  failMigration,
+  finishMigration,
+  receiveGuest,
+  sendGuest,
+} from "./migration-steps.ts";
+import { powercycleNode } from "./powercycle.ts";
+
+export const moveFeature: Feature = {
+  opcodes: [migrateInstance, failOverInstance, migrateNode, evacuateNode, powercycleNode],
+  steps: [
+    rehome,
+    receiveGuest,
+    sendGuest,
+    finishMigration,
+    abortMigration,
+    failMigration,
+    haltGuest,
+    switchMachine,
+  ],
+};

@@ -93,6 +93,7 @@ const PARAMETERS = {
   "nodes/:name": () => "node1",
   "groups/:name": () => "default",
   "instances/:name": () => "none",
+  "console/:kind": () => "serial",
   "networks/:name": () => "none",
 };
 

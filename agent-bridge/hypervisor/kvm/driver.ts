@@ -47,7 +47,9 @@ export class KvmDriver implements HypervisorDriver {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     for (const uuid of await readdir(folder)) {
       const qemu = await QemuProcess.adopt(join(folder, uuid), uuid, host.log);
-      if (qemu) driver.#guests.set(uuid, qemu);
+      if (qemu?.record.isReady) driver.#guests.set(uuid, qemu);
+      // It has never run, and the command that was cut short begins anew.
+      else if (qemu) await destroy(host, qemu);
       else await rm(join(folder, uuid), { recursive: true, force: true });
     }
     return driver;

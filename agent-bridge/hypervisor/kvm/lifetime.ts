@@ -27,7 +27,11 @@ export async function spawnGuest(
   host: HostBasics,
   { runtime, seed, isIncoming }: Launch,
 ): Promise<QemuProcess> {
-  const args = commandLine(runtime, parametersOf(runtime.guest), await findResources(host, runtime));
+  const parameters = parametersOf(runtime.guest);
+  const args = commandLine(runtime, parameters, await findResources(host, runtime));
+  if (isIncoming) args.push("-incoming", "defer");
+  // A host may have the device, and yet no working KVM.
+  else if (runtime.accelerator === "kvm" && !parameters.kvm_flag) args.push("-accel", "tcg");
   const directory = join(guestsFolder(host), runtime.guest.uuid);
   await rm(directory, { recursive: true, force: true });
   await mkdir(directory, { recursive: true, mode: 0o700 });
@@ -37,22 +41,19 @@ export async function spawnGuest(
       buildIso("cidata", { "meta-data": "", "user-data": "", ...seed }),
     );
   const record = { runtime, seed, since: Date.now(), isReady: false };
-  return QemuProcess.spawn(
-    directory,
-    record,
-    host.config.qemu,
-    isIncoming ? [...args, "-incoming", "defer"] : args,
-  );
+  return QemuProcess.spawn(directory, record, host.config.qemu, args);
 }
 
-/** Waits for its monitor, plugs in its NICs, and notes what `pc` stands for here. It stays paused. */
+/** Waits for its monitor, plugs in its NICs, and notes the machine that it has become. It stays paused. */
 export async function makeReady(host: HostBasics, qemu: QemuProcess, signal: AbortSignal): Promise<void> {
   const answers = () => qemu.status().then(Boolean, () => qemu.isGone());
   if (!(await qemu.until(answers, START_MS, signal)) || qemu.isGone())
     throw new CommandFailure("failed", `QEMU did not start. ${await qemu.lastWords()}`);
   for (const nic of qemu.runtime.guest.nics) await plugTap(host, nic);
   const type = await qemu.execute("qom-get", { path: "/machine", property: "type" }, v.string());
-  await qemu.save({ runtime: { ...qemu.runtime, machine: type.replace(/-machine$/, "") }, isReady: true });
+  const { enabled } = await qemu.execute("query-kvm", {}, v.object({ enabled: v.boolean() }));
+  const found = { machine: type.replace(/-machine$/, ""), accelerator: enabled ? "kvm" : "tcg" } as const;
+  await qemu.save({ runtime: { ...qemu.runtime, ...found }, isReady: true });
 }
 
 /** Presses the power button, and waits until the guest is off or the time is up. */

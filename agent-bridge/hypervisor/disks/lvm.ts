@@ -5,11 +5,7 @@ import { CommandFailure } from "../../handler.ts";
 import type { HostBasics } from "../host.ts";
 import { runTool } from "./tool.ts";
 
-/** Guests' disks may hold volume groups of their own, which are none of the host's business. */
-const SKIP_MIRRORS = 'devices { filter = ["r|^/dev/drbd|"] }';
-
-const lvm = (command: string, ...args: (string | number)[]) =>
-  runTool("lvm", command, "--config", SKIP_MIRRORS, ...args);
+const lvm = (...args: string[]) => runTool("lvm", ...args);
 
 function allowed({ config }: HostBasics, vg: string): string {
   if (config.volume_groups.includes(vg)) return vg;

@@ -27,7 +27,7 @@ export interface Disk {
   mode: "rw" | "ro";
   spindles: number | null;
   volume: DiskVolume;
-  /** What a running job is making to replace `volume`. Its port and minors are held already. */
+  /** While a job replaces the volume, the one that is not in `volume`. Its port and minors are held too. */
   next?: DiskVolume;
 }
 

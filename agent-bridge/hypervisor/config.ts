@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { HYPERVISORS, hostName } from "../../src/bridges/protocol/guests.ts";
 import { diskConfig } from "./disks/config.ts";
 import { kvmConfig } from "./kvm/config.ts";
+import { osConfig } from "./os/config.ts";
 
 const address = v.pipe(v.string(), v.ip("must be an IP address of this host"));
 const mebibytes = v.pipe(v.number(), v.safeInteger("must be a whole number of MiB"), v.minValue(0));
@@ -26,6 +27,7 @@ export const hostConfig = v.strictObject({
   reserved_memory_mb: v.optional(mebibytes, 1024),
   ...diskConfig,
   ...kvmConfig,
+  ...osConfig,
 });
 
 export type HostConfig = v.InferOutput<typeof hostConfig>;

@@ -9,7 +9,9 @@ import { diskHandlers } from "./disks/handlers.ts";
 import { guestHandlers, openDrivers } from "./guests/handlers.ts";
 import type { Host, HostBasics, HostOf } from "./host.ts";
 import { nameHandlers } from "./names.ts";
+import { osHandlers } from "./os/handlers.ts";
 import { HostReporter } from "./reporting.ts";
+import { startTransfers } from "./transfer/handlers.ts";
 
 async function openHost(basics: HostBasics): Promise<Host> {
   await mkdir(basics.directory, { recursive: true, mode: 0o700 });
@@ -59,10 +61,13 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
       `This bridge is no longer ${name}. Check name in its [hypervisor] table.`,
     );
   };
+  const transfers = startTransfers(hostOf);
   const handlers: Handlers<HostCommandName> = {
     ...diskHandlers(hostOf, (host) => reporters[hosts.indexOf(host)]?.refresh()),
     ...guestHandlers(hostOf),
     ...nameHandlers(hostOf),
+    ...osHandlers(hostOf),
+    ...transfers.handlers,
   };
   return {
     handlers,
@@ -76,6 +81,7 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
       }
     },
     async stop() {
+      await transfers.stop();
       await Promise.all(reporters.map((reporter) => reporter.stop()));
       await Promise.all(
         hosts.flatMap(({ drivers }) => [...drivers.values()].map((driver) => driver.close())),

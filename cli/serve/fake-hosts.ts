@@ -14,6 +14,9 @@ export function fakeHosts(state: State): HostConfig[] {
       cpus: 64,
       file_storage_paths: kept("/srv/ganeti/file-storage", `node${number}`),
       shared_file_storage_paths: kept("/srv/ganeti/shared-file-storage", "shared"),
+      os_search_path: [],
+      built_in_oses: ["noop"],
+      export_dir: resolve(state.path("disks"), "exports", `node${number}`),
     }),
   );
 }

@@ -9,12 +9,21 @@ import { diskRoutes } from "./disks/routes.ts";
 import { guestRoutes } from "./guests/routes.ts";
 import { instanceRoutes } from "./instances/routes.ts";
 import { jobRoutes } from "./jobs/routes.ts";
+import { osRoutes } from "./os/routes.ts";
 import { taggingRoutes } from "./tags/routes.ts";
 import { identify } from "./users/identifying.ts";
 
 export const clusterApi: Api = {
   roots: ["/2", "/version"],
-  routes: [...configRoutes, ...diskRoutes, ...guestRoutes, ...instanceRoutes, ...jobRoutes, ...taggingRoutes],
+  routes: [
+    ...configRoutes,
+    ...diskRoutes,
+    ...guestRoutes,
+    ...instanceRoutes,
+    ...jobRoutes,
+    ...osRoutes,
+    ...taggingRoutes,
+  ],
   rules: defineRules([
     { rule: "rapi:list or (role:reader and system_scope:all)", names: ["cluster:list"] },
     { rule: "rapi:read or rapi:write or (role:reader and system_scope:all)", names: ["cluster:read"] },

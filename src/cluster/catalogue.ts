@@ -6,9 +6,17 @@ import { diskFeature } from "./disks/feature.ts";
 import { guestFeature } from "./guests/feature.ts";
 import { instanceFeature } from "./instances/feature.ts";
 import type { Feature } from "./jobs/feature.ts";
+import { osFeature } from "./os/feature.ts";
 import { tagFeature } from "./tags/opcodes.ts";
 
-const features: Feature[] = [configFeature, diskFeature, guestFeature, instanceFeature, tagFeature];
+const features: Feature[] = [
+  configFeature,
+  diskFeature,
+  guestFeature,
+  instanceFeature,
+  osFeature,
+  tagFeature,
+];
 
 const opcodes = new Map(
   features.flatMap((each) => each.opcodes).map((opcode) => [String(opcode.id), opcode]),

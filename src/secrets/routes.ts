@@ -1,9 +1,12 @@
 /** Key rotation: what each key still seals, and moving all of that to the first key. */
-import { sealedPlaces } from "../baremetal/interface.ts";
+import { sealedPlaces as machinePlaces } from "../baremetal/interface.ts";
+import { clusterPlaces } from "../cluster/interface.ts";
 import { type Call, json, type Route } from "../http/route.ts";
 import { keyIds } from "./sealing.ts";
 
 const PATH = "/rackwire/v1/keys";
+
+export const sealedPlaces = [...machinePlaces, ...clusterPlaces];
 
 async function status(call: Call) {
   const ids = await keyIds(call.env);

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { DISK_TEMPLATES, diskCommands, pool } from "./disks.ts";
 import { count, guestCommands, HYPERVISORS, hostName, sighting } from "./guests.ts";
 import { nameCommands } from "./names.ts";
+import { osCommands, osDefinition } from "./os.ts";
 
 export const HYPERVISOR_FEATURE = "hypervisor";
 
@@ -10,7 +11,7 @@ export const HYPERVISOR_FEATURE = "hypervisor";
 export const HOST_REPORT_PATH = "/rackwire/v1/uplink/hosts";
 
 /** Each names its `host`, since one bridge can stand for several. */
-export const hostCommands = { ...guestCommands, ...diskCommands, ...nameCommands } as const;
+export const hostCommands = { ...guestCommands, ...diskCommands, ...nameCommands, ...osCommands } as const;
 
 export const hostFacts = v.object({
   hypervisors: v.array(v.picklist(HYPERVISORS)),
@@ -23,6 +24,7 @@ export const hostFacts = v.object({
   /** New at each boot of the host. */
   bootId: v.optional(v.string()),
   pools: v.array(pool),
+  oses: v.optional(v.array(osDefinition)),
 });
 
 const address = v.pipe(v.string(), v.ip());

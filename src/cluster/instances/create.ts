@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { withExportDefaults } from "../backups/importing.ts";
 import { alreadyExists, wrongInput, wrongState } from "../conventions/errors.ts";
 import { together } from "../conventions/record.ts";
 import { planDisks } from "../disks/planning.ts";
@@ -79,7 +80,8 @@ export const createInstance = defineOpcode({
   id: "OP_INSTANCE_CREATE",
   about: "instance_name",
   params: createParams,
-  async plan(context, params) {
+  async plan(context, given) {
+    const params = await withExportDefaults(context, given);
     const drafted = draftInstance(context, params);
     const { name, address: ownAddress } = await checkName(context, drafted.name, params);
     const draft = { ...drafted, name };

@@ -6,7 +6,7 @@ import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
 import { defineStep } from "../jobs/step.ts";
 import { nicEditor } from "../nics/editing.ts";
 import { followNics, plugNics } from "../nics/ports.ts";
-import { publicOsParameters } from "../os/installing.ts";
+import { withOsChanges } from "../os/installing.ts";
 import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
 import { requireRoom } from "../placement/placing.ts";
 import { groupOf, namedNodes, requirePolicy } from "./drafting.ts";
@@ -66,12 +66,10 @@ async function withSettings(
   const { offline } = params;
   if (offline !== undefined) await requireState(context, instance, NOT_RUNNING, "can't change to offline");
   return {
-    ...instance,
+    ...(await withOsChanges(context, instance, params)),
     primary_node: await newPrimary(context, instance, params),
     hvparams: hypervisorOverrides(instance.hypervisor, instance.hvparams, params.hvparams, "instance"),
     beparams: backendOverrides(context.cluster, instance.beparams, params.beparams),
-    os: params.os_name ?? instance.os,
-    osparams: { ...instance.osparams, ...publicOsParameters(params.osparams) },
     ...(offline !== undefined && { admin_state: offline ? "offline" : "down" }),
   };
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { withExportDefaults } from "../backups/importing.ts";
 import { OpError, wrongInput } from "../conventions/errors.ts";
 import { flag, maybe, nonEmpty } from "../conventions/scalars.ts";
 import { planDisks } from "../disks/planning.ts";
@@ -22,13 +23,14 @@ const isShortage = (error: unknown) =>
 async function allocate(context: PlanContext, requests: CreateParams[], iallocator: string | undefined) {
   const pending: Instance[] = [];
   const placed: CreateParams[] = [];
-  for (const request of requests) {
+  for (const given of requests) {
+    const request = await withExportDefaults(context, given);
     const draft = draftInstance(context, request);
     try {
       const placement = await chooseNodes(context, draft, { ...request, iallocator }, pending);
       const instance = placedOn(draft, placement);
       pending.push({ ...instance, disks: await planDisks(context, instance, request.disks, {}) });
-      placed.push({ ...request, pnode: placement.primary.name, snode: placement.secondary?.name });
+      placed.push({ ...given, pnode: placement.primary.name, snode: placement.secondary?.name });
     } catch (error) {
       if (!isShortage(error)) throw error;
     }

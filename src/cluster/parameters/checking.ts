@@ -16,7 +16,7 @@ import { overridden, typesOf } from "./typing.ts";
 const BACKEND_TYPES = typesOf(BACKEND_DEFAULTS, { minmem: "size", maxmem: "size" });
 const NIC_TYPES = typesOf(NIC_DEFAULTS);
 const NIC_MODES = ["bridged", "routed", "openvswitch"];
-const CLUSTER_WIDE = ["migration_bandwidth", "migration_mode", "migration_port"];
+export const CLUSTER_WIDE = ["migration_bandwidth", "migration_mode", "migration_port"];
 
 export const configurationError = (message: string) => new OpError("ConfigurationError", message);
 

@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getTableConfig } from "drizzle-orm/sqlite-core";
 import { describe, expect, it } from "vitest";
-import { sealedPlaces } from "../../../src/baremetal/resealing.ts";
 import { UplinkPath } from "../../../src/bridges/protocol/uplink.ts";
 import * as schema from "../../../src/schema.ts";
+import { sealedPlaces } from "../../../src/secrets/routes.ts";
 import { ADMIN, SYSTEM, signIn } from "../../support/identity.ts";
 import { useRackwire } from "../../support/rackwire.ts";
 import { until, useSite } from "../../support/site.ts";
@@ -27,7 +27,7 @@ it("knows every column that is named for secrets", () => {
     .map(getTableConfig)
     .flatMap((table) => table.columns.map((column) => `${table.name}.${column.name}`));
   expect(sealedPlaces.map((place) => place.name)).toEqual(
-    expect.arrayContaining(columns.filter((name) => name.endsWith("secrets"))),
+    expect.arrayContaining(columns.filter((name) => /(secrets|sealed)$/.test(name))),
   );
 });
 

@@ -8,6 +8,7 @@ import type { HostConfig } from "./config.ts";
 import { diskHandlers } from "./disks/handlers.ts";
 import { guestHandlers, openDrivers } from "./guests/handlers.ts";
 import type { Host, HostBasics, HostOf } from "./host.ts";
+import { migrationHandlers } from "./migration/handlers.ts";
 import { nameHandlers } from "./names.ts";
 import { osHandlers } from "./os/handlers.ts";
 import { HostReporter } from "./reporting.ts";
@@ -65,6 +66,7 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
   const handlers: Handlers<HostCommandName> = {
     ...diskHandlers(hostOf, (host) => reporters[hosts.indexOf(host)]?.refresh()),
     ...guestHandlers(hostOf),
+    ...migrationHandlers(hostOf),
     ...nameHandlers(hostOf),
     ...osHandlers(hostOf),
     ...transfers.handlers,

@@ -9,6 +9,7 @@ import { diskRoutes } from "./disks/routes.ts";
 import { guestRoutes } from "./guests/routes.ts";
 import { instanceRoutes } from "./instances/routes.ts";
 import { jobRoutes } from "./jobs/routes.ts";
+import { moveRoutes } from "./moves/routes.ts";
 import { osRoutes } from "./os/routes.ts";
 import { taggingRoutes } from "./tags/routes.ts";
 import { identify } from "./users/identifying.ts";
@@ -21,6 +22,7 @@ export const clusterApi: Api = {
     ...guestRoutes,
     ...instanceRoutes,
     ...jobRoutes,
+    ...moveRoutes,
     ...osRoutes,
     ...taggingRoutes,
   ],

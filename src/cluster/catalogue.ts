@@ -6,6 +6,7 @@ import { diskFeature } from "./disks/feature.ts";
 import { guestFeature } from "./guests/feature.ts";
 import { instanceFeature } from "./instances/feature.ts";
 import type { Feature } from "./jobs/feature.ts";
+import { moveFeature } from "./moves/feature.ts";
 import { osFeature } from "./os/feature.ts";
 import { tagFeature } from "./tags/opcodes.ts";
 
@@ -14,6 +15,7 @@ const features: Feature[] = [
   diskFeature,
   guestFeature,
   instanceFeature,
+  moveFeature,
   osFeature,
   tagFeature,
 ];

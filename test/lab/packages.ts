@@ -16,6 +16,7 @@ const DEPLOY = {
 /** Each brings a service of its own name, which the lab does not use. */
 const OVN_SERVICES = ["openvswitch-switch", "ovn-central", "ovn-host"];
 const OVN = [...OVN_SERVICES, "busybox-static", "ethtool", "iproute2"];
+const GUESTS = [...RAMDISK, "qemu-system-x86", "qemu-utils"];
 const SERVICE_POLICY = "/usr/sbin/policy-rc.d";
 
 /** A part is a folder of tests. `qemu` lists what only its `*.qemu.test.ts` files need. */
@@ -23,11 +24,13 @@ export const PARTS = {
   console: { quick: ["ipmitool", "openipmi"], qemu: [] },
   bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
+  guests: { quick: ["iproute2", "qemu-system-x86", "qemu-utils"], qemu: [...GUESTS, ...OVN, "e2fsprogs"] },
   lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "curl", "e2fsprogs", "openssh-client"] },
   ovn: { quick: OVN, qemu: [] },
   ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },
   "provider-network": { quick: OVN, qemu: [...DEPLOY.quick, ...DEPLOY.qemu] },
   ramdisk: { quick: RAMDISK, qemu: [] },
+  storage: { quick: [], qemu: [...GUESTS, "iproute2"] },
 };
 
 export function prepareHost(packages: string[]): void {

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { DISK_TEMPLATES, diskCommands, pool } from "./disks.ts";
 import { count, guestCommands, HYPERVISORS, hostName, sighting } from "./guests.ts";
+import { migrationCommands } from "./migration.ts";
 import { nameCommands } from "./names.ts";
 import { osCommands, osDefinition } from "./os.ts";
 
@@ -11,7 +12,13 @@ export const HYPERVISOR_FEATURE = "hypervisor";
 export const HOST_REPORT_PATH = "/rackwire/v1/uplink/hosts";
 
 /** Each names its `host`, since one bridge can stand for several. */
-export const hostCommands = { ...guestCommands, ...diskCommands, ...nameCommands, ...osCommands } as const;
+export const hostCommands = {
+  ...guestCommands,
+  ...diskCommands,
+  ...migrationCommands,
+  ...nameCommands,
+  ...osCommands,
+} as const;
 
 export const hostFacts = v.object({
   hypervisors: v.array(v.picklist(HYPERVISORS)),

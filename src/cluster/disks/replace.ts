@@ -61,10 +61,7 @@ export const replaceDisks = defineOpcode({
     early_release: flag(false),
     ignore_ipolicy: flag(false),
     mode: v.picklist(["replace_on_primary", "replace_on_secondary", "replace_new_secondary", "replace_auto"]),
-    disks: v.pipe(
-      maybe(v.array(diskIndex)),
-      v.transform((indexes) => indexes ?? []),
-    ),
+    disks: v.nullish(v.array(diskIndex), []),
     remote_node: maybe(nonEmpty),
     remote_node_uuid: maybe(nonEmpty),
     iallocator: maybe(nonEmpty),

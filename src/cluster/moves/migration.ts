@@ -103,7 +103,7 @@ async function planMigration(
     steps: [
       ...sharingDisks(instance),
       receiveGuest({ ...onTarget, runtime, route, runs }),
-      sendGuest({ ...onSource, route, tuning, memory: runtime.memory, forward: settling }),
+      sendGuest({ ...onSource, route, tuning, memory: runtime.guest.memory, forward: settling }),
       finishMigration({ ...onTarget, runs, home: { ...home, target_node: source }, back }),
       ...settling,
     ],

@@ -47,7 +47,10 @@ export class JobServer extends Server {
       const job = request.headers?.Prefer ? { status: "success" } : await this.#outcome(answer.body);
       answer = { ...answer, status: job.status === "success" ? 200 : JOB_FAILED, body: job };
     }
-    appendFileSync(this.#transcript, `${JSON.stringify([given, answer.status, answer.body, [...answer.headers]])}\n`);
+    appendFileSync(
+      this.#transcript,
+      `${JSON.stringify([given, answer.status, answer.body, [...answer.headers]])}\n`,
+    );
     const body = JSON.parse(JSON.stringify(answer.body).replaceAll(this.#storage, "<storage>"));
     return { ...answer, body: canonical(request, body) };
   }

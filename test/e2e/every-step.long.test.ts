@@ -271,6 +271,15 @@ test("a failure of every step of the clean-up too still ends the work", options,
   );
 });
 
+test("a step whose outcome is too large to record fails, and is not tried for ever", options, async () => {
+  const { line, key } = steps[0];
+  expect(await ordeal.run(line, { swell: key })).toMatchObject({
+    ...AT_REST,
+    provision_state: expect.toBeOneOf(line.failsTo),
+    last_error: expect.stringContaining("could not be recorded"),
+  });
+});
+
 test("an abort at any step that waits ends the work", options, async () => {
   // A timed wait cannot be caught.
   const waiting = steps.filter(

@@ -1,7 +1,9 @@
 /** The real Worker, with every step wrapped so that it obeys the orders in its node's `extra.ordeal`. */
+
 import { catalogue } from "../../src/baremetal/provision/steps/catalogue.ts";
-import { NotYet, neverEnds } from "../../src/baremetal/provision/steps/step.ts";
+import { neverEnds } from "../../src/baremetal/provision/steps/step.ts";
 import { invalid } from "../../src/errors.ts";
+import { NotYet } from "../../src/work/driver.ts";
 
 export * from "../../src/worker.ts";
 export { default } from "../../src/worker.ts";
@@ -28,6 +30,7 @@ async function obey(orders, step, run, { uuid, work }) {
   const result = isPause ? undefined : await run();
   say(isPause ? "pause" : "step");
   if (orders.fail === key) throw invalid("The step was made to fail.");
+  if (orders.swell === key) return { apply: (draft) => draft.setInternalInfo({ swell: "x".repeat(3e6) }) };
   if (isPause) throw new NotYet();
   if (orders.stop?.includes(key) && work.enteredAt >= startedAt && !work.abortAfterStep) {
     say("stopped");

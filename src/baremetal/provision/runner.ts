@@ -1,10 +1,12 @@
 /** One turn of a node's work: run the current step without the lock, then take the lock to record how it ended. */
+
 import { bridgeClock } from "../../bridges/presence.ts";
 import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
 import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
 import { type Context, logFault } from "../../context.ts";
 import { ApiError, invalid } from "../../errors.ts";
 import type { Turn } from "../../work/driver.ts";
+import { NotYet } from "../../work/driver.ts";
 import { commandId, currentStep } from "../../work/plan.ts";
 import { bridgeOf } from "../conductors/placement.ts";
 import { takeOver } from "../conductors/takeover.ts";
@@ -13,7 +15,7 @@ import { changeNode, type NodeHost } from "../nodes/draft.ts";
 import { readWorld, type World } from "../nodes/world.ts";
 import { stepFailed, stepSucceeded } from "./progress.ts";
 import { stepFor } from "./steps/catalogue.ts";
-import { NotYet, type StepContext, type StepResult } from "./steps/step.ts";
+import type { StepContext, StepResult } from "./steps/step.ts";
 import type { NodeStep, NodeWork } from "./stored-work.ts";
 
 /** A slower command reports its end. Keeping this short lets an abort take effect soon. */

@@ -2,8 +2,9 @@ import type { Staged, StorageController } from "../../bridges/protocol/commands.
 import { invalid } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
 import type { JsonObject } from "../../json.ts";
+import { NotYet } from "../../work/driver.ts";
 import { bmcStep, slowBmcStep } from "../management/bmc-step.ts";
-import { instant, NotYet, type StepContext, type StepResult, type StepsOf } from "../provision/steps/step.ts";
+import { instant, type StepContext, type StepResult, type StepsOf } from "../provision/steps/step.ts";
 import type { NodeStep } from "../provision/stored-work.ts";
 import { raidConfig } from "./config-schema.ts";
 import { GIB, layOut, type Volume } from "./layout.ts";

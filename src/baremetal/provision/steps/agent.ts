@@ -1,5 +1,6 @@
 /** Steps that the ramdisk agent carries out, or that wait for it. */
 
+import { NotYet } from "../../../work/driver.ts";
 import { bootOf } from "../../boot/implementations.ts";
 import { diskImageOf } from "../../boot/systems.ts";
 import { hasReport } from "../../inspection/blobs.ts";
@@ -11,7 +12,7 @@ import { openChosen } from "../given-arguments.ts";
 import { powerCycle, purposeOf } from "../sequences.ts";
 import { planWithAgent } from "../step-plan.ts";
 import { execute, onAgent, withAgent } from "./in-band.ts";
-import { BRIEF_STEP_SECONDS, instant, NotYet, namedStepSeconds, type Steps } from "./step.ts";
+import { BRIEF_STEP_SECONDS, instant, namedStepSeconds, type Steps } from "./step.ts";
 
 const NO_HEARTBEAT =
   "The agent looked its node up, but sent no heartbeat that could be accepted. Check that it has automatic TLS on, " +

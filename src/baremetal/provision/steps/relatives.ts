@@ -1,10 +1,12 @@
 /** Steps that another node carries out: the parent or a child. It wakes this one when it has. */
+
 import { ApiError, invalid } from "../../../errors.ts";
+import { NotYet } from "../../../work/driver.ts";
 import { commandId } from "../../../work/plan.ts";
 import { askNode } from "../../nodes/object.ts";
 import type { Task } from "../errands.ts";
 import { openChosen } from "../given-arguments.ts";
-import { BRIEF_STEP_SECONDS, NotYet, namedStepSeconds, type StepContext, type Steps } from "./step.ts";
+import { BRIEF_STEP_SECONDS, namedStepSeconds, type StepContext, type Steps } from "./step.ts";
 
 const timeoutAdvice = "Check the states and the history of the node's parent and children.";
 

@@ -1,13 +1,12 @@
 /** What a step is. Any step may run again after a crash, so it sends at most one command, whose id stays the same. */
+
 import type { CommandArgs, CommandName, CommandResult } from "../../../bridges/protocol/commands.ts";
 import type { Context } from "../../../context.ts";
 import type { Settings } from "../../../settings/definition.ts";
+import { NotYet } from "../../../work/driver.ts";
 import type { Draft } from "../../nodes/draft.ts";
 import type { World } from "../../nodes/world.ts";
 import type { NodeStep, NodeWork, StepKind } from "../stored-work.ts";
-
-/** Thrown by a step that cannot finish yet. It runs again when something wakes the node. */
-export class NotYet extends Error {}
 
 export interface StepContext extends World, Context {
   /** Throws `NotYet` while the command runs or the bridge is away, and an `ApiError` if it fails. */

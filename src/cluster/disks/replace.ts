@@ -1,12 +1,12 @@
 /** Gives one side of a mirror new volumes, on the same node or on another, while the guest runs. */
 import * as v from "valibot";
-import { notSupported, refused, wrongInput, wrongState } from "../conventions/errors.ts";
+import { refused, wrongInput, wrongState } from "../conventions/errors.ts";
 import { flag, maybe, namesInstance, nonEmpty } from "../conventions/scalars.ts";
 import { lineTo, requireReachable } from "../hosts/calling.ts";
 import { lockInstance } from "../instances/finding.ts";
 import { defineOpcode, type Plan, type PlanContext } from "../jobs/opcode.ts";
 import type { Node } from "../nodes/store.ts";
-import { chosenAllocator, requireRoom } from "../placement/placing.ts";
+import { chosenAllocator, placeSecondary, requireRoom } from "../placement/placing.ts";
 import { areMirrored } from "./disk-schema.ts";
 import { faultyIndexes, lookAtDisks } from "./health.ts";
 import { enforcePolicy, receivingNode, requireNotAway, violationsOn } from "./nodes.ts";
@@ -95,8 +95,11 @@ export const replaceDisks = defineOpcode({
 
     if (moves) {
       await requireNotAway(context, secondary_node);
-      if (allocator) throw notSupported("choosing a secondary with an allocator");
-      const node = await receivingNode(context, String(remote));
+      const node = allocator
+        ? await placeSecondary(context, instance, { allocator })
+        : await receivingNode(context, String(remote));
+      if (allocator)
+        context.log(` - INFO: Selected new secondary for instance '${instance.name}': ${node.name}`);
       await checkNewSecondary(context, instance, node, ignorePolicy);
       await announce(context, instance, all);
       return movingSecondary(context, instance, node.uuid, earlyRelease);

@@ -21,7 +21,8 @@ beforeAll(async () => {
     tokens[host.name] = (await rackwire.ok("POST", "/rackwire/v1/bridges", { name: host.name })).token;
   }
   await Promise.all(lab.hosts.map((host) => host.boot(tokens[host.name])));
-  await until("the hosts have joined", async () => (await get("/2/nodes")).length === 3, 10 * MINUTE_MS);
+  for (const name of Object.keys(hosts))
+    await until(`${name} has joined`, () => get(`/2/nodes/${name}/role`), 10 * MINUTE_MS);
 }, 45 * MINUTE_MS);
 
 afterAll(() => lab?.remove());

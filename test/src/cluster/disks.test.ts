@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { clusterOf, creation } from "../support/cluster.ts";
-import { useRackwire } from "../support/rackwire.ts";
+import { clusterOf, creation } from "../../support/cluster.ts";
+import { useRackwire } from "../../support/rackwire.ts";
 
 const MIB = 2 ** 20;
 const rackwire = useRackwire();

@@ -6,11 +6,15 @@ import { defineRules } from "../policy/access.ts";
 import { configRoutes } from "./config/routes.ts";
 import { errorBody, noSuchResource } from "./conventions/error-body.ts";
 import { diskRoutes } from "./disks/routes.ts";
+import { groupRoutes } from "./groups/routes.ts";
 import { guestRoutes } from "./guests/routes.ts";
 import { instanceRoutes } from "./instances/routes.ts";
 import { jobRoutes } from "./jobs/routes.ts";
 import { moveRoutes } from "./moves/routes.ts";
+import { networkRoutes } from "./networks/routes.ts";
+import { nodeRoutes } from "./nodes/routes.ts";
 import { osRoutes } from "./os/routes.ts";
+import { queryRoutes } from "./query/routes.ts";
 import { taggingRoutes } from "./tags/routes.ts";
 import { identify } from "./users/identifying.ts";
 
@@ -19,11 +23,15 @@ export const clusterApi: Api = {
   routes: [
     ...configRoutes,
     ...diskRoutes,
+    ...groupRoutes,
     ...guestRoutes,
     ...instanceRoutes,
     ...jobRoutes,
     ...moveRoutes,
+    ...networkRoutes,
+    ...nodeRoutes,
     ...osRoutes,
+    ...queryRoutes,
     ...taggingRoutes,
   ],
   rules: defineRules([

@@ -3,20 +3,28 @@
 import { configFeature } from "./config/feature.ts";
 import { execFailed } from "./conventions/errors.ts";
 import { diskFeature } from "./disks/feature.ts";
+import { groupFeature } from "./groups/feature.ts";
 import { guestFeature } from "./guests/feature.ts";
 import { instanceFeature } from "./instances/feature.ts";
 import type { Feature } from "./jobs/feature.ts";
 import { moveFeature } from "./moves/feature.ts";
+import { networkFeature } from "./networks/feature.ts";
+import { nodeFeature } from "./nodes/feature.ts";
 import { osFeature } from "./os/feature.ts";
+import { queryFeature } from "./query/instance-info.ts";
 import { tagFeature } from "./tags/opcodes.ts";
 
 const features: Feature[] = [
   configFeature,
   diskFeature,
+  groupFeature,
   guestFeature,
   instanceFeature,
   moveFeature,
+  networkFeature,
+  nodeFeature,
   osFeature,
+  queryFeature,
   tagFeature,
 ];
 

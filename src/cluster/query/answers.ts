@@ -1,0 +1,84 @@
+/** Runs queries, and writes their answers a few rows at a time, so that a large one is never whole in memory. */
+import type { Context } from "../../context.ts";
+import { Absence, type Field, field, type Source, UNKNOWN } from "./field.ts";
+import { compileFilter, requestedKeys } from "./filter.ts";
+import { inNaturalOrder } from "./order.ts";
+
+const CHUNK_LENGTH = 256 * 1024;
+const NORMAL = 0;
+
+const known = <Item>({ fields }: Source<Item>, name: string) =>
+  Object.hasOwn(fields, name) ? fields[name] : undefined;
+
+const fieldOf = <Item>(source: Source<Item>, name: string): Field<Item> =>
+  known(source, name) ?? field(name, "unknown", `Unknown field '${name}'`, () => UNKNOWN);
+
+/** Without names, all of them. */
+export function definitions<Item>(source: Source<Item>, names?: string[]) {
+  return (names ?? inNaturalOrder(Object.keys(source.fields), String)).map((name) => {
+    const { title, kind, doc } = fieldOf(source, name);
+    return { name, title, kind, doc };
+  });
+}
+
+/** The item as lists show it: what is absent is null. */
+export const shown = <Item>(source: Source<Item>, names: string[], item: Item) =>
+  Object.fromEntries(
+    names.map((name) => {
+      const value = fieldOf(source, name).get(item);
+      return [name, value instanceof Absence ? null : value];
+    }),
+  );
+
+function* chunks<Item>(items: Item[], show: (item: Item) => unknown, before: string, after: string) {
+  const encoder = new TextEncoder();
+  let text = `${before}[`;
+  for (const [index, item] of items.entries()) {
+    text += (index === 0 ? "" : ",") + JSON.stringify(show(item));
+    if (text.length < CHUNK_LENGTH) continue;
+    yield encoder.encode(text);
+    text = "";
+  }
+  yield encoder.encode(`${text}]${after}`);
+}
+
+export function listResponse<Item>(items: Item[], show: (item: Item) => unknown, before = "", after = "") {
+  const parts = chunks(items, show, before, after);
+  const [first, second] = [parts.next().value, parts.next().value];
+  const headers = { "Content-Type": "application/json" };
+  if (!second) return new Response(first ?? null, { headers });
+  const stream = new ReadableStream({
+    start(controller) {
+      for (const part of [first, second]) controller.enqueue(part);
+    },
+    pull(controller) {
+      const { done, value } = parts.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  return new Response(stream, { headers });
+}
+
+/** The answer of `/2/query`. */
+export async function runQuery<Item>(
+  context: Context,
+  source: Source<Item>,
+  names: string[],
+  filter: unknown,
+) {
+  const used = new Set(names);
+  const passes = compileFilter(filter, (name) => {
+    used.add(name);
+    return known(source, name);
+  });
+  const items = await source.read(context, { fields: [...used], keys: requestedKeys(filter, source.key) });
+  const columns = names.map((name) => fieldOf(source, name));
+  const row = (item: Item) =>
+    columns.map((column) => {
+      const value = column.get(item);
+      return value instanceof Absence ? [value.status, null] : [NORMAL, value];
+    });
+  const head = `{"fields":${JSON.stringify(definitions(source, names))},"data":`;
+  return listResponse(items.filter(passes), row, head, "}");
+}

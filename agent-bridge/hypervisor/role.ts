@@ -7,6 +7,7 @@ import type { Uplink } from "../uplink.ts";
 import type { HostConfig } from "./config.ts";
 import { diskHandlers } from "./disks/handlers.ts";
 import { guestHandlers, openDrivers } from "./guests/handlers.ts";
+import { warnOfHooks } from "./hooks.ts";
 import type { Host, HostBasics, HostOf } from "./host.ts";
 import { migrationHandlers } from "./migration/handlers.ts";
 import { nameHandlers } from "./names.ts";
@@ -53,6 +54,7 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
       openHost({ config, directory: join(stateDirectory, "hosts", config.name), allow, log }),
     ),
   );
+  await warnOfHooks(log);
   const reporters = hosts.map((host) => new HostReporter(host, uplink));
   const hostOf: HostOf = (name) => {
     const host = hosts.find(({ config }) => config.name === name);

@@ -13,6 +13,8 @@ export type Presence = Omit<Sighting, "at">;
 /** Guests outlive the bridge, so a driver finds them anew. Every method is safe to repeat. */
 export interface HypervisorDriver {
   list(): Promise<Presence[]>;
+  /** Refuses a guest that could not start here, whatever its disks. */
+  check?(guest: Guest): Promise<void>;
   start(guest: Guest, paused: boolean, signal: AbortSignal): Promise<void>;
   /** Resolves once the guest is gone. */
   stop(uuid: string, timeoutSeconds: number, signal: AbortSignal): Promise<void>;

@@ -50,6 +50,10 @@ export function guestHandlers(hostOf: HostOf): Handlers<keyof typeof guestComman
       onGuest(host, uuid, (driver) => driver.unplug?.(uuid, device, signal)),
     "guests.balloon": ({ host, uuid, memory }, { signal }) =>
       onGuest(host, uuid, (driver) => driver.balloon(uuid, memory, signal)),
+    async "guests.check"({ host, guest }) {
+      await driverOf(hostOf(host), guest.hypervisor).check?.(guest);
+      return {};
+    },
     "guests.look": ({ host, uuid }) => hostOf(host).look(uuid),
     "guests.runtime": async ({ host, uuid }) => ({
       runtime: driverRunning(hostOf(host), uuid)?.runtime(uuid) ?? null,

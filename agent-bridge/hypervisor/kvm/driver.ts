@@ -18,7 +18,8 @@ import { plug, unplug } from "./hotplug.ts";
 import { destroy, guestsFolder, type Launch, makeReady, powerDown, spawnGuest } from "./lifetime.ts";
 import { presenceOf } from "./presence.ts";
 import { FILES, QemuProcess } from "./process.ts";
-import { newRuntime } from "./resources.ts";
+import { findResources, newRuntime } from "./resources.ts";
+import { requireLink } from "./taps.ts";
 
 const NEVER = new AbortController().signal;
 const refused = (message: string) => new CommandFailure("refused", message);
@@ -66,6 +67,11 @@ export class KvmDriver implements HypervisorDriver {
     const present = await Promise.all([...this.#guests.values()].map(presenceOf));
     for (const uuid of this.#guests.keys()) if (!this.find(uuid)) void this.#bury(uuid);
     return present.filter(({ uuid }) => this.find(uuid));
+  }
+
+  async check(guest: Guest): Promise<void> {
+    await findResources(this.#host, await newRuntime({ ...guest, disks: [] }));
+    for (const nic of guest.nics) await requireLink(this.#host, nic);
   }
 
   start(guest: Guest, paused: boolean, signal: AbortSignal): Promise<void> {

@@ -37,6 +37,12 @@ export function checkNic({ config }: HostBasics, nic: GuestNic): void {
   vlansOf(nic);
 }
 
+/** A routing table is there as soon as it is named. */
+export async function requireLink({ config }: HostBasics, nic: GuestNic): Promise<void> {
+  if (isOnOvs(nic)) await ovs("list-ports", nic.port ? config.integration_bridge : nic.link);
+  else if (nic.mode === "bridged") await runTool("ip", "link", "show", "dev", nic.link);
+}
+
 const linkFacts = v.pipe(
   v.string(),
   v.parseJson(),

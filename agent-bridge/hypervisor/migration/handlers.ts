@@ -50,7 +50,7 @@ export const migrationHandlers = (hostOf: HostOf): Handlers<keyof typeof migrati
     return { seen: await host.look(uuid) };
   },
 
-  async "migration.abort"({ host: name, uuid, runs }, { signal }) {
+  async "migration.keep"({ host: name, uuid, runs }, { signal }) {
     const host = hostOf(name);
     const { state } = await host.look(uuid);
     if (state === "running" || state === "paused") {

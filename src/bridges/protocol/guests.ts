@@ -81,6 +81,8 @@ export const guestCommands = {
   "guests.plug": { args: v.object({ ...ofGuest, device: guestDevice }), result: sighting },
   "guests.unplug": { args: v.object({ ...ofGuest, device: uuid }), result: sighting },
   "guests.balloon": { args: v.object({ ...ofGuest, memory: count }), result: sighting },
+  /** Fails if the host lacks a link or a file to boot from that the guest needs. */
+  "guests.check": { args: v.object({ ...onHost, guest }), result: v.object({}), query: true },
   "guests.look": { args: v.object(ofGuest), result: sighting, query: true },
   "guests.runtime": {
     args: v.object(ofGuest),

@@ -41,8 +41,8 @@ export const migrationCommands = {
     args: v.object({ ...ofGuest, runs }),
     result: v.object({ seen: v.nullable(sighting) }),
   },
-  /** On the source, which takes the guest back. */
-  "migration.abort": { args: v.object({ ...ofGuest, runs }), result: sighting },
+  /** After a failure, on the host whose copy is to go on. It ends any transfer, and resumes the guest. */
+  "migration.keep": { args: v.object({ ...ofGuest, runs }), result: sighting },
 } as const;
 
 export type Channel = v.InferOutput<typeof channel>;

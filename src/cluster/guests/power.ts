@@ -11,7 +11,7 @@ import { ONLINE, requireState } from "../instances/states.ts";
 import type { Instance } from "../instances/store.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
 import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
-import { requireRoom } from "../placement/placing.ts";
+import { lockMemory, requireRoom } from "../placement/room.ts";
 import { restartGuest, startGuest, stopGuest } from "./steps.ts";
 
 /** True if only the record is to change. */
@@ -56,6 +56,8 @@ export const startInstance = defineOpcode({
       "start",
     );
     if (await skipsHost(context, instance, params.ignore_offline_nodes)) return remembered;
+    if (params.no_remember || Object.keys(params.beparams).length > 0)
+      lockMemory(context, instance.primary_node);
     await requireRoom(context, { ...instance, ...UP, beparams }, { needs: [] });
     const start = startGuest({ ...onPrimary(instance), paused: params.startup_paused, hvparams, beparams });
     return {

@@ -8,7 +8,7 @@ import { sightingsWhere } from "../hosts/store.ts";
 import type { Instance } from "../instances/store.ts";
 import type { Plan, PlanContext } from "../jobs/opcode.ts";
 import { homeOf, rehome } from "./homes.ts";
-import { abortMigration } from "./migration-steps.ts";
+import { keepGuest } from "./migration-steps.ts";
 import { requireMovable } from "./target.ts";
 
 export async function planCleanup(context: PlanContext, instance: Instance): Promise<Plan> {
@@ -26,7 +26,7 @@ export async function planCleanup(context: PlanContext, instance: Instance): Pro
       ...strays.map((each) =>
         stopGuest({ instance: uuid, node: each.node, timeoutSeconds: 0, orLater: true }),
       ),
-      abortMigration({ instance: uuid, node, runs: true }),
+      keepGuest({ instance: uuid, node, runs: true }),
       rehome({ instance: uuid, home: homeOf(instance) }),
       ...activatingDisks(instance),
     ],

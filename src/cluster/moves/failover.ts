@@ -15,7 +15,7 @@ import { requireMemory } from "../placement/room.ts";
 import { planCleanup } from "./cleanup.ts";
 import { switchMachine } from "./fencing.ts";
 import { homeOf, homeOn, rehome, saveHome } from "./homes.ts";
-import { findTarget, moveParams } from "./target.ts";
+import { findTarget, moveParams, requireStartable } from "./target.ts";
 
 interface Manner {
   timeoutSeconds: number;
@@ -96,6 +96,7 @@ export async function planFailover(
   const starts = instance.admin_state === "up";
   if (starts) await requireMemory(context, { ...instance, ...moving }, `migrating instance ${name}`);
   await requireWayToHalt(context, instance, manner.onWord);
+  if (starts) await requireStartable(context, instance, target);
   if (!manner.onWord) await requireWholeMirror(context, instance, target.uuid, "failover");
   context.log(`Failover instance ${name}`);
   const starting = [
@@ -105,6 +106,8 @@ export async function planFailover(
   return {
     ...(await saveHome(context, instance, moving)),
     steps: [
+      // The target may still have the copy of an earlier failover, whose memory no longer fits the disks.
+      stopGuest({ instance: uuid, node: target.uuid, timeoutSeconds: 0 }),
       haltGuest({ instance: uuid, node, ...manner }),
       ...deactivatingDisks(instance),
       rehome({ instance: uuid, home }),

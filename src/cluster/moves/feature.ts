@@ -4,13 +4,7 @@ import { failOverInstance, haltGuest } from "./failover.ts";
 import { switchMachine } from "./fencing.ts";
 import { rehome } from "./homes.ts";
 import { migrateInstance } from "./migration.ts";
-import {
-  abortMigration,
-  failMigration,
-  finishMigration,
-  receiveGuest,
-  sendGuest,
-} from "./migration-steps.ts";
+import { failMigration, finishMigration, keepGuest, receiveGuest, sendGuest } from "./migration-steps.ts";
 import { powercycleNode } from "./powercycle.ts";
 
 export const moveFeature: Feature = {
@@ -20,7 +14,7 @@ export const moveFeature: Feature = {
     receiveGuest,
     sendGuest,
     finishMigration,
-    abortMigration,
+    keepGuest,
     failMigration,
     haltGuest,
     switchMachine,

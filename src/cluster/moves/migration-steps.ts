@@ -58,11 +58,11 @@ export const sendGuest = defineStep<Send>({
   },
 });
 
-/** Never a chore: by the time that an offline source returns, the guest may run elsewhere. */
-export const abortMigration = defineStep<OnNode & { runs: boolean }>({
-  name: "migration.abort",
+/** The node's copy is the one that goes on. Never a chore: when an offline node returns, the guest may run elsewhere. */
+export const keepGuest = defineStep<OnNode & { runs: boolean }>({
+  name: "migration.keep",
   run: async (context, { instance: uuid, node, runs }) =>
-    sighted(node, await context.command(node, "migration.abort", { uuid, runs })),
+    sighted(node, await context.command(node, "migration.keep", { uuid, runs })),
 });
 
 export const failMigration = defineStep<{ message: string }>({

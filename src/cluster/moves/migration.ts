@@ -17,7 +17,7 @@ import { requireMemory } from "../placement/room.ts";
 import { planCleanup } from "./cleanup.ts";
 import { planFailover } from "./failover.ts";
 import { homeOf, homeOn, rehome, saveHome } from "./homes.ts";
-import { abortMigration, finishMigration, receiveGuest, sendGuest } from "./migration-steps.ts";
+import { finishMigration, keepGuest, receiveGuest, sendGuest } from "./migration-steps.ts";
 import { findTarget, moveParams } from "./target.ts";
 
 export const modeParams = {
@@ -92,9 +92,11 @@ async function planMigration(
   const unsharing = instance.secondary_node ? activatingDisks(instance) : [];
   const home = homeOn(instance, target.uuid);
   const settling = [end(onSource), rehome({ instance: uuid, home }), ...unsharing];
+  // The failure may have come before the target was told to resume.
+  const forward = [...settling, keepGuest({ ...onTarget, runs })];
   const back = [
     end(onTarget),
-    abortMigration({ ...onSource, runs }),
+    keepGuest({ ...onSource, runs }),
     rehome({ instance: uuid, home: homeOf(instance) }),
     ...unsharing,
   ];
@@ -103,7 +105,7 @@ async function planMigration(
     steps: [
       ...sharingDisks(instance),
       receiveGuest({ ...onTarget, runtime, route, runs }),
-      sendGuest({ ...onSource, route, tuning, memory: runtime.guest.memory, forward: settling }),
+      sendGuest({ ...onSource, route, tuning, memory: runtime.guest.memory, forward }),
       finishMigration({ ...onTarget, runs, home: { ...home, target_node: source }, back }),
       ...settling,
     ],

@@ -3,7 +3,9 @@ import { eq } from "drizzle-orm";
 import type * as v from "valibot";
 import { wrongInput, wrongState } from "../conventions/errors.ts";
 import { flag, maybe, namesInstance, nonEmpty } from "../conventions/scalars.ts";
+import { faultyIndexes, lookAtDisks } from "../disks/health.ts";
 import { findGroup } from "../groups/finding.ts";
+import { describeGuest } from "../guests/description.ts";
 import { requireReachable } from "../hosts/calling.ts";
 import { hosts } from "../hosts/store.ts";
 import type { Instance } from "../instances/store.ts";
@@ -76,6 +78,18 @@ async function requireAble({ db }: PlanContext, instance: Instance, node: Node):
     throw lacking(`disk template, ${instance.disk_template}`);
   const { architecture } = source?.facts ?? target.facts;
   if (target.facts.architecture !== architecture) throw lacking(`architecture, ${architecture}`);
+}
+
+/** For a failover. A migration finds out while the guest still runs on its source. */
+export async function requireStartable(context: PlanContext, instance: Instance, node: Node): Promise<void> {
+  const { seed: _seed, ...guest } = await describeGuest(context, instance, node.uuid);
+  await context.ask(node.uuid, "guests.check", { guest });
+  const shared = instance.disk_template === "sharedfile" ? instance.disks : [];
+  const [missing] = faultyIndexes(await lookAtDisks(context, shared, node.uuid));
+  if (missing !== undefined)
+    throw wrongState(
+      `Node ${node.name} does not see disk ${missing}. Check that its shared storage is mounted`,
+    );
 }
 
 export async function findTarget(

@@ -37,6 +37,13 @@ async function shortage(context: PlanContext, node: string, say: (name: string) 
 
 const factsOf = (all: Host[], node: string) => all.find((host) => host.node === node)?.facts;
 
+/**
+ * For a start that the record will not show, with `no_remember` or more memory for once. Until its host reports it,
+ * no other plan can count it, so none may give out that node's memory.
+ */
+export const lockMemory = (context: PlanContext, node: string, mode?: "shared") =>
+  context.lock(`memory/${node}`, mode);
+
 /** On the node that it moves to, or else on its primary. What it has there already is never refused. */
 export async function requireMemory(
   context: PlanContext,
@@ -47,6 +54,7 @@ export async function requireMemory(
   const node = instance.target_node ?? instance.primary_node;
   const { running } = loadOf(cluster, instance);
   if (running === 0) return;
+  lockMemory(context, node, "shared");
   const { uuid } = instances.table;
   const [host, others, [own]] = await db.read(
     hosts.one(eq(hosts.table.node, node)),

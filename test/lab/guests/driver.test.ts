@@ -23,7 +23,12 @@ const [disks, boot] = ["disks", "boot"].map((name) => join(folder.path, name));
 for (const each of [disks, boot]) mkdirSync(each);
 const { signal } = new AbortController();
 const host = {
-  config: v.parse(hostConfig, { address: "192.0.2.1", file_storage_paths: [disks], boot_paths: [boot] }),
+  config: v.parse(hostConfig, {
+    address: "192.0.2.1",
+    file_storage_paths: [disks],
+    boot_paths: [boot],
+    links: ["absent0"],
+  }),
   // Longer than a socket's path may be.
   directory: join(folder.path, "state-".repeat(20)),
   log: createLog(() => {}),
@@ -214,5 +219,15 @@ describe("parameters", () => {
   ])("%j %j are refused, and leave nothing", async (hvparams, more, message) => {
     await expect(start(hvparams, more)).rejects.toThrow(message);
     expect(await driver.list()).toEqual([]);
+  });
+
+  it("are checked against the host without a start", async () => {
+    await driver.check(guest({ cdrom_image_path: iso }));
+    await expect(driver.check(guest({ kernel_path: join(boot, "none") }))).rejects.toThrow(
+      /Check boot_paths/,
+    );
+    await expect(driver.check(guest({}, { nics: [{ ...nic, link: "absent0" }] }))).rejects.toThrow(
+      /does not exist/,
+    );
   });
 });

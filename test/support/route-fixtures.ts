@@ -95,6 +95,9 @@ const PARAMETERS = {
   "instances/:name": () => "none",
   "console/:kind": () => "serial",
   "networks/:name": () => "none",
+  "disk/:disk": () => "0",
+  "query/:resource": () => "node",
+  "filters/:uuid": () => randomUUID(),
 };
 
 /** Other bodies, for handlers that read theirs before they know which rule applies. */

@@ -41,8 +41,9 @@ export interface Setup {
   secret: string | undefined;
 }
 
-export function parseSetup(text: string): Setup | undefined {
-  if (!/^resource /m.test(text)) return undefined;
+export function parseSetup(all: string, resource: string): Setup | undefined {
+  const text = all.split(/^resource /m).find((each) => each.replaceAll('"', "").startsWith(`${resource} `));
+  if (!text) return undefined;
   const minor = /\bdevice\s+minor (\d+);/.exec(text)?.[1];
   const ends = ["_this_host", "_remote_host"].flatMap((host) => {
     const found = new RegExp(`${host} \\{[^]*?\\baddress\\s+(\\w+) (\\S+);`).exec(text);
@@ -56,8 +57,9 @@ export function parseSetup(text: string): Setup | undefined {
   };
 }
 
+/** Asked for one resource that is not there, `drbdsetup` fails as it does for any other fault. */
 const readSetup = async (disk: GuestDisk) =>
-  (await hasDrbd()) ? parseSetup(await drbdsetup("show", resourceOf(disk))) : undefined;
+  (await hasDrbd()) ? parseSetup(await drbdsetup("show", "all"), resourceOf(disk)) : undefined;
 
 export async function findMirror(disk: MirroredDisk): Promise<MirrorState | null> {
   const mirror = await readMirror(disk.volume.minor);

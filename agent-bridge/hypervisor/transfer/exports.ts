@@ -1,5 +1,5 @@
 /** The export folder, which has a folder of dumps and a config.ini for each exported instance. */
-import { mkdir, open, readFile, realpath, rename, rm, stat } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, realpath, rename, rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { isWithin } from "../../../src/bridges/protocol/disks.ts";
 import { replaceFile } from "../../durable-file.ts";
@@ -35,6 +35,15 @@ export async function exportedFile(host: HostBasics, given: string): Promise<str
   );
   if (real && !isWithin(await realpath(top), real)) throw outside;
   return real && (await stat(real)).isFile() ? real : undefined;
+}
+
+const isThere = (path: string) => stat(path).then(Boolean, () => false);
+
+export async function listExports(host: HostBasics): Promise<string[]> {
+  const top = topOf(host);
+  const names = (await isThere(top)) ? await readdir(top).catch(explained(host)) : [];
+  const finished = await Promise.all(names.map((name) => isThere(join(top, name, CONFIG_FILE))));
+  return names.filter((name, index) => finished[index] && !name.startsWith(".")).sort();
 }
 
 export async function readExport(host: HostBasics, path: string): Promise<{ config: string } | null> {
@@ -79,7 +88,6 @@ export async function finishExport(
 ): Promise<void> {
   const top = topOf(host);
   const [draft, final, old] = [draftOf(host, instance), join(top, name), join(top, `.old-${instance}`)];
-  const isThere = (path: string) => stat(path).then(Boolean, () => false);
   if (!run.resumed?.isWhole) {
     await replaceFile(join(await makeDraft(host, instance), CONFIG_FILE), config).catch(explained(host));
     await removeTree(host, old);

@@ -5,7 +5,7 @@ import { runTool } from "../disks/tool.ts";
 import type { HostBasics } from "../host.ts";
 import { type Offer, offer, receive } from "./channel.ts";
 import { readSource, writeSink } from "./ends.ts";
-import { discardDraft, finishExport, readExport, removeExport } from "./exports.ts";
+import { discardDraft, finishExport, listExports, readExport, removeExport } from "./exports.ts";
 
 type Name = Extract<HostCommandName, `${"exports" | "transfer"}.${string}`>;
 
@@ -18,6 +18,7 @@ export function startTransfers(hostOf: (name: string) => HostBasics) {
     offers.delete(id);
   };
   const handlers: Handlers<Name> = {
+    "exports.list": async ({ host }) => ({ names: await listExports(hostOf(host)) }),
     "exports.read": ({ host, path }) => readExport(hostOf(host), path),
     "exports.finish": (args, run) => finishExport(hostOf(args.host), args, run).then(nothing),
     "exports.discard": ({ host, instance }) => discardDraft(hostOf(host), instance).then(nothing),

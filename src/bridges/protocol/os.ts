@@ -131,6 +131,8 @@ export const osCommands = {
   /** An `unchecked` image has no checksum, and may be given by its path. */
   "os.write-image": { args: v.object({ ...onHost, disk, image, unchecked: v.boolean() }), result: nothing },
 
+  /** The names of the finished exports. */
+  "exports.list": { args: v.object(onHost), result: v.object({ names: v.array(v.string()) }), query: true },
   /** `path` is within the export folder, or relative to it. Null if no export is there. */
   "exports.read": {
     args: v.object({ ...onHost, path: v.string() }),

@@ -5,6 +5,7 @@ import type { Cluster } from "../config/store.ts";
 import { refused } from "../conventions/errors.ts";
 import { MAX_DISKS } from "../disks/request.ts";
 import type { Instance } from "../instances/store.ts";
+import { CLUSTER_WIDE } from "../parameters/checking.ts";
 import {
   backendParameters,
   hypervisorParameters,
@@ -16,7 +17,6 @@ import { formatIni, type Ini, parseIni } from "./ini.ts";
 
 const VERSION = "0";
 const MOST_NICS = 64;
-const CLUSTER_WIDE = ["migration_bandwidth", "migration_mode", "migration_port"];
 
 type Texts = Record<string, string>;
 

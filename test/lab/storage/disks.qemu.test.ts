@@ -1,5 +1,5 @@
 /** LVM and DRBD through the API, on three hosts that are QEMU guests. The tests run in order, and build on each other. */
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { clusterOf, creation } from "../../support/cluster.ts";
 import { useRackwire } from "../../support/rackwire.ts";
 import { until } from "../ovn/processes.ts";
@@ -9,7 +9,7 @@ const MINUTE_MS = 60_000;
 vi.setConfig({ testTimeout: 15 * MINUTE_MS });
 
 const rackwire = useRackwire(["--no-bridge"]);
-const { get, run, failure, create } = clusterOf(rackwire);
+const { get, ended, run, failure, create } = clusterOf(rackwire);
 const hosts = {};
 const tokens = {};
 let lab;
@@ -21,9 +21,15 @@ beforeAll(async () => {
     tokens[host.name] = (await rackwire.ok("POST", "/rackwire/v1/bridges", { name: host.name })).token;
   }
   await Promise.all(lab.hosts.map((host) => host.boot(tokens[host.name])));
-  for (const name of Object.keys(hosts))
-    await until(`${name} has joined`, () => get(`/2/nodes/${name}/role`), 10 * MINUTE_MS);
+  await until("the hosts have joined", async () => (await get("/2/nodes")).length === 3, 10 * MINUTE_MS);
 }, 45 * MINUTE_MS);
+
+beforeEach(({ onTestFailed }) =>
+  onTestFailed(async () => {
+    const state = "cat /proc/drbd; lvm lvs; dmesg | tail -n 25; tail -n 5 /tmp/bridge.log";
+    for (const host of lab.hosts) console.log(`${host.name}:\n${await host.shell(state).catch(String)}`);
+  }),
+);
 
 afterAll(() => lab?.remove());
 
@@ -120,6 +126,16 @@ test("it keeps its data through a failover, and a migration back", async () => {
   await expectData("host1");
 });
 
+test("it is exported from a snapshot while it runs, and imports as a plain instance on another host", async () => {
+  const before = await volumesOn("host1");
+  await run("PUT", at("mirrored", "export"), { destination: "host2", shutdown: false, compress: "gzip" });
+  expect(await volumesOn("host1")).toEqual(before);
+  await create("copy", { mode: "import", src_path: "mirrored", disk_template: "plain", pnode: "host3" });
+  const copy = await diskOf("copy");
+  expect([copy.node, await copy.size(), await copy.digest()]).toEqual(["host3", 24, data]);
+  await remove("copy");
+});
+
 test.for([
   ["replace_on_secondary", "host2"],
   ["replace_on_primary", "host1"],
@@ -177,6 +193,14 @@ test("it keeps its data on a new secondary that the allocator chooses", async ()
   expect(await mirrorsOn("host3")).toEqual(inSync("Secondary/Primary"));
 });
 
+test("it keeps its data when its secondary is evacuated, and when it comes back", async () => {
+  const { jobs } = await run("POST", "/2/nodes/host3/evacuate", { mode: "secondary-only" });
+  expect(await Promise.all(jobs.map(async ([, id]) => (await ended(id)).status))).toEqual(["success"]);
+  expect([await volumesOn("host3"), await mirrorsOn("host2")]).toEqual([[], inSync("Secondary/Primary")]);
+  await replace({ mode: "replace_new_secondary", remote_node: "host3", early_release: true });
+  await expectData("host1");
+});
+
 test("it keeps its data when its primary loses power, which removes its old volumes once it is back", async () => {
   await hosts.host1.machine.kill();
   await until(
@@ -209,7 +233,7 @@ test("it keeps its data through conversions to plain, drbd and file, and is remo
   await convert({ disk_template: "file" });
   await expectData("host1");
   await expectNothingLeft();
-  await convert({ disk_template: "drbd", remote_node: "host2" });
+  await convert({ disk_template: "drbd", iallocator: "hail" });
   await expectData("host1");
   await remove("mirrored");
   await expectNothingLeft();

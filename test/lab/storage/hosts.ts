@@ -75,6 +75,8 @@ export class StorageHost {
       memory_mb: 8192,
       volume_groups: ["guests"],
       file_storage_paths: [FILES],
+      built_in_oses: ["noop"],
+      export_dir: "/tmp/exports",
     };
     const config = stringify({ url: "http://127.0.0.1:8787", token, state_dir: "/tmp/bridge", hypervisor });
     await this.shell(`echo ${Buffer.from(config).toString("base64")} | base64 -d >/tmp/bridge.toml`);

@@ -11,20 +11,7 @@ import {
 import { diskRequest } from "../disks/planning.ts";
 import type { OpInput } from "../jobs/opcode.ts";
 import { nicRequest } from "../nics/planning.ts";
-
-/** All that upstream knows, so that the job, not the request, says which Rackwire lacks. */
-export const anyDiskTemplate = v.picklist([
-  "blockdev",
-  "diskless",
-  "drbd",
-  "ext",
-  "file",
-  "gluster",
-  "plain",
-  "rbd",
-  "sharedfile",
-]);
-const anyHypervisor = v.picklist(["chroot", "fake", "kvm", "lxc", "xen-hvm", "xen-pvm"]);
+import { anyDiskTemplate, anyHypervisor } from "../parameters/kinds.ts";
 
 const MOST_DEVICES = 64;
 const optionalName = maybe(nonEmpty);

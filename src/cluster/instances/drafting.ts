@@ -13,6 +13,7 @@ import { type Node, nodes } from "../nodes/store.ts";
 import { publicOsParameters } from "../os/installing.ts";
 import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
 import { backendParameters, hypervisorParameters, osParameters } from "../parameters/filled.ts";
+import { supportedHypervisor, supportedTemplate } from "../parameters/kinds.ts";
 import { policyViolations } from "../parameters/policy.ts";
 import { chosenAllocator, place } from "../placement/placing.ts";
 import { checkTags } from "../tags/opcodes.ts";
@@ -33,8 +34,8 @@ export function normalName(given: string): string {
 
 export function enabledTemplate({ params }: Cluster, wanted: string | undefined): Instance["disk_template"] {
   const enabled = params.enabled_disk_templates;
-  const template = enabled.find((each) => each === (wanted ?? enabled[0]));
-  if (template) return template;
+  const template = supportedTemplate(wanted ?? String(enabled[0]));
+  if (enabled.includes(template)) return template;
   throw wrongInput(
     `Disk template '${wanted}' is not enabled in cluster. Enabled disk templates are: ${enabled}`,
   );
@@ -42,8 +43,8 @@ export function enabledTemplate({ params }: Cluster, wanted: string | undefined)
 
 function enabledHypervisor({ params }: Cluster, wanted: string | undefined): Instance["hypervisor"] {
   const enabled = params.enabled_hypervisors;
-  const hypervisor = enabled.find((each) => each === (wanted ?? enabled[0]));
-  if (hypervisor) return hypervisor;
+  const hypervisor = supportedHypervisor(wanted ?? String(enabled[0]));
+  if (enabled.includes(hypervisor)) return hypervisor;
   throw wrongState(`Selected hypervisor (${wanted}) not enabled in the cluster (${enabled})`);
 }
 

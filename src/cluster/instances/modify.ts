@@ -33,6 +33,8 @@ const CHANGES = [
   "pnode_uuid",
   "instance_communication",
 ] as const;
+const MIRROR_PARAMS = ["remote_node", "remote_node_uuid", "iallocator"] as const;
+const FILE_PARAMS = ["file_driver", "file_storage_dir"] as const;
 
 const isGiven = (value: unknown) =>
   value !== undefined && (typeof value !== "object" || Object.keys(value ?? {}).length > 0);
@@ -41,6 +43,12 @@ function checkRequest(params: ModifyParams): void {
   if (params.instance_communication) throw notSupported("the instance communication network");
   if (isGiven(params.ext_params)) throw notSupported("external storage providers");
   if (!CHANGES.some((name) => isGiven(params[name]))) throw wrongInput("No changes submitted");
+  const mirror = MIRROR_PARAMS.find((name) => isGiven(params[name]));
+  if (mirror && params.disk_template !== "drbd")
+    throw wrongInput(`The parameter '${mirror}' applies only to a conversion to the drbd template`);
+  const file = FILE_PARAMS.find((name) => isGiven(params[name]));
+  if (file && !params.disk_template && !params.disks.some(([verb]) => verb === "add"))
+    throw wrongInput(`The parameter '${file}' applies only to new disks`);
 }
 
 /** It moves only the record, so the guest must be known to be stopped, and its disks must be there too. */

@@ -96,6 +96,18 @@ describe("a modification", () => {
   test.each([
     [{}, "No changes submitted"],
     [{ nics: [["remove", 3, {}]] }, "Got NIC index 3, but there are only 0"],
+    [
+      { beparams: { vcpus: 2 }, iallocator: "hail" },
+      "The parameter 'iallocator' applies only to a conversion to the drbd template",
+    ],
+    [
+      { beparams: { vcpus: 2 }, file_storage_dir: "x" },
+      "The parameter 'file_storage_dir' applies only to new disks",
+    ],
+    [
+      { beparams: { vcpus: 2 }, instance_uuid: "other" },
+      expect.stringMatching(/^'twin' has the UUID .*, not other$/),
+    ],
     [{ offline: true }, "Instance 'twin' is marked to be up, can't change to offline"],
     [
       { beparams: { vcpus: 2 }, disks: [["add", { size: 8 }]] },

@@ -1,5 +1,6 @@
 /** The lock and the clock of the cluster. Its jobs, and their progress, are in D1. */
 import { DurableObject } from "cloudflare:workers";
+import type { LockState } from "../src/cluster/jobs/locks.ts";
 import { Queue } from "../src/cluster/jobs/queue.ts";
 import { createContext, type Origin } from "../src/context.ts";
 import type { Env } from "../src/env.ts";
@@ -25,12 +26,26 @@ export class ClusterObject extends DurableObject<Env> {
     return settle(this.#queue.cancel(origin, job));
   }
 
+  /** Takes the settings as JSON. */
+  writeRule(origin: Origin, uuid: string, settings: string): Promise<Settled<void>> {
+    return settle(this.#queue.writeRule(origin, uuid, JSON.parse(settings)));
+  }
+
   changeAfter(job: number, revision: number, waitMs: number): Promise<void> {
     return this.#queue.changeAfter(job, revision, waitMs);
   }
 
+  locks(): Promise<LockState[]> {
+    return this.#queue.locks();
+  }
+
   wake(which: "running" | "all"): Promise<void> {
     return this.#queue.wake(which);
+  }
+
+  /** The sweep calls it too, in case the alarm was lost. */
+  review(): Promise<void> {
+    return this.alarm();
   }
 
   override async alarm(): Promise<void> {

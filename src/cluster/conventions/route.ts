@@ -1,7 +1,7 @@
 /** A route of this API answers with a bare JSON value. Most submit one opcode, and answer with the job's id. */
 import { invalid } from "../../errors.ts";
 import { type Call, type GuardedRoute, json, type Method } from "../../http/route.ts";
-import type { JsonObject } from "../../json.ts";
+import { isJsonObject, type JsonObject } from "../../json.ts";
 import { submitJob } from "../jobs/cluster-object.ts";
 import { fillOpcode, type Opcode, type OpInput, reasonEntry } from "../jobs/opcode.ts";
 import { asDictionary, queryFlag, queryText, readValue } from "./request.ts";
@@ -23,8 +23,19 @@ export function route(
   };
 }
 
-/** `/2/instances/:name/startup` is upstream's `instances_name_startup`. */
-const resourceName = (path: string) => path.slice(3).replaceAll(":", "").replace(/[/-]/g, "_");
+const IRREGULAR_NAMES: Record<string, string> = {
+  "/2/modify": "cluster_modify",
+  "/2/redistribute-config": "redist_config",
+};
+
+/** `/2/instances/:name/startup` is upstream's `instances_name_startup`. Filter rules can match on it. */
+const resourceName = (path: string) =>
+  IRREGULAR_NAMES[path] ??
+  path
+    .slice(3)
+    .replace(/:\w+/, "name")
+    .replace(/\/:\w+/, "")
+    .replace(/[/-]/g, "_");
 
 export function reasonTrail(call: Call, path: string) {
   const given = queryText(call, "reason");
@@ -62,7 +73,9 @@ function fill(call: Call, path: string, opcode: Opcode, filling: Filling, body: 
   if (overwritten.length > 0) throw invalid(`Can't overwrite static parameters ${overwritten.join(", ")}`);
   // Upstream ignores `dry-run` on some routes, and so does what was only to be tried.
   const dryRun = queryFlag(call, "dry-run") && { dry_run: true };
-  return fillOpcode(opcode, { ...given, ...fixed, ...dryRun });
+  // Even a route that has no use for the body takes these from it.
+  const { depends, priority } = isJsonObject(body) ? body : {};
+  return fillOpcode(opcode, { depends, priority, ...given, ...fixed, ...dryRun });
 }
 
 export const opcodeRoute = (method: Method, path: string, opcode: Opcode, filling: Filling = {}) =>

@@ -8,7 +8,10 @@ import { opcodeFor } from "../catalogue.ts";
 import { readCluster } from "../config/founding.ts";
 import { clusterQuery } from "../config/store.ts";
 import { asOpError, type OpError, refused } from "../conventions/errors.ts";
+import { orderedRules } from "../filters/store.ts";
+import { standingOf } from "./admission.ts";
 import { judgeDependencies } from "./dependencies.ts";
+import { requireExpectedUuids } from "./expected-uuids.ts";
 import type { JobHost } from "./host.ts";
 import { inputWithSecrets, jobEntry, newJob } from "./new-job.ts";
 import type { Plan, PlanContext } from "./opcode.ts";
@@ -52,18 +55,28 @@ class Beginning {
 
   async plan(stale: Job): Promise<Change<Job>> {
     const context = this.#context;
-    const [job = stale, found, last] = await context.db.read(
+    const [job = stale, found, last, rules] = await context.db.read(
       jobNumbered(stale.number),
       clusterQuery(),
       lastJobNumber(),
+      orderedRules(),
     );
     const op = currentOp(job);
     if (!op || job.work) return unchanged(job);
+    const standing = job.status === "queued" ? standingOf(rules, job) : undefined;
+    if (standing?.action === "REJECT") return moveJob(job, opEnded(job, "canceled", null));
+    if (standing?.action === "PAUSE") return this.#holdBack(job);
     const verdict = await judgeDependencies(context, job, op.input);
     if (verdict && "status" in verdict) return moveJob(job, opEnded(job, verdict.status, verdict.result));
     if (verdict) {
       this.#host.wakeAfter(verdict.waitsFor);
-      return this.#wait(job);
+      return standing ? this.#holdBack(job) : this.#wait(job);
+    }
+    const { slots } = this.#host;
+    const full = standing?.slots.find((slot) => !slots.take(job.number, op.input.priority, slot));
+    if (full) {
+      slots.release(job.number, [full[0]]);
+      return this.#holdBack(job);
     }
     return this.#runPlan(job, op, found ?? (await readCluster(context)), last);
   }
@@ -87,6 +100,7 @@ class Beginning {
     const begun = () => withLog(opBegun(job, "running"), lines);
     let plan: Plan;
     try {
+      await requireExpectedUuids(context, op.input);
       plan = await opcodeFor(op.input.OP_ID).plan(context, await inputWithSecrets(context, job, op));
     } catch (error) {
       if (error instanceof Unanswered) return unchanged(job);
@@ -100,7 +114,8 @@ class Beginning {
     const running = withOp(begun(), { input: { ...op.input, ...plan.settled } });
     if (op.input.dry_run) return moveJob(job, opEnded(running, "success", plan.dryRunResult));
     const { steps = [], undo = [], result = null } = plan;
-    if (steps.length > 0 && !take([RUNNING, cluster.params.max_running_jobs])) return this.#wait(job);
+    if (steps.length > 0 && !take([RUNNING, cluster.params.max_running_jobs]))
+      return job.status === "queued" ? this.#stay(job) : this.#wait(job);
     this.wakesJobs = plan.wakesJobs ?? false;
     const names = held.map(([name]) => name);
     locks.release(job.number, names);
@@ -113,11 +128,22 @@ class Beginning {
     return moveJob(job, started, plan, queued);
   }
 
-  #wait(job: Job): Change<Job> {
+  #stay(job: Job): Change<Job> {
     this.isWaiting = true;
     // What a host said before the wait may not hold after it.
     this.#host.answers.clear();
-    return job.status === "waiting" ? unchanged(job) : moveJob(job, opBegun(job, "waiting"));
+    return unchanged(job);
+  }
+
+  /** Keeps it in the queue, without the locks that an earlier try may have taken. */
+  #holdBack(job: Job): Change<Job> {
+    this.#host.locks.release(job.number);
+    return this.#stay(job);
+  }
+
+  #wait(job: Job): Change<Job> {
+    const staying = this.#stay(job);
+    return job.status === "waiting" ? staying : moveJob(job, opBegun(job, "waiting"));
   }
 }
 

@@ -7,6 +7,8 @@ import type { Job } from "./store.ts";
 export interface JobHost {
   number: number;
   locks: Locks;
+  /** Places under rate limits, which unlike locks are held for the whole job. */
+  slots: Locks;
   /** Hosts' answers to the plan that is being made. */
   answers: Map<string, unknown>;
   /** Plans and commits, while no other job does. The result is the job as it then stands. */

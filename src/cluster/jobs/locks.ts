@@ -13,6 +13,12 @@ interface Lock {
   waiters: Claimant[];
 }
 
+export interface LockState {
+  name: string;
+  holders: { job: number; shared: boolean }[];
+  waiters: { job: number; shared: boolean }[];
+}
+
 const fits = (claimant: Claimant, others: Claimant[]) =>
   [claimant, ...others].every(({ limit }) => others.length < limit);
 
@@ -60,6 +66,22 @@ export class Locks {
       this.#wakeNext(lock);
     }
     if (names.size === 0) this.#namesOf.delete(job);
+  }
+
+  list(): LockState[] {
+    const shown = (claimants: Claimant[]) =>
+      claimants.map(({ job, limit }) => ({ job, shared: limit !== 1 }));
+    return [...this.#locks].map(([name, { holders, waiters }]) => ({
+      name,
+      holders: shown(holders),
+      waiters: shown(waiters),
+    }));
+  }
+
+  /** Forgets every claim, and wakes nobody. */
+  clear(): void {
+    this.#locks.clear();
+    this.#namesOf.clear();
   }
 
   #join(job: number, name: string): Lock {

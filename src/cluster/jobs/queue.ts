@@ -4,13 +4,16 @@ import { change, type Plan } from "../../db/change.ts";
 import { unavailable } from "../../errors.ts";
 import { type Turn, WorkDriver } from "../../work/driver.ts";
 import { clusterQuery } from "../config/store.ts";
+import { type RuleSettings, writeRule } from "../filters/saving.ts";
+import { orderedRules } from "../filters/store.ts";
+import { standingOf } from "./admission.ts";
 import { beginOp } from "./beginning.ts";
 import type { JobHost } from "./host.ts";
-import { Locks } from "./locks.ts";
+import { type LockState, Locks } from "./locks.ts";
 import { jobEntry, newJob } from "./new-job.ts";
 import { currentOp, moveJob, opEnded } from "./progress.ts";
 import { takeStep } from "./stepping.ts";
-import { type Job, jobNumbered, jobs, lastJobNumber, unfinishedJobs } from "./store.ts";
+import { type Job, jobNumbered, jobs, lastJobNumber, startedJobs, unfinishedJobs } from "./store.ts";
 import type { OpInput } from "./stored-work.ts";
 
 const MOST_UNFINISHED = 5000;
@@ -29,6 +32,7 @@ interface Live {
   /** Called at the job's next change. */
   watchers: Set<() => void>;
   revision: number;
+  priority: number;
   isRunning: boolean;
   timer?: ReturnType<typeof setTimeout>;
 }
@@ -37,6 +41,8 @@ export class Queue {
   readonly #host: QueueHost;
   readonly #live = new Map<number, Live>();
   readonly #locks = new Locks((number) => this.#wake(number));
+  readonly #slots = new Locks((number) => this.#wake(number));
+  #isRecountDue = true;
   #loaded: Promise<void> | undefined;
 
   constructor(host: QueueHost) {
@@ -63,19 +69,36 @@ export class Queue {
     await this.#load();
     const context = this.#host.context(origin);
     return this.#host.exclusively(async () => {
-      let outcome: [boolean, string] = [false, `Job ${number} not found`];
+      let outcome: [boolean, string] = [false, `Job ${number} not found in queue`];
       const job = await change<Job | undefined>(context, async () => {
         const found = await context.db.get(jobNumbered(number));
-        const isWaiting = found?.status === "queued" || found?.status === "waiting";
-        if (found && isWaiting) {
+        if (found?.status === "queued") {
+          outcome = [true, `Dequeued job ${number}`];
+          return moveJob(found, opEnded(found, "canceled", null));
+        }
+        if (found?.status === "waiting") {
           outcome = [true, `Job ${number} canceled`];
           return moveJob(found, opEnded(found, "canceled", "Job canceled by request"));
         }
-        if (found) outcome = [false, `Job ${number} is no longer waiting in the queue`];
+        if (found?.status === "running") outcome = [false, `Job ${number} is no longer waiting in the queue`];
         return { writes: [], entries: [], result: undefined };
       });
       if (job) this.#noteChange(job);
       return outcome;
+    });
+  }
+
+  /** Null settings remove the rule. */
+  async writeRule(origin: Origin, uuid: string, settings: RuleSettings | null): Promise<void> {
+    await this.#load();
+    await this.#host.exclusively(async () => {
+      try {
+        await writeRule(this.#host.context(origin), uuid, settings);
+      } finally {
+        // Even a write that failed may have been committed.
+        this.#isRecountDue = true;
+        await this.#recount();
+      }
     });
   }
 
@@ -95,10 +118,16 @@ export class Queue {
     });
   }
 
+  async locks(): Promise<LockState[]> {
+    await this.#load();
+    return this.#locks.list();
+  }
+
   /** Has the running jobs, or all of them, look again. */
   async wake(which: "running" | "all"): Promise<void> {
     await this.#load();
-    for (const [number, { isRunning }] of this.#live) if (isRunning || which === "all") this.#wake(number);
+    if (which === "all") this.#wakeAll();
+    else for (const [number, { isRunning }] of this.#live) if (isRunning) this.#wake(number);
   }
 
   /** Picks up any job that a commit with an unclear outcome has left unknown here. True while there is work. */
@@ -107,9 +136,25 @@ export class Queue {
       const unfinished = await this.#host.context().db.get(unfinishedJobs());
       const unknown = unfinished.filter(({ number }) => !this.#live.has(number));
       for (const { number, work } of unknown) if (work) this.#locks.restore(number, work.locks);
+      await this.#recount();
       for (const { number } of unknown) this.#adopt(number);
       return unfinished.length > 0;
     });
+  }
+
+  /** Counts the started jobs against the rate limits as they now are, and has the others judged again. */
+  async #recount(): Promise<void> {
+    if (!this.#isRecountDue) return;
+    const [rules, started] = await this.#host.context().db.read(orderedRules(), startedJobs());
+    this.#slots.clear();
+    for (const job of started) this.#slots.restore(job.number, standingOf(rules, job).slots);
+    this.#isRecountDue = false;
+    this.#wakeAll();
+  }
+
+  #wakeAll(): void {
+    const byPriority = [...this.#live].sort(([, one], [, other]) => one.priority - other.priority);
+    for (const [number] of byPriority) this.#wake(number);
   }
 
   #load(): Promise<void> {
@@ -129,6 +174,7 @@ export class Queue {
       answers: new Map(),
       watchers: new Set(),
       revision: 0,
+      priority: 0,
       isRunning: false,
       driver: new WorkDriver({
         takeTurn: () => this.#takeTurn(number, live),
@@ -159,6 +205,7 @@ export class Queue {
     const context = this.#host.context(job.origin);
     const host = this.#hostFor(number, live);
     live.isRunning = job.work !== null;
+    live.priority = op.input.priority;
     return job.work && cluster
       ? takeStep(context, host, { job, op, work: job.work, cluster })
       : beginOp(context, host, job);
@@ -168,6 +215,7 @@ export class Queue {
     return {
       number,
       locks: this.#locks,
+      slots: this.#slots,
       answers,
       commit: (context, plan) => this.#host.exclusively(() => this.#commit(context, plan)),
       adopt: (numbers) => {
@@ -209,6 +257,7 @@ export class Queue {
     const live = this.#live.get(number);
     this.#live.delete(number);
     this.#locks.release(number);
+    this.#slots.release(number);
     clearTimeout(live?.timer ?? null);
     if (live) this.#tell(live);
   }

@@ -2,6 +2,7 @@ import { unwrap } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { route } from "../conventions/route.ts";
+import { filterRoutes } from "../filters/routes.ts";
 import { clusterObject, originOf } from "./cluster-object.ts";
 import { jobNumbered } from "./store.ts";
 import { showJob } from "./view.ts";
@@ -22,4 +23,5 @@ export const jobRoutes: Route[] = [
   route("DELETE", "/2/jobs/:id", async (call) =>
     unwrap(await clusterObject(call.env).cancel(originOf(call), jobNumber(call))),
   ),
+  ...filterRoutes,
 ];

@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import type { Origin } from "../../context.ts";
 import type { Query } from "../../db/database.ts";
 import { choice, integer, json, optionalText, time } from "../../resources/field.ts";
@@ -39,3 +39,29 @@ export const unfinishedJobs = (): Query<Pick<Job, "number" | "work">[]> => ({
   statement: sql`select number, work from ${jobs.table} where ${sql.raw(UNFINISHED)} order by number`,
   decode: (rows) => rows.map((row) => jobs.decode(row)),
 });
+
+export const hasUnfinishedJobs = (): Query<boolean> => ({
+  statement: sql`select 1 from ${jobs.table} where ${sql.raw(UNFINISHED)} limit 1`,
+  decode: (rows) => rows.length > 0,
+});
+
+export const startedJobs = (): Query<Pick<Job, "number" | "ops">[]> => ({
+  statement: sql`select number, ops from ${jobs.table} where ${sql.raw(UNFINISHED)} and status != 'queued'`,
+  decode: (rows) => rows.map((row) => jobs.decode(row)),
+});
+
+const MOST_PRUNED = 1000;
+
+/** The last job stays, so that no number is given twice, and so does any that an unfinished job depends on. */
+export const pruneJobs = (endedBefore: number): SQL => sql`
+  delete from ${jobs.table} where number in (
+    select number from ${jobs.table}
+    where ended_at < ${endedBefore}
+      and number < coalesce(
+        (select number from ${jobs.table} where created_at >= ${endedBefore} order by number limit 1),
+        (select max(number) from ${jobs.table}))
+      and number not in (
+        select needed.value ->> 0
+        from ${jobs.table} as waiter, json_each(waiter.ops) as op, json_each(op.value, '$.input.depends') as needed
+        where waiter.${sql.raw(UNFINISHED)} and needed.type = 'array')
+    limit ${MOST_PRUNED})`;

@@ -1,7 +1,8 @@
 /** A job's fields, as answers show them. */
 import type { Job } from "./store.ts";
 
-const timestamp = (ms: number | null) => (ms === null ? null : [Math.floor(ms / 1000), (ms % 1000) * 1000]);
+export const timestamp = (ms: number | null) =>
+  ms === null ? null : [Math.floor(ms / 1000), (ms % 1000) * 1000];
 
 export const showJob = (job: Job) => ({
   id: job.number,

@@ -5,8 +5,10 @@ import { invalid } from "../../errors.ts";
 import { sameJson } from "../../json.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { asDictionary } from "../conventions/request.ts";
+import { Absence } from "../query/field.ts";
+import { jobFields } from "../query/jobs.ts";
 import { clusterObject } from "./cluster-object.ts";
-import { jobNumbered } from "./store.ts";
+import { type Job, jobNumbered } from "./store.ts";
 import { showJob } from "./view.ts";
 
 const LONGEST_WAIT_MS = 10_000;
@@ -23,6 +25,11 @@ const lastSeen = v.object(
   "Required parameter 'fields' is missing",
 );
 
+function fieldOf(job: Job, name: string): unknown {
+  const value = Object.hasOwn(jobFields, name) ? jobFields[name]?.get(job) : null;
+  return value instanceof Absence ? null : value;
+}
+
 /** Null if nothing has changed in time. */
 export async function waitForChange(context: Context, number: number, body: unknown) {
   const parsed = v.safeParse(lastSeen, asDictionary(body));
@@ -32,10 +39,10 @@ export async function waitForChange(context: Context, number: number, body: unkn
   for (let seen: number | undefined; ; ) {
     const job = await context.db.get(jobNumbered(number));
     if (!job) throw noSuchResource();
-    const shown = showJob(job);
-    const values = new Map<string, unknown>(Object.entries(shown));
-    const job_info = fields.map((name) => values.get(name) ?? null);
-    const log_entries = shown.oplog.flat().filter(([serial]) => Number(serial) > (previous_log_serial ?? 0));
+    const job_info = fields.map((name) => fieldOf(job, name));
+    const log_entries = showJob(job)
+      .oplog.flat()
+      .filter(([serial]) => Number(serial) > (previous_log_serial ?? 0));
     const isNews = log_entries.length > 0 || !sameJson(job_info, previous_job_info);
     if (isNews || job.ended_at !== null) return { job_info, log_entries };
     if (job.revision === seen || Date.now() >= deadline) return null;

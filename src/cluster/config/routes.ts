@@ -2,9 +2,6 @@ import { ApiError } from "../../errors.ts";
 import type { Route } from "../../http/route.ts";
 import { asDictionary, queryText } from "../conventions/request.ts";
 import { opcodeRoute, route } from "../conventions/route.ts";
-import { groupRoutes } from "../groups/routes.ts";
-import { networkRoutes } from "../networks/routes.ts";
-import { nodeRoutes } from "../nodes/routes.ts";
 import { clusterInfo } from "./info.ts";
 import { modifyCluster, redistributeConfig } from "./opcodes.ts";
 
@@ -29,7 +26,4 @@ export const configRoutes: Route[] = [
       return body;
     },
   }),
-  ...groupRoutes,
-  ...networkRoutes,
-  ...nodeRoutes,
 ];

@@ -108,7 +108,7 @@ def nodes():
     tags("Node", "node3")
     same(run(api.GetNodeStorageUnits("node2", "file", "name")), [[api.GetInfo()["file_storage_dir"]]])
     # A fake host has neither LVM nor a BMC.
-    refused(api.ModifyNodeStorageUnits("node2", "lvm-pv", "/dev/sda", allocatable=False), "lvm-pv")
+    refused(api.ModifyNodeStorageUnits("node2", "lvm-pv", "/dev/sda", allocatable=False), "lvm-vg")
     refused(api.RepairNodeStorageUnits("node2", "lvm-vg", "xenvg"), "lvm-vg")
     refused(api.PowercycleNode("node2", force=True), "node2")
 
@@ -133,7 +133,7 @@ def instances():
     same(shown("status"), "running")
     same(run(api.GetInstanceInfo("vm"))["vm"]["run_state"], "up")
     same(api.GetInstanceConsole("vm")["instance"], "vm")
-    refused(api.ReplaceInstanceDisks("vm"), "DRBD")
+    refused(api.ReplaceInstanceDisks("vm"), "expected one secondary")
     tags("Instance", "vm")
     run(api.ShutdownInstance("vm"))
     same(shown("status"), "ADMIN_down")

@@ -22,8 +22,9 @@ export async function migrate<Statement>(db: Migratable<Statement>, directory: s
     throw new Error(`this state was written by a newer Rackwire (it has the migration ${newer}). Upgrade.`);
 
   for (const name of known.filter((each) => !applied.includes(each))) {
-    const statements = (await readFile(join(directory, name), "utf8")).split("--> statement-breakpoint");
+    // Unsplit, since each `prepare` is a blocking round trip to workerd.
+    const script = await readFile(join(directory, name), "utf8");
     // One batch, so that a crash leaves a migration either whole or not begun.
-    await run([...statements, `insert into d1_migrations (name) values ('${name}')`]);
+    await run([script, `insert into d1_migrations (name) values ('${name}')`]);
   }
 }

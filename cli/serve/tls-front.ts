@@ -5,7 +5,6 @@ import { createServer } from "node:https";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { pipeline } from "node:stream";
-import { generate } from "selfsigned";
 import { FORWARDED_HEADER } from "../../src/http/forwarded.ts";
 
 export interface Certificate {
@@ -20,6 +19,8 @@ export async function selfSigned(host: string): Promise<Certificate> {
   const altNames = names.map((name) =>
     isIP(name) ? ({ type: 7, ip: name } as const) : ({ type: 2, value: name } as const),
   );
+  // Only a first start needs it, and it takes a while to load.
+  const { generate } = await import("selfsigned");
   const made = await generate([{ name: "commonName", value: "Rackwire" }], {
     keyType: "ec",
     algorithm: "sha256",

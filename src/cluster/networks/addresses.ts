@@ -22,6 +22,16 @@ export function holdsAddress(cidr: string, address: string): boolean {
   return ip !== undefined && cidrHolds(cidrOf(cidr), ip);
 }
 
+export const sizeOf = ({ network }: Network) => 2 ** (32 - cidrOf(network).prefixLength);
+
+/** A character for each address: `mark` for those that are given, and `blank` for the others. */
+export function addressMap(pool: Network, addresses: Iterable<string>, blank: string, mark: string): string {
+  const { first } = cidrOf(pool.network);
+  const map = new Array(sizeOf(pool)).fill(blank);
+  for (const address of addresses) map[Number(cidrOf(address).first - first)] = mark;
+  return map.join("");
+}
+
 function firstFree({ network }: Network, taken: Set<string>): string | undefined {
   const { first, last } = cidrOf(network);
   for (let value = first; value <= last; value++) {

@@ -60,6 +60,20 @@ export function listResponse<Item>(items: Item[], show: (item: Item) => unknown,
   return new Response(stream, { headers });
 }
 
+/** Items that are asked for by name come in that order. A host name may have been cut short. */
+function inOrderOf<Item>(keys: unknown[], items: Item[], key: Field<Item>): Item[] {
+  const places = new Map(keys.map((each, index) => [String(each), index]));
+  const placeOf = (item: Item) => {
+    const labels = String(key.get(item)).split(".");
+    const forms = key.comparedAs ? labels.map((_, last) => labels.slice(0, last + 1)) : [labels];
+    return Math.min(...forms.map((form) => places.get(form.join(".")) ?? keys.length));
+  };
+  return items
+    .map((item) => ({ item, place: placeOf(item) }))
+    .sort((one, other) => one.place - other.place)
+    .map(({ item }) => item);
+}
+
 /** The answer of `/2/query`. */
 export async function runQuery<Item>(
   context: Context,
@@ -72,7 +86,9 @@ export async function runQuery<Item>(
     used.add(name);
     return known(source, name);
   });
-  const items = await source.read(context, { fields: [...used], keys: requestedKeys(filter, source.key) });
+  const keys = requestedKeys(filter, source.key);
+  const passing = (await source.read(context, { fields: [...used], keys })).filter(passes);
+  const items = keys ? inOrderOf(keys, passing, fieldOf(source, source.key)) : passing;
   const columns = names.map((name) => fieldOf(source, name));
   const row = (item: Item) =>
     columns.map((column) => {
@@ -80,5 +96,5 @@ export async function runQuery<Item>(
       return value instanceof Absence ? [value.status, null] : [NORMAL, value];
     });
   const head = `{"fields":${JSON.stringify(definitions(source, names))},"data":`;
-  return listResponse(items.filter(passes), row, head, "}");
+  return listResponse(items, row, head, "}");
 }

@@ -155,5 +155,5 @@ export function requestedKeys(filter: unknown, key: string): Literal[] | undefin
   if (isEquality(operator)) return args[0] === key ? [literalOf(args[1])] : undefined;
   if (operator !== "|") return undefined;
   const parts = args.map((part) => requestedKeys(part, key));
-  return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
+  return parts.every((part) => part !== undefined) ? [...new Set(parts.flat())] : undefined;
 }

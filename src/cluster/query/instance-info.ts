@@ -8,7 +8,8 @@ import { instanceLock } from "../instances/finding.ts";
 import { instances, type Nic } from "../instances/store.ts";
 import type { Feature } from "../jobs/feature.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
-import { type Network, networks } from "../networks/store.ts";
+import { addressesInUse, addressMap } from "../networks/addresses.ts";
+import { networkNamed } from "../networks/store.ts";
 import {
   backendParameters,
   hypervisorParameters,
@@ -34,37 +35,32 @@ async function runState(context: PlanContext, { cluster, instance, primary: { no
   return instance.admin_state === "down" && instance.admin_state_source === "user" ? "user down" : "down";
 }
 
-/** As upstream's hooks are given it. */
-function networkInfo(pool: Network) {
-  const { name, uuid, tags, network, gateway, network6, gateway6, mac_prefix } = pool;
-  const optional = {
-    SUBNET: network,
-    GATEWAY: gateway,
-    SUBNET6: network6,
-    GATEWAY6: gateway6,
-    MAC_PREFIX: mac_prefix,
+/** As upstream stores it: what is not set is left out, and each map has a digit for each address. */
+async function networkInfo({ db }: PlanContext, uuid: string) {
+  const [pool, used] = await db.read(networkNamed(uuid), addressesInUse({ uuid }));
+  if (!pool) return undefined;
+  const { name, tags, network, gateway, network6, gateway6, mac_prefix } = pool;
+  const optional = Object.entries({ gateway, network6, gateway6, mac_prefix });
+  return {
+    name,
+    uuid,
+    tags,
+    network,
+    ...Object.fromEntries(optional.filter(([, value]) => value !== null)),
+    reservations: addressMap(pool, used, "0", "1"),
+    ext_reservations: addressMap(pool, pool.reserved, "0", "1"),
+    serial_no: serialNumber(pool),
+    ctime: creationTime(pool),
+    mtime: changeTime(pool),
   };
-  const all = Object.entries({ NAME: name, UUID: uuid, TAGS: tags.join(" "), ...optional });
-  return Object.fromEntries(
-    all.filter(([, value]) => value !== null).map(([key, value]) => [`NETWORK_${key}`, value]),
-  );
 }
 
-function nicInfo({ cluster, networkNames }: InstanceItem, pools: Network[], nic: Nic) {
+async function nicInfo(context: PlanContext, { cluster, networkNames }: InstanceItem, nic: Nic) {
+  const { name, uuid, ip, mac, network } = nic;
   const { mode, link, vlan } = nicParameters(cluster, nic);
-  const pool = pools.find(({ uuid }) => uuid === nic.network);
-  const neutron = nic.network && { NETWORK_NAME: networkNames.get(nic.network), NETWORK_UUID: nic.network };
-  return [
-    nic.name,
-    nic.uuid,
-    nic.ip,
-    nic.mac,
-    mode,
-    link,
-    vlan,
-    nic.network,
-    pool ? networkInfo(pool) : neutron,
-  ];
+  const about =
+    network && ((await networkInfo(context, network)) ?? { name: networkNames.get(network), uuid: network });
+  return [name, uuid, ip, mac, mode, link, vlan, network, about];
 }
 
 async function describe(context: PlanContext, name: string, isStatic: boolean) {
@@ -73,7 +69,6 @@ async function describe(context: PlanContext, name: string, isStatic: boolean) {
   const [item] = named ? await readInstances(context, { keys: [named.uuid], fields: ["status"] }) : [];
   if (!item) throw unknownEntity(`Instance '${name}' not known`);
   const { cluster, instance, primary, secondaries } = item;
-  const pools = await context.db.get(networks.all());
   return {
     name: instance.name,
     uuid: instance.uuid,
@@ -89,7 +84,7 @@ async function describe(context: PlanContext, name: string, isStatic: boolean) {
     snodes_group_uuids: secondaries.map(({ group }) => group.uuid),
     snodes_group_names: secondaries.map(({ group }) => group.name),
     os: instance.os,
-    nics: instance.nics.map((nic) => nicInfo(item, pools, nic)),
+    nics: await Promise.all(instance.nics.map((nic) => nicInfo(context, item, nic))),
     disk_template: instance.disk_template,
     disks: await diskInfo(context, instance, isStatic),
     hypervisor: instance.hypervisor,
@@ -108,7 +103,7 @@ export const queryInstanceData = defineOpcode({
   params: { instances: v.tuple([nonEmpty]), static: flag(false), use_locking: flag(false) },
   async plan(context, params) {
     const info = await describe(context, params.instances[0], params.static);
-    return { result: { [info.name]: info } };
+    return { result: { [info.name]: info }, settled: { use_locking: !params.static } };
   },
 });
 

@@ -3,7 +3,7 @@ import type { Context } from "../../context.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Job, jobs } from "../jobs/store.ts";
 import { showJob } from "../jobs/view.ts";
-import { type Field, type Fields, field, type Source, uses, type Wanted } from "./field.ts";
+import { type Field, type Fields, field, type Source, UNAVAILABLE, uses, type Wanted } from "./field.ts";
 
 /** Upstream's watcher archives a job this long after its end. Lists then leave it out. */
 const ARCHIVED_AFTER_MS = 6 * 3600_000;
@@ -27,12 +27,16 @@ function opsColumn(wanted: Wanted): SQL {
   return sql`(select json_group_array(json_set(value, '$.log', json('[]'), '$.result', null)) from json_each(ops))`;
 }
 
-const read = ({ db }: Context, wanted: Wanted): Promise<Job[]> =>
-  db.get({
+/** A bare number stands for a job that was asked for, and does not exist. */
+async function read({ db }: Context, wanted: Wanted): Promise<(Job | number)[]> {
+  const found = await db.get({
     statement: sql`select number, status, created_at, started_at, ended_at, ${opsColumn(wanted)} as ops
       from ${jobs.table} where ${listed(wanted)} order by number`,
     decode: (rows) => rows.map((row) => jobs.decode(row)),
   });
+  const byNumber = new Map(found.map((job) => [job.number, job]));
+  return wanted.keys?.map(Number).map((number) => byNumber.get(number) ?? number) ?? found;
+}
 
 const timestamp = (ms: number | null) => (ms === null ? null : [Math.floor(ms / 1000), (ms % 1000) * 1000]);
 
@@ -79,4 +83,18 @@ export const jobFields: Fields<Job> = {
   ),
 };
 
-export const jobSource: Source<Job> = { key: "id", fields: jobFields, read };
+const evenIfMissing = (name: string, own: Field<Job>): Field<Job | number> => ({
+  ...own,
+  get(job) {
+    if (typeof job !== "number") return own.get(job);
+    return name === "id" ? job : UNAVAILABLE;
+  },
+});
+
+export const jobSource: Source<Job | number> = {
+  key: "id",
+  fields: Object.fromEntries(
+    Object.entries(jobFields).map(([name, own]) => [name, evenIfMissing(name, own)]),
+  ),
+  read,
+};

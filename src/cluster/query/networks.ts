@@ -1,9 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import type { Query } from "../../db/database.ts";
-import { cidrOf } from "../../network/interface.ts";
 import { groups } from "../groups/store.ts";
 import { instances } from "../instances/store.ts";
+import { addressMap, sizeOf } from "../networks/addresses.ts";
 import { type Network, networks } from "../networks/store.ts";
 import { type Fields, field, type Kind, recordFields, type Source, uses, type Wanted } from "./field.ts";
 import { byName, groupBy, namesOf } from "./order.ts";
@@ -52,15 +52,6 @@ async function read({ db }: Context, wanted: Wanted): Promise<NetworkItem[]> {
   });
 }
 
-const sizeOf = ({ network }: Network) => 2 ** (32 - cidrOf(network).prefixLength);
-
-function addressMap({ network, taken }: NetworkItem): string {
-  const { first } = cidrOf(network.network);
-  const marks = new Array(sizeOf(network)).fill(".");
-  for (const ip of taken) marks[Number(cidrOf(ip).first - first)] = "X";
-  return marks.join("");
-}
-
 const stored = (title: string, kind: Kind, doc: string, column: keyof Network) =>
   field(title, kind, doc, ({ network }: NetworkItem) => network[column] ?? undefined);
 
@@ -72,7 +63,12 @@ const fields: Fields<NetworkItem> = {
   network6: stored("IPv6Subnet", "other", "IPv6 subnet", "network6"),
   gateway6: stored("IPv6Gateway", "other", "IPv6 gateway", "gateway6"),
   mac_prefix: stored("MacPrefix", "other", "MAC address prefix", "mac_prefix"),
-  map: field("Map", "text", "An X for each address that is taken, and a dot for each other", addressMap),
+  map: field(
+    "Map",
+    "text",
+    "An X for each address that is taken, and a dot for each other",
+    ({ network, taken }) => addressMap(network, taken, ".", "X"),
+  ),
   free_count: field(
     "FreeCount",
     "number",

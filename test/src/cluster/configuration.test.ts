@@ -95,7 +95,13 @@ describe("a node with a bridge of its own", () => {
   let bridge;
   beforeAll(async () => {
     const { token } = await rackwire.ok("POST", "/rackwire/v1/bridges", { name: "far" });
-    const hypervisor = { name: "far", address: "192.0.2.99", hypervisors: ["fake"], memory_mb: 2048 };
+    const hypervisor = {
+      name: "far",
+      address: "192.0.2.99",
+      hypervisors: ["fake"],
+      memory_mb: 2048,
+      built_in_oses: ["noop"],
+    };
     bridge = await new BridgeProcess({ url: rackwire.url, token, hypervisor }).start();
     await vi.waitFor(() => get("/2/nodes/far/role"), { timeout: 20_000 });
   });

@@ -1,13 +1,12 @@
 /** An instance's disks and NICs. Each property is a list, as `nic.macs`, and a field for each place, as `nic.mac/0`. */
 import { DRBD_META_SIZE } from "../../bridges/protocol/disks.ts";
 import type { Disk } from "../disks/disk-schema.ts";
+import { MAX_DISKS } from "../disks/request.ts";
 import type { Nic } from "../instances/store.ts";
 import { MOST_NICS } from "../nics/planning.ts";
 import { nicParameters } from "../parameters/filled.ts";
 import { type Fields, field, type Kind } from "./field.ts";
 import type { InstanceItem } from "./instance-reading.ts";
-
-const MOST_DISKS = 16;
 
 type Property<Device> = [
   one: string,
@@ -44,7 +43,7 @@ function deviceFields<Device>(
   return fields;
 }
 
-const disks = deviceFields<Disk>("disk", MOST_DISKS, ({ instance }) => instance.disks, [
+const disks = deviceFields<Disk>("disk", MAX_DISKS, ({ instance }) => instance.disks, [
   ["disk.size", "Disk", "disk.sizes", "Disk_sizes", "unit", "size", (disk) => disk.size],
   [
     "disk.spindles",

@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Job, jobs } from "../jobs/store.ts";
-import { showJob } from "../jobs/view.ts";
+import { showJob, timestamp } from "../jobs/view.ts";
 import { type Field, type Fields, field, type Source, UNAVAILABLE, uses, type Wanted } from "./field.ts";
 
 /** Upstream's watcher archives a job this long after its end. Lists then leave it out. */
@@ -37,8 +37,6 @@ async function read({ db }: Context, wanted: Wanted): Promise<(Job | number)[]> 
   const byNumber = new Map(found.map((job) => [job.number, job]));
   return wanted.keys?.map(Number).map((number) => byNumber.get(number) ?? number) ?? found;
 }
-
-const timestamp = (ms: number | null) => (ms === null ? null : [Math.floor(ms / 1000), (ms % 1000) * 1000]);
 
 const viewed = (title: string, doc: string, name: keyof ReturnType<typeof showJob>) =>
   field(title, "other", doc, (job: Job) => showJob(job)[name] ?? undefined);

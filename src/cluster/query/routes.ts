@@ -5,21 +5,27 @@ import { isJsonObject, type JsonObject } from "../../json.ts";
 import { queryFlag, queryText, readValue } from "../conventions/request.ts";
 import { opcodeRoute, route } from "../conventions/route.ts";
 import { definitions, runQuery } from "./answers.ts";
+import { exportSource } from "./exports.ts";
 import type { Source } from "./field.ts";
+import { filterRuleSource } from "./filter-rules.ts";
 import { groupSource } from "./groups.ts";
 import { queryInstanceData } from "./instance-info.ts";
 import { instanceSource } from "./instances.ts";
 import { jobSource } from "./jobs.ts";
 import { listRoutes } from "./lists.ts";
+import { lockSource } from "./locks.ts";
 import { networkSource } from "./networks.ts";
 import { nodeSource } from "./nodes.ts";
 
 const MOST_FIELDS = 1000;
 
 const SOURCES = new Map<string, Source<unknown>>([
+  ["export", exportSource],
+  ["filter", filterRuleSource],
   ["group", groupSource],
   ["instance", instanceSource],
   ["job", jobSource],
+  ["lock", lockSource],
   ["network", networkSource],
   ["node", nodeSource],
 ]);

@@ -134,6 +134,13 @@ describe("a node with a bridge of its own", () => {
     await vi.waitUntil(async () => (await get(`/2/jobs/${hanging}`)).status === "running", {
       timeout: 20_000,
     });
+    const next = await rackwire.ok("PUT", "/2/instances/one/tags?tag=next");
+    const lock = { fields: ["mode", "owner", "pending"], qfilter: ["=", "name", "instance/one"] };
+    await expect
+      .poll(async () => (await rackwire.ok("PUT", "/2/query/lock", lock)).data[0].map(([, value]) => value), {
+        timeout: 20_000,
+      })
+      .toEqual(["exclusive", [`${hanging}`], [["exclusive", [`${next}`]]]]);
     await setRole("far", "offline");
     expect((await ended(hanging)).opresult).toEqual([
       ["OpExecError", [expect.stringContaining("far is offline")]],

@@ -19,9 +19,12 @@ beforeAll(async () => {
     network_mode: "bridged",
     network_link: "br7",
   });
-  const { network } = await rackwire.ok("POST", "/v2.0/networks", { network: { name: "tenant" } });
+  const [{ id: project_id }] = (await get("/identity/v3/projects")).projects;
+  const { network } = await rackwire.ok("POST", "/v2.0/networks", {
+    network: { name: "tenant", project_id },
+  });
   await rackwire.ok("POST", "/v2.0/subnets", {
-    subnet: { network_id: network.id, cidr: "10.1.0.0/24", ip_version: 4 },
+    subnet: { network_id: network.id, cidr: "10.1.0.0/24", ip_version: 4, project_id },
   });
   await create("web10.a.example", {
     pnode: "node2",
@@ -34,6 +37,8 @@ beforeAll(async () => {
   });
   await create("web10.b.example", { pnode: "node2", start: false });
   await create("web9.example", { pnode: "node1", start: false });
+  await run("PUT", "/2/instances/web10.a/export", { destination: "node3", long_sleep: true });
+  await rackwire.ok("POST", "/2/filters", { priority: 3, predicates: [], action: "CONTINUE", reason: [] });
   await run("PUT", "/2/modify", { osparams_private_cluster: { noop: { password: SECRET } } });
 });
 
@@ -108,6 +113,16 @@ test("a query tells unknown fields from unavailable ones, and keeps the order of
       [1, null],
     ],
   ]);
+});
+
+test("exports and filter rules are listed", async () => {
+  expect(await query("export", ["node", "export"])).toEqual([
+    [
+      [0, "node3"],
+      [0, "web10.a.example"],
+    ],
+  ]);
+  expect(await query("filter", ["action"], ["=", "priority", 3])).toEqual([[[0, "CONTINUE"]]]);
 });
 
 test("a filter may use fields that the answer does not show", async () => {

@@ -40,6 +40,9 @@ echo 20 >"$folder/os/noop/ganeti_api_version"
 touch "$folder"/os/noop/{variants,parameters}.list
 for script in create export import rename verify; do ln -s /usr/bin/true "$folder/os/noop/$script"; done
 
+echo "RAPI_ARGS='--no-ssl --require-authentication -b 127.0.0.1 -p $port'" >>"$folder/node1/etc/default/ganeti"
+install -D "$users" "$folder/node1/var/lib/ganeti/rapi/users"
+
 export HOME=/root GANETI_ROOTDIR=$folder/node1 GANETI_HOSTNAME=node1
 min=memory-size=4,disk-size=0,disk-count=0,cpu-count=1,nic-count=0,spindle-use=0
 max=memory-size=262144,disk-size=1048576,disk-count=16,cpu-count=64,nic-count=8,spindle-use=12
@@ -47,7 +50,3 @@ gnt-cluster init --no-etc-hosts --no-ssh-init --master-netdev=lo --enabled-hyper
   --enabled-disk-templates=diskless,file --file-storage-dir="$folder/files" --nic-parameters=link=br0 \
   --default-iallocator=hail --ipolicy-bounds-specs="min:$min/max:$max" cluster
 for node in "${nodes[@]:1}"; do gnt-node add --no-ssh-key-check "$node"; done
-
-/usr/lib/ganeti/daemon-util stop ganeti-rapi
-for node in "${nodes[@]}"; do cp "$users" "$folder/$node/var/lib/ganeti/rapi/users"; done
-/usr/lib/ganeti/daemon-util start ganeti-rapi --no-ssl --require-authentication -b 127.0.0.1 -p "$port"

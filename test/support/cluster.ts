@@ -1,6 +1,11 @@
 /** A client for the cluster API of a running Rackwire. */
 const ENDED = ["success", "error", "canceled"];
 
+/** Ganeti gives these two refusals a 5xx status, so Rackwire does. */
+export const isGanetiRefusal = (status, { message } = {}) =>
+  (status === 501 && /^Method \w+ is unsupported/.test(message)) ||
+  (status === 503 && message === "Instance console unavailable");
+
 /** The body that creates a diskless instance with no NIC. */
 export const creation = (name, more = {}) => ({
   __version__: 1,

@@ -114,7 +114,8 @@ test("the peers share a secret that is in no job, change, journal or log", async
     await run("GET", at("mirrored", "info")),
   ];
   expect(JSON.stringify(told)).not.toContain(secret);
-  expect(await hosts.host1.shell(`grep -rl ${secret} /tmp/bridge /tmp/bridge.log || true`)).toBe("");
+  const kept = await hosts.host1.shell("find /tmp/bridge /tmp/bridge.log -type f | xargs cat");
+  expect([kept.includes("disks.activate"), kept.includes(secret)]).toEqual([true, false]);
 });
 
 test("it keeps its data through a failover, and a migration back", async () => {

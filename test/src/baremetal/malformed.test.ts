@@ -9,6 +9,7 @@ import { shapeOf } from "../../conformance/differential/dialect.ts";
 import { parseOrKeep } from "../../conformance/differential/server.ts";
 import { Random } from "../../conformance/random.ts";
 import { baremetalSession } from "../../support/baremetal-session.ts";
+import { isGanetiRefusal } from "../../support/cluster.ts";
 import { damage, toText } from "../../support/damage.ts";
 import { ADMIN, createUser, SYSTEM, signIn } from "../../support/identity.ts";
 import { useRackwire } from "../../support/rackwire.ts";
@@ -145,7 +146,7 @@ async function wrongAnswers(api, route) {
     });
     const text = await response.text();
     if (
-      response.status >= 500 ||
+      (response.status >= 500 && !isGanetiRefusal(response.status, parseOrKeep(text))) ||
       (response.status >= 400 && JSON.stringify(formOf(parseOrKeep(text))) !== errorForm)
     ) {
       wrong.push(

@@ -34,6 +34,8 @@ const ABOVE_READERS =
 const STANDALONE = /^\/v2\.0\/(networks|address-scopes|address-groups|security-groups)$/;
 /** Lists of the caller's own things, which the path only filters. */
 const FILTERED_LISTS = /^\/v1\/chassis\/:chassis\/nodes/;
+/** Ganeti answers some reads with a new job, so these differ from one call to the next. */
+const NEVER_THE_SAME = /\/changes$|^\/2\/(jobs|instances\/:name\/info)$/;
 
 const routes = apis.flatMap((api) =>
   api.routes.map((route) => ({ ...route, api, name: `${route.method} ${route.path}` })),
@@ -78,10 +80,12 @@ async function everything() {
   const seen = {};
   for (const route of reads) {
     const { status, text } = await call(route, as.admin);
-    seen[route.name] = { status, text: route.path.endsWith("/changes") ? "" : text };
+    seen[route.name] = { status, text: NEVER_THE_SAME.test(route.path) ? "" : text };
   }
   const changes = (await rackwire.changes()).filter(
-    ({ type }) => !/^(identity\.authenticate|rackwire\.policy)\./.test(type),
+    ({ type, payload }) =>
+      !/^(identity\.authenticate|rackwire\.policy)\./.test(type) &&
+      payload?.summary?.[0] !== "INSTANCE_QUERY_DATA",
   );
   return { seen, changes };
 }

@@ -28,6 +28,8 @@ export const hostFacts = v.object({
   /** In MiB. Guests may have all but what is reserved. */
   memory: v.object({ total: count, reserved: count }),
   cpus: count,
+  sockets: count,
+  numaNodes: count,
   /** New at each boot of the host. */
   bootId: v.optional(v.string()),
   pools: v.array(pool),

@@ -53,14 +53,14 @@ export interface Stray {
   at: number;
 }
 
-/** Guests on a host that has no claim to them. No job can be using one on an offline node. */
+/** Guests on a host that has no claim to them. A job records the claim before it starts one. */
 export const strays = (node: string | undefined) =>
   rowsOf<Stray>(sql`
     select instance.uuid, instance.name, seen.node, seen.at from ${sightings} as seen
     join ${instances.table} as instance on instance.uuid = seen.instance
     where ${only("seen.node", node)} and seen.state != 'stopped'
       and seen.node != instance.primary_node and seen.node is not instance.target_node
-      and seen.node in (${connected}) and (seen.node in (${offline}) or (${isIdle}))
+      and seen.node in (${connected})
     limit ${MOST}`);
 
 /** Hosts that have booted, or whose node went offline or came back, since the watcher last looked. */

@@ -16,7 +16,10 @@ async function numbered(kind: "cpu" | "node"): Promise<string[]> {
 async function topology(): Promise<Pick<HostFacts, "sockets" | "numaNodes">> {
   const socketOf = (cpu: string) => readFile(`${cpu}/topology/physical_package_id`, "utf8").catch(() => "");
   const sockets = await Promise.all((await numbered("cpu")).map(socketOf));
-  return { sockets: new Set(sockets.filter(Boolean)).size || 1, numaNodes: (await numbered("node")).length || 1 };
+  return {
+    sockets: new Set(sockets.filter(Boolean)).size || 1,
+    numaNodes: (await numbered("node")).length || 1,
+  };
 }
 
 export async function gatherFacts(host: Host): Promise<HostFacts> {

@@ -36,7 +36,7 @@ test("a dry run changes no table but that of jobs, and nothing on a host", async
     ["PUT", `${up}/shutdown`],
     ["POST", `${up}/reboot`],
     ["PUT", `${up}/modify`, { nics: [["add", { network: "tenant" }]] }],
-["PUT", `${up}/modify`, { disks: [["add", { size: 8 }]] }],
+    ["PUT", `${up}/modify`, { disks: [["add", { size: 8 }]] }],
     ["POST", `${up}/disk/0/grow`, { amount: 8 }],
     ["PUT", `${up}/export`, { mode: "local", destination: "b" }],
     ["PUT", `${up}/tags?tag=new`],

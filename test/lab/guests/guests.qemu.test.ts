@@ -206,7 +206,12 @@ describe("a guest", () => {
 
   it("is exported, and imported as a second guest with the same data", async () => {
     const boot = await bootOf(web);
-    await cluster.run("PUT", `${WEB}/export`, { mode: "local", destination: "hv1", shutdown: true, long_sleep: true });
+    await cluster.run("PUT", `${WEB}/export`, {
+      mode: "local",
+      destination: "hv1",
+      shutdown: true,
+      long_sleep: true,
+    });
     const source = { mode: "import", src_node: "hv1", src_path: "web", pnode: "hv2" };
     const copy = await create("copy", { ...source, disks: [{ size: 48 }] });
     await booted(copy);

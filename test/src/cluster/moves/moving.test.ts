@@ -132,9 +132,9 @@ describe("a failover", () => {
 
     // Until the host has reported, the watcher does not know that it is back.
     let report;
-const reporting = new Promise((resolve) => {
-report = resolve;
-});
+    const reporting = new Promise((resolve) => {
+      report = resolve;
+    });
     site.wiretap.beforeRequest = (path) => (path === HOST_REPORT_PATH ? reporting : undefined);
     await hosts.b.comeBack();
     await cluster.run(...failingOver(back, { target_node: "b" }));

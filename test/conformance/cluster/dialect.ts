@@ -5,6 +5,7 @@ import { operations } from "./operations.ts";
 import { configScenarios } from "./scenarios/config.ts";
 import { instanceScenarios } from "./scenarios/instances.ts";
 import { protocolScenarios } from "./scenarios/protocol.ts";
+import { queryScenarios } from "./scenarios/queries.ts";
 
 /** Scenarios put the rest back themselves, since each job of the real cluster takes a second. */
 async function clear(server: Server): Promise<void> {
@@ -29,7 +30,7 @@ export const cluster: Dialect = {
   fresh: {},
   fixtures: {},
   operations,
-  scenarios: { ...protocolScenarios, ...instanceScenarios, ...configScenarios },
+  scenarios: { ...protocolScenarios, ...instanceScenarios, ...configScenarios, ...queryScenarios },
   deliberate,
   comparedHeaders: ["content-type", "www-authenticate"],
   isMadeUp: () => false,

@@ -3,7 +3,7 @@ import { wakeQuietNodes } from "./baremetal/interface.ts";
 import { bridges } from "./bridges/store.ts";
 import { bridgeObject } from "./bridges/tunnel.ts";
 import { pruneEntries } from "./changelog/store.ts";
-import { watchHosts } from "./cluster/interface.ts";
+import { tendJobs, watchHosts } from "./cluster/interface.ts";
 import type { Context } from "./context.ts";
 import { pruneRevocations } from "./identity/interface.ts";
 import { continueReview, ownSession, rememberPruned } from "./network/interface.ts";
@@ -24,6 +24,7 @@ export async function sweep(context: Context): Promise<{ woken: number }> {
     pruneRevocations(),
   ]);
   await continueReview(await ownSession(context));
+  await tendJobs(context);
   await watchHosts(context);
   return { woken };
 }

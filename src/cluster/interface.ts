@@ -1,5 +1,6 @@
 /** All that the rest of Rackwire may use of the cluster. */
 
 export { watchHosts } from "./hosts/watcher.ts";
+export { tendJobs } from "./jobs/tending.ts";
 export { wakeJobs } from "./jobs/waking.ts";
 export { clusterPlaces } from "./resealing.ts";

@@ -62,7 +62,7 @@ describe("rackwire bridge", () => {
     expect(first).toMatch(/^\S+\n$/);
     expect(await accepts(first.trim())).toBe(true);
     const { stdout: table } = await run("bridge", "list");
-    expect(table).toMatch(/site-a.*true.*redfish, ipmi/);
+    expect(table).toMatch(/site-a.*true.*redfish, idrac, ipmi/);
     expect(table).toMatch(/site-b.*hall-2.*false/);
 
     const second = (await run("bridge", "rotate", "site-b")).stdout;

@@ -38,7 +38,7 @@ test("a dry run changes no table but that of jobs, and nothing on a host", async
     ["PUT", `${up}/modify`, { nics: [["add", { network: "tenant" }]] }],
     ["PUT", `${up}/modify`, { disks: [["add", { size: 8 }]] }],
     ["POST", `${up}/disk/0/grow`, { amount: 8 }],
-    ["PUT", `${up}/export`, { mode: "local", destination: "b" }],
+    ["PUT", `${up}/export`, { mode: "local", destination: "b", long_sleep: true }],
     ["PUT", `${up}/tags?tag=new`],
     ["PUT", `${down}/startup`],
     ["PUT", `${down}/rename`, { new_name: "new", name_check: false, ip_check: false }],

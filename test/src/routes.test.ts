@@ -44,7 +44,7 @@ const everyGuarded = routes.filter((route) => !route.open);
 const guarded = everyGuarded.filter((...each) => !isSecondSpelling(...each));
 const ruled = guarded.filter(({ name }) => !OWN_PROJECT.includes(name));
 const reads = ruled.filter((route) => route.method === "GET");
-const writes = guarded.filter((route) => route.method !== "GET");
+const writes = guarded.filter((route) => route.method !== "GET" && route.policy !== "cluster:read");
 const openTo = (who) => routes.filter((route) => route.open === who);
 
 const rackwire = useRackwire();

@@ -2,9 +2,9 @@
 const ENDED = ["success", "error", "canceled"];
 
 /** Ganeti gives these two refusals a 5xx status, so Rackwire does. */
-export const isGanetiRefusal = (status, { message } = {}) =>
-  (status === 501 && /^Method \w+ is unsupported/.test(message)) ||
-  (status === 503 && message === "Instance console unavailable");
+export const isGanetiRefusal = (status, body) =>
+  (status === 501 && /^Method \w+ is unsupported/.test(body?.message)) ||
+  (status === 503 && body?.message === "Instance console unavailable");
 
 /** The body that creates a diskless instance with no NIC. */
 export const creation = (name, more = {}) => ({

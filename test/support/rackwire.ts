@@ -81,7 +81,9 @@ export class Rackwire {
     });
     const text = await response.text();
     const json = parse(text);
-    const error = (json?.error ?? json?.NeutronError)?.message ?? parse(json?.error_message)?.faultstring;
+    const error =
+      (json?.error ?? json?.NeutronError ?? (json?.explain && json))?.message ??
+      parse(json?.error_message)?.faultstring;
     return { status: response.status, headers: response.headers, text, body: json, error };
   }
 

@@ -10,6 +10,7 @@ import { fillCandidatePool } from "../nodes/roles.ts";
 import { nodes } from "../nodes/store.ts";
 import { nodeOverrides, statesAfter } from "../parameters/host-parameters.ts";
 import { clusterPolicy, requireTemplatesEnabled, warnOfViolations } from "../parameters/policy-changes.ts";
+import { refuseOvercommit } from "../placement/room.ts";
 import { FIXED_SETTINGS } from "./config-schema.ts";
 import { guestSettings, osParametersAfter } from "./guest-settings.ts";
 import { type ClusterChanges, clusterParams } from "./modify-params.ts";
@@ -89,6 +90,7 @@ export const modifyCluster = defineOpcode({
       sealed: await sealedAfter(context, given.osparams_private_cluster),
     };
     requireTemplatesEnabled(changed, {});
+    await refuseOvercommit(context, changed);
     if (given.ipolicy)
       await warnOfViolations(
         context,

@@ -107,10 +107,10 @@ def nodes():
     same(api.GetNode("node3")["offline"], False)
     tags("Node", "node3")
     same(run(api.GetNodeStorageUnits("node2", "file", "name")), [[api.GetInfo()["file_storage_dir"]]])
-    # A fake host has neither LVM nor a BMC.
+    # A fake host has no LVM.
     refused(api.ModifyNodeStorageUnits("node2", "lvm-pv", "/dev/sda", allocatable=False), "lvm-vg")
     refused(api.RepairNodeStorageUnits("node2", "lvm-vg", "xenvg"), "lvm-vg")
-    refused(api.PowercycleNode("node2", force=True), "node2")
+    same(run(api.PowercycleNode("node2", force=True)), "Node node2 has been power-cycled")
 
 
 def instances():

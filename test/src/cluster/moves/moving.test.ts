@@ -139,6 +139,8 @@ describe("a failover", () => {
     await hosts.b.comeBack();
     await cluster.run(...failingOver(back, { target_node: "b" }));
     expect(await cluster.get(back.path)).toMatchObject({ pnode: "b", oper_ram: 256 });
+    // The old copy still ran while its host was being checked.
+    expect(site.doubles.splice(0)).toEqual(["guests.check"]);
     report();
     await comesToRest(web, "a");
   });

@@ -54,7 +54,8 @@ test("a dry run changes no table but that of jobs, and nothing on a host", async
   ];
   const everything = async () => {
     // Hosts report their free space, and the time of each sighting, whenever they like.
-    const { cluster_jobs, cluster_hosts, cluster_sightings, change_log, ...tables } = await ordeal.record();
+    const { cluster_jobs, cluster_hosts, cluster_sightings, change_log, sqlite_sequence, ...tables } =
+      await ordeal.record();
     const entries = change_log.filter(({ type }) => !/^cluster\.(job\.|node\.report)/.test(type));
     const guests = await Promise.all(Object.values(site.hosts).map((host) => host.guests()));
     return { jobs: cluster_jobs.length, tables, entries, guests, files: site.stored() };

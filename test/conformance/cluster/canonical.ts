@@ -19,6 +19,7 @@ function plain(value: unknown, name = ""): unknown {
   if (typeof value === "string")
     return value
       .replace(/\baa:(00:00|bb:cc)(:\w\w){3}/g, "aa:$1:<made up>")
+      .replace(/^.*(?=\/srv\/ganeti\/shared-file-storage$)/, "")
       .replace(/(?<=[Jj]ob[ =]|jobs\/)\d+/, "<id>");
   if (Array.isArray(value)) {
     if (name === "oplog") return value.map(() => "<lines>");

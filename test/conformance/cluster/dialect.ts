@@ -30,7 +30,7 @@ export const cluster: Dialect = {
   fresh: {},
   fixtures: {},
   operations,
-  scenarios: { ...protocolScenarios, ...instanceScenarios, ...configScenarios, ...queryScenarios },
+  scenarios: { ...protocolScenarios, ...instanceScenarios, ...queryScenarios, ...configScenarios },
   deliberate,
   comparedHeaders: ["content-type", "www-authenticate"],
   isMadeUp: () => false,

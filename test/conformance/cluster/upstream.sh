@@ -11,7 +11,9 @@ nodes=(node1 node2 node3)
 [[ ! -e /proc/sysrq-trigger ]] || mount --bind /dev/null /proc/sysrq-trigger
 mount -t tmpfs tmpfs /run
 mount -t tmpfs -o mode=700 tmpfs /root
-mkdir -p "$folder"/{files,os/noop} /run/sshd /root/.ssh
+mount -t tmpfs tmpfs /srv
+os=/srv/ganeti/os/noop
+mkdir -p "$folder/files" $os /run/sshd /root/.ssh
 
 hostname node1
 ip link add br0 up type bridge
@@ -36,9 +38,9 @@ mount --bind "$folder/x509.py" $module
 
 /usr/lib/ganeti/tools/vcluster-setup -E -N -c ${#nodes[@]} -p 192.0.2 -n lo "$folder"
 for node in "${nodes[@]}"; do echo "$folder/files" >"$folder/$node/etc/ganeti/file-storage-paths"; done
-echo 20 >"$folder/os/noop/ganeti_api_version"
-touch "$folder"/os/noop/{variants,parameters}.list
-for script in create export import rename verify; do ln -s /usr/bin/true "$folder/os/noop/$script"; done
+echo 20 >$os/ganeti_api_version
+touch $os/{variants,parameters}.list
+for script in create export import rename verify; do ln -s /usr/bin/true "$os/$script"; done
 
 echo "RAPI_ARGS='--no-ssl --require-authentication -b 127.0.0.1 -p $port'" >>"$folder/node1/etc/default/ganeti"
 install -D "$users" "$folder/node1/var/lib/ganeti/rapi/users"

@@ -146,7 +146,7 @@ const REQUESTS = {
   "GET /2/query/:resource": "fields=name,id",
   "PUT /2/query/:resource": (resource) => {
     const key = resource === "job" ? "status" : "name";
-    return { fields: [key], qfilter: ["|", ["=~", key, "a"], ["!", ["?", key]], ["=", key, "b"]] };
+    return { fields: [key], qfilter: ["|", ["=~", key, "a"], ["!", ["<", key, "a"]], ["=", key, "b"]] };
   },
 };
 

@@ -24,7 +24,10 @@ export const PARTS = {
   console: { quick: ["ipmitool", "openipmi"], qemu: [] },
   bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
-  guests: { quick: ["iproute2", "qemu-system-x86", "qemu-utils"], qemu: [...GUESTS, ...OVN, "e2fsprogs"] },
+  guests: {
+    quick: ["iproute2", "qemu-system-x86", "qemu-utils"],
+    qemu: [...GUESTS, ...OVN, "e2fsprogs", "socat"],
+  },
   lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "curl", "e2fsprogs", "openssh-client"] },
   ovn: { quick: OVN, qemu: [] },
   ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },

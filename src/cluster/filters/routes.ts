@@ -10,7 +10,7 @@ import { clusterObject, originOf } from "../jobs/cluster-object.ts";
 import { reasonEntry } from "../jobs/opcode.ts";
 import { compilePredicate } from "./matching.ts";
 import type { RuleSettings } from "./saving.ts";
-import { orderedRules, PLAIN_ACTIONS, ruleWithUuid, SUBJECTS, showRule } from "./store.ts";
+import { orderedRules, PLAIN_ACTIONS, type Predicate, ruleWithUuid, SUBJECTS, showRule } from "./store.ts";
 
 const ruleRequest = v.strictObject({
   priority: v.optional(nonNegative, 0),
@@ -29,6 +29,15 @@ const EXPECTED = new Map([
   ["reason", "a list of [source, reason, timestamp]"],
 ]);
 
+/** Upstream keeps one spelling of each comparison. */
+function respelt(expression: unknown): unknown {
+  if (!Array.isArray(expression)) return expression;
+  const [operator, ...args]: unknown[] = expression;
+  if (operator === "=") return ["==", ...args];
+  if (operator === "!=") return ["!", ["==", ...args]];
+  return [operator, ...args.map(respelt)];
+}
+
 function readRule(body: unknown): RuleSettings {
   if (!isJsonObject(body)) throw invalid("Invalid body contents, not a dictionary");
   const parsed = v.safeParse(ruleRequest, body, { abortEarly: true });
@@ -42,7 +51,8 @@ function readRule(body: unknown): RuleSettings {
   }
   const { reason, ...settings } = parsed.output;
   for (const predicate of settings.predicates) compilePredicate(predicate);
-  return { ...settings, reason_trail: [...reason, reasonEntry("luxid", "")] };
+  const predicates = settings.predicates.map(([subject, test]): Predicate => [subject, respelt(test)]);
+  return { ...settings, predicates, reason_trail: [...reason, reasonEntry("luxid", "")] };
 }
 
 async function write(call: Call, uuid: string, settings: RuleSettings | null): Promise<string> {

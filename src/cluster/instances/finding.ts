@@ -16,6 +16,7 @@ export async function lockInstance(
   const instance = await context.db.get(byHostName(instances, name));
   context.lock(instanceLock(instance?.name ?? name.toLowerCase()));
   if (!instance) throw unknownEntity(`Instance '${name}' not known`);
+  context.spellOut(instance.name);
   if (instance.forthcoming && !mode) throw wrongState(`Instance '${instance.name}' is only forthcoming`);
   return instance;
 }

@@ -2,6 +2,7 @@
 import { type Context, logFault } from "../../context.ts";
 import type { Plan as Change } from "../../db/change.ts";
 import { ApiError, isInterruption } from "../../errors.ts";
+import type { JsonObject } from "../../json.ts";
 import type { Turn } from "../../work/driver.ts";
 import { planWork } from "../../work/plan.ts";
 import { opcodeFor } from "../catalogue.ts";
@@ -13,7 +14,7 @@ import { standingOf } from "./admission.ts";
 import { judgeDependencies } from "./dependencies.ts";
 import { requireExpectedUuids } from "./expected-uuids.ts";
 import type { JobHost } from "./host.ts";
-import { inputWithSecrets, jobEntry, newJob } from "./new-job.ts";
+import { inputWithSecrets, jobEntry, newJob, summarise } from "./new-job.ts";
 import type { Plan, PlanContext } from "./opcode.ts";
 import { currentOp, moveJob, opBegun, opEnded, withLog, withOp } from "./progress.ts";
 import { asker, putQuestions, Unanswered } from "./questions.ts";
@@ -86,6 +87,7 @@ class Beginning {
     const held: HeldLock[] = [];
     const lines: string[] = [];
     const submitted: OpInput[][] = [];
+    const spelt: JsonObject = {};
     const take = (lock: HeldLock) => held.push(lock) && locks.take(job.number, op.input.priority, lock);
     const context: PlanContext = {
       ...this.#context,
@@ -95,6 +97,7 @@ class Beginning {
         if (!take([name, mode ? null : 1])) throw new Locked(name);
       },
       ask: asker(answers, this.questions),
+      spellOut: (instance_name) => Object.assign(spelt, { instance_name }),
       submit: (ops) => last + submitted.push(ops),
     };
     const begun = () => withLog(opBegun(job, "running"), lines);
@@ -111,7 +114,8 @@ class Beginning {
       return this.#wait(job);
     }
 
-    const running = withOp(begun(), { input: { ...op.input, ...plan.settled } });
+    const input = { ...op.input, ...spelt, ...plan.settled };
+    const running = withOp(begun(), { input, summary: summarise(input) });
     if (op.input.dry_run) return moveJob(job, opEnded(running, "success", plan.dryRunResult));
     const { steps = [], undo = [], result = null } = plan;
     if (steps.length > 0 && !take([RUNNING, cluster.params.max_running_jobs]))

@@ -22,7 +22,7 @@ function redacted(input: OpInput): OpInput {
   );
 }
 
-function summarise(input: OpInput): string {
+export function summarise(input: OpInput): string {
   const { about } = opcodeFor(input.OP_ID);
   return input.OP_ID.slice(3) + (about ? `(${input[about]})` : "");
 }

@@ -31,6 +31,8 @@ export interface PlanContext extends JobContext {
     name: Name,
     args: HostArgs<Name>,
   ): Promise<CommandResult<Name>>;
+  /** Gives the full name of the instance that the opcode names, as the job then shows it. */
+  spellOut(instance: string): void;
   /** Queues a job with this plan's commit, and gives its id. A negative id in `depends` counts back from it. */
   submit(ops: OpInput[]): number;
 }

@@ -1,4 +1,3 @@
-import { invalid } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { queryTexts } from "../conventions/request.ts";
@@ -7,27 +6,18 @@ import { deleteTags, setTags } from "./opcodes.ts";
 import { TAGGABLE, type TagKind } from "./taggable.ts";
 
 function tagRoutes(kind: TagKind, path: string): Route[] {
-  const filling = (ifNone: string) => ({
+  const filling = {
     given: () => ({}),
-    fixed(call: Call) {
-      const tags = queryTexts(call, "tag");
-      if (tags.length === 0) throw invalid(ifNone);
-      return { kind, tags, name: call.param("name") || null };
-    },
-  });
+    fixed: (call: Call) => ({ kind, tags: queryTexts(call, "tag"), name: call.param("name") || null }),
+  };
   return [
     route("GET", path, async (call) => {
       const target = await TAGGABLE[kind](call, call.param("name"));
       if (!target) throw noSuchResource();
       return target.tags;
     }),
-    opcodeRoute("PUT", path, setTags, filling("Please specify tag(s) to add using the the 'tag' parameter")),
-    opcodeRoute(
-      "DELETE",
-      path,
-      deleteTags,
-      filling("Cannot delete all tags - please specify tag(s) using the 'tag' parameter"),
-    ),
+    opcodeRoute("PUT", path, setTags, filling),
+    opcodeRoute("DELETE", path, deleteTags, filling),
   ];
 }
 

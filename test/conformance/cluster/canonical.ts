@@ -20,9 +20,11 @@ function plain(value: unknown, name = ""): unknown {
     return value
       .replace(/\baa:(00:00|bb:cc)(:\w\w){3}/g, "aa:$1:<made up>")
       .replace(/^.*(?=\/srv\/ganeti\/shared-file-storage$)/, "")
+      .replace(/^.*\/rackwire\/disks\/node\d/, "<storage>")
       .replace(/(?<=[Jj]ob[ =]|jobs\/)\d+/, "<id>");
   if (Array.isArray(value)) {
     if (name === "oplog") return value.map(() => "<lines>");
+    if (name === "depends") return value.map(([, statuses]) => ["<id>", statuses]);
     if (name === "log_entries") return "<lines>";
     if (name === "reason" || name === "reason_trail")
       return value.map(([source, text, time]) => [source, plain(text), kindOf(time)]);

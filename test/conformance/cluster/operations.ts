@@ -70,6 +70,7 @@ const NEVER_SUCCEEDS: Record<string, string> = {
   "/2/nodes/:name/storage/modify": "it needs LVM",
   "/2/nodes/:name/storage/repair": "it needs LVM",
   "/2/instances/:name/replace-disks": "it needs DRBD",
+  "/2/instances/:name/recreate-disks": "it needs a disk that has been lost",
 };
 
 export const operations: Operation[] = Object.entries(METHODS).flatMap(([path, methods]) =>

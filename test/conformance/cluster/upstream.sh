@@ -37,7 +37,10 @@ sed 's/crypto\.X509Req()/crypto.X509()/' $module >"$folder/x509.py"
 mount --bind "$folder/x509.py" $module
 
 /usr/lib/ganeti/tools/vcluster-setup -E -N -c ${#nodes[@]} -p 192.0.2 -n lo "$folder"
-for node in "${nodes[@]}"; do echo "$folder/files" >"$folder/$node/etc/ganeti/file-storage-paths"; done
+for node in "${nodes[@]}"; do
+  echo "$folder/files" >"$folder/$node/etc/ganeti/file-storage-paths"
+  mkdir -p "$folder/$node/var/lib/ganeti/export"
+done
 echo 20 >$os/ganeti_api_version
 touch $os/{variants,parameters}.list
 for script in create export import rename verify; do ln -s /usr/bin/true "$os/$script"; done

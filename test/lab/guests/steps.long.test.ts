@@ -66,9 +66,10 @@ const ordeal = useJobOrdeal(KvmHost);
 beforeAll(async () => {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
-  const hvparams = { kvm_flag: "disabled", migration_port: server.address().port, migration_bandwidth: 1024 };
+  const kvm = { kvm_flag: "disabled", migration_port: server.address().port, migration_bandwidth: 1024 };
   server.close();
-  Object.assign(ordeal.site.fittings, { nics: [], beparams: { memory: 32 }, hvparams });
+  await ordeal.site.cluster.run("PUT", "/2/modify", { hvparams: { kvm } });
+  Object.assign(ordeal.site.fittings, { nics: [], beparams: { memory: 32 } });
 });
 afterAll(() => folder.remove());
 

@@ -5,7 +5,7 @@ export PATH=/sbin:/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
-modules="virtio virtio_ring virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci virtio_blk failover net_failover virtio_net crc32c_generic libcrc32c lru_cache dm-mod drbd"
+modules="virtio virtio_ring virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci virtio_blk failover net_failover virtio_net crc32c_generic libcrc32c lru_cache dm-mod dm-bufio dm-snapshot drbd"
 for module in $modules; do insmod "/modules/$module.ko"; done
 # DRBD drops its peer at the start of a resync if it cannot run this.
 echo -n /bin/true >/sys/module/drbd/parameters/usermode_helper

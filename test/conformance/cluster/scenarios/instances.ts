@@ -25,7 +25,7 @@ export const instanceScenarios: Record<string, Scenario> = {
     create("other", { beparams: { vcpus: 100 } }),
     create("other", { beparams: { memory: 262144 } }),
     create("other", { disk_template: "plain", disks: [{ size: 8 }] }),
-    create("other", { disk_template: "file" }),
+    create("empty", { disk_template: "file" }),
     create("other", { iallocator: "hail" }),
     create("other", { osparams: { colour: "red" } }),
     create("not a name"),
@@ -35,7 +35,7 @@ export const instanceScenarios: Record<string, Scenario> = {
     create("later", { commit: true }),
     [
       "POST /2/instances-multi-alloc?dry-run=1",
-      { instances: [instance("m1"), instance("m2")], iallocator: "hail" },
+      { instances: ["m1", "m2"].map((name) => instance(name, { hypervisor: "fake" })), iallocator: "hail" },
     ],
     [
       "POST /2/instances-multi-alloc",
@@ -74,13 +74,8 @@ export const instanceScenarios: Record<string, Scenario> = {
       { beparams: { vcpus: "default", minmem: 512 } },
       { hvparams: { migration_mode: "live" } },
       { hotplug: false, nics: [["add", -1, { mac: MAC, name: "back" }]] },
-      {
-        hotplug: false,
-        nics: [
-          ["modify", "back", { ip: "10.1.0.2" }],
-          ["remove", 0, {}],
-        ],
-      },
+      { hotplug: false, nics: [["modify", "back", { ip: "10.1.0.2" }]] },
+      { hotplug: false, nics: [["remove", 0, {}]] },
       { hotplug: false, nics: [["remove", 5, {}]] },
       { hotplug: false, disks: [["add", -1, { size: 16, name: "data" }]] },
       { os_name: "none" },
@@ -117,14 +112,21 @@ export const instanceScenarios: Record<string, Scenario> = {
   ),
 
   exports: script(
-    create("vm", { nics: [{}], beparams: { maxmem: 256 } }),
+    create("vm", { nics: [{}], beparams: { maxmem: 256 }, ...withFiles(8) }),
     `PUT ${VM}/prepare-export?mode=local`,
     `PUT ${VM}/prepare-export?mode=far`,
     [`PUT ${VM}/export`, { mode: "local", destination: "none" }],
     [`PUT ${VM}/export`, { mode: "local", destination: "node3", shutdown: false, remove_instance: true }],
     [`PUT ${VM}/export`, { mode: "local", destination: "node3" }],
+    [`PUT ${VM}/export`, { mode: "local", destination: "node3", long_sleep: true }],
     "GET /2/query/export?fields=node,export",
-    create("copy", { mode: "import", src_node: "node3", src_path: "vm", nics: [{ mac: "generate" }] }),
+    create("copy", {
+      ...withFiles(8),
+      mode: "import",
+      src_node: "node3",
+      src_path: "vm",
+      nics: [{ mac: "generate" }],
+    }),
     "GET /2/instances/copy",
     create("other", { mode: "import", src_node: "node3", src_path: "none" }),
   ),

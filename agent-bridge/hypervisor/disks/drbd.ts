@@ -171,9 +171,11 @@ export async function raiseMirror(host: HostBasics, disk: MirroredDisk, wanted: 
   await drbdsetup("primary", minor, ...(wanted.occasion === "first" ? ["--force"] : []));
 }
 
-/** DRBD refuses while the device is open. */
+/** DRBD refuses while the device is open. A resource with no minor is what a failed `raiseMirror` leaves. */
 export async function lowerMirror(disk: MirroredDisk): Promise<void> {
-  if ((await readSetup(disk))?.minor === disk.volume.minor) await drbdsetup("down", resourceOf(disk));
+  const setup = await readSetup(disk);
+  if (setup && (setup.minor ?? disk.volume.minor) === disk.volume.minor)
+    await drbdsetup("down", resourceOf(disk));
 }
 
 export const resizeMirror = ({ volume, size }: MirroredDisk) =>

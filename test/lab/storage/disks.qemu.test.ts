@@ -54,7 +54,9 @@ const inSync = (roles) => [`cs:Connected ro:${roles} ds:UpToDate/UpToDate`];
 async function diskOf(name) {
   const [[node, , path]] = await run("PUT", at(name, "activate-disks"));
   const shell = (line) => hosts[node].shell(line);
-  const digest = () => shell(`dd if=${path} bs=1M count=8 iflag=direct 2>/dev/null | md5sum`);
+  // Files are in memory, where there is no direct I/O.
+  const flags = path.startsWith("/dev/") ? "iflag=direct" : "";
+  const digest = () => shell(`dd if=${path} bs=1M count=8 ${flags} 2>/dev/null | md5sum`);
   return {
     node,
     digest,

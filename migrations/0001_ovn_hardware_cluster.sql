@@ -100,10 +100,57 @@ CREATE TABLE `cluster_config` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `cluster_config_uuid` ON `cluster_config` (`uuid`);--> statement-breakpoint
+CREATE TABLE `external_port_chassis` (
+	`owner_id` text NOT NULL,
+	`agent_id` text NOT NULL,
+	`priority` integer NOT NULL,
+	PRIMARY KEY(`owner_id`, `agent_id`),
+	FOREIGN KEY (`agent_id`) REFERENCES `network_agents`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE INDEX `external_port_chassis_agent_id` ON `external_port_chassis` (`agent_id`);--> statement-breakpoint
+CREATE TABLE `bridge_fences` (
+	`bridge` text NOT NULL,
+	`node` text NOT NULL,
+	PRIMARY KEY(`bridge`, `node`)
+);
+--> statement-breakpoint
+CREATE TABLE `cluster_filters` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`watermark` integer DEFAULT 0 NOT NULL,
+	`priority` integer DEFAULT 0 NOT NULL,
+	`predicates` text DEFAULT '[]' NOT NULL,
+	`action` text DEFAULT '"CONTINUE"' NOT NULL,
+	`reason_trail` text DEFAULT '[]' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `cluster_filters_uuid` ON `cluster_filters` (`uuid`);--> statement-breakpoint
+CREATE TABLE `firmware_components` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`component` text DEFAULT '' NOT NULL,
+	`initial_version` text DEFAULT '' NOT NULL,
+	`current_version` text DEFAULT '' NOT NULL,
+	`last_version_flashed` text,
+	`vendor` text,
+	`model` text,
+	`serial_number` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`node_uuid`) REFERENCES `nodes`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `firmware_components_node_uuid_component` ON `firmware_components` (`node_uuid`,`component`);--> statement-breakpoint
 CREATE TABLE `cluster_hosts` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`node` text DEFAULT '' NOT NULL,
 	`facts` text,
+	`watched_boot` text,
 	`revision` integer DEFAULT 0 NOT NULL,
 	`created_at` integer,
 	`updated_at` integer,
@@ -111,6 +158,21 @@ CREATE TABLE `cluster_hosts` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `cluster_hosts_node` ON `cluster_hosts` (`node`);--> statement-breakpoint
+CREATE TABLE `inactive_port_bindings` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`port_id` text DEFAULT '' NOT NULL,
+	`host_id` text DEFAULT '' NOT NULL,
+	`vnic_type` text DEFAULT '' NOT NULL,
+	`profile` text DEFAULT '{}' NOT NULL,
+	`vif_type` text DEFAULT '' NOT NULL,
+	`vif_details` text DEFAULT '{}' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer,
+	FOREIGN KEY (`port_id`) REFERENCES `network_ports`(`uuid`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `inactive_port_bindings_port_id_host_id` ON `inactive_port_bindings` (`port_id`,`host_id`);--> statement-breakpoint
 CREATE TABLE `cluster_instances` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`uuid` text DEFAULT '' NOT NULL,
@@ -163,6 +225,44 @@ CREATE TABLE `cluster_jobs` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `cluster_jobs_number` ON `cluster_jobs` (`number`);--> statement-breakpoint
 CREATE INDEX `cluster_jobs_unfinished` ON `cluster_jobs` (`number`) WHERE ended_at is null;--> statement-breakpoint
+CREATE TABLE `ovn_attachment` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`deployment` text DEFAULT '' NOT NULL,
+	`database` text,
+	`bridge` text,
+	`stop` text,
+	`accepted` text,
+	`max_tunid` integer,
+	`generation` integer DEFAULT 0 NOT NULL,
+	`review` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE TABLE `change_log_hours` (
+	`hour` integer PRIMARY KEY NOT NULL,
+	`first` integer NOT NULL,
+	`last` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `cluster_users` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`name` text DEFAULT '' NOT NULL,
+	`options` text DEFAULT '[]' NOT NULL,
+	`sealed` text DEFAULT '' NOT NULL,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `cluster_users_name` ON `cluster_users` (`name`);--> statement-breakpoint
+CREATE TABLE `cluster_restarts` (
+	`instance` text PRIMARY KEY NOT NULL,
+	`attempts` integer NOT NULL,
+	`next_at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `cluster_sightings` (
 	`node` text NOT NULL,
 	`instance` text NOT NULL,
@@ -173,4 +273,46 @@ CREATE TABLE `cluster_sightings` (
 	PRIMARY KEY(`node`, `instance`)
 );
 --> statement-breakpoint
-CREATE INDEX `cluster_sightings_instance` ON `cluster_sightings` (`instance`);
+CREATE INDEX `cluster_sightings_instance` ON `cluster_sightings` (`instance`);--> statement-breakpoint
+CREATE TABLE `switch_plugs` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`uuid` text DEFAULT '' NOT NULL,
+	`node_uuid` text DEFAULT '' NOT NULL,
+	`port_id` text DEFAULT '' NOT NULL,
+	`vif` text DEFAULT '' NOT NULL,
+	`tenant` integer DEFAULT 0 NOT NULL,
+	`state` text DEFAULT 'binding' NOT NULL,
+	`plug` text,
+	`revision` integer DEFAULT 0 NOT NULL,
+	`created_at` integer,
+	`updated_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `switch_plugs_uuid` ON `switch_plugs` (`uuid`);--> statement-breakpoint
+CREATE INDEX `switch_plugs_node_uuid` ON `switch_plugs` (`node_uuid`);--> statement-breakpoint
+CREATE INDEX `switch_plugs_port_id` ON `switch_plugs` (`port_id`);--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `attribute_type` text;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `allowable_values` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `lower_bound` integer;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `upper_bound` integer;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `min_length` integer;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `max_length` integer;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `read_only` integer;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `reset_required` integer;--> statement-breakpoint
+ALTER TABLE `bios_settings` ADD `unique` integer;--> statement-breakpoint
+ALTER TABLE `bridges` ADD `features` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+ALTER TABLE `network_agents` ADD `departed` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `network_agents` ADD `hosts_external_ports` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `network_agents` ADD `switching` text DEFAULT '{"bridge":"br-int","datapath":"","dpdk":false}' NOT NULL;--> statement-breakpoint
+CREATE INDEX `network_agents_host` ON `network_agents` (`host`);--> statement-breakpoint
+ALTER TABLE `nodes` ADD `raid_config` text DEFAULT '{}' NOT NULL;--> statement-breakpoint
+ALTER TABLE `nodes` ADD `health` text;--> statement-breakpoint
+ALTER TABLE `nodes` ADD `secure_boot` integer;--> statement-breakpoint
+ALTER TABLE `ports` ADD `vif` text;--> statement-breakpoint
+CREATE INDEX `ports_vif` ON `ports` (`vif`) WHERE "vif" is not null;--> statement-breakpoint
+ALTER TABLE `portgroups` ADD `vif` text;--> statement-breakpoint
+CREATE INDEX `portgroups_vif` ON `portgroups` (`vif`) WHERE "vif" is not null;--> statement-breakpoint
+CREATE INDEX `network_ports_host_id` ON `network_ports` (`host_id`);--> statement-breakpoint
+CREATE INDEX `network_ports_with_pairs` ON `network_ports` (`network_id`) WHERE allowed_address_pairs != '[]';--> statement-breakpoint
+CREATE INDEX `network_ports_not_normal` ON `network_ports` (`id`) WHERE vnic_type != 'normal';--> statement-breakpoint
+CREATE INDEX `network_ports_failed` ON `network_ports` (`id`) WHERE vif_type = 'binding_failed';

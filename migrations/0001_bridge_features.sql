@@ -1,1 +1,0 @@
-ALTER TABLE `bridges` ADD `features` text DEFAULT '[]' NOT NULL;

@@ -1,1 +1,0 @@
-ALTER TABLE `cluster_hosts` ADD `watched_boot` text;

@@ -15,10 +15,10 @@ interface Side {
   state: DiskState | undefined;
 }
 
-function deviceStatus(device: Device | null | undefined, isFile = false) {
+function deviceStatus(device: Device | null | undefined) {
   if (!device) return null;
   const local = device.faulty ? LOCAL_DISK.faulty : LOCAL_DISK.okay;
-  return [device.path, device.major, device.minor, null, null, device.faulty, isFile ? null : local];
+  return [device.path, device.major, device.minor, null, null, device.faulty, local];
 }
 
 function mirrorStatus(volume: Mirror, { node, state }: Side) {
@@ -74,7 +74,7 @@ function volumeInfo(disk: Disk, primary: Side, secondary: Side | undefined) {
   if (volume.type === "drbd") return mirrorInfo(disk, volume, primary, secondary ?? primary);
   const logical_id =
     volume.type === "plain" ? [volume.vg, volume.name] : [volume.driver ?? "loop", volume.path];
-  return { ...BARE, logical_id, pstatus: deviceStatus(primary.state?.data, volume.type !== "plain") };
+  return { ...BARE, logical_id, pstatus: deviceStatus(primary.state?.data) };
 }
 
 /** With `isStatic`, and for an offline node, no host is asked and the statuses are null. */

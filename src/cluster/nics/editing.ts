@@ -27,7 +27,7 @@ export function nicEditor(
       const changes = [
         ...given.map((key) => [key, nic[key]]),
         ...(nic.network === former.network ? [] : [["network", nic.network && request.network]]),
-        ...Object.entries(nic.nicparams),
+        ...Object.entries(nic.nicparams).sort(),
       ];
       return [nic, changes.map(([key, value]): Report[number] => [`nic.${key}/${index}`, value])];
     },

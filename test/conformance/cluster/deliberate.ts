@@ -15,8 +15,10 @@ export const deliberate: Record<string, Matcher> = {
   crashes: any(
     statuses("50[02]", "40[04]"),
     all(asking(/^PUT \/2\/query\/.*"name","none"/), statuses("500", "200")),
+    all(asking(/\["remove",5,/), place(/^error$/)),
     all(asking(/"commit":true/), statuses("422", "200")),
   ),
+  "regex-syntax": all(asking(/"=~",.*\\\\d/), place(/^body\.data$/)),
   "unknown-job": all(asking(/^GET \/2\/jobs\/999999$/), statuses("200", "404")),
   "trailing-slash": all(asking(/^GET \S+\/$/), statuses("404", "200")),
   "dry-run": all(asking(/"dry_run":true/), statuses("400", "200")),

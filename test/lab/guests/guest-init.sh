@@ -4,8 +4,8 @@
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
-# The only input device is the power button.
-(head -c 24 /dev/input/event0 >/dev/null && echo button >/last-stop && sync && poweroff -f) &
+button=$(basename /sys/bus/acpi/devices/LNXPWRBN:00/input/*/event*)
+(head -c 24 "/dev/input/$button" >/dev/null && echo button >/last-stop && sync && poweroff -f) &
 printf '#!/bin/sh\n[ "$1" != bound ] || ip address add "$ip/$mask" dev "$interface"\n' >/lease
 chmod +x /lease
 ip link set eth0 up

@@ -4,6 +4,8 @@ import { create, each, instance, script, UNCHECKED, withFiles } from "./script.t
 
 const VM = "/2/instances/vm";
 const LOOK = `GET ${VM}`;
+/** A virtual node refuses the export folder of the master, which is what it is told. */
+const ON_MASTER = { pnode: "node1" };
 const MAC = "02:00:00:00:00:01";
 
 export const instanceScenarios: Record<string, Scenario> = {
@@ -112,18 +114,19 @@ export const instanceScenarios: Record<string, Scenario> = {
   ),
 
   exports: script(
-    create("vm", { nics: [{}], beparams: { maxmem: 256 }, ...withFiles(8) }),
+    create("vm", { nics: [{}], beparams: { maxmem: 256 }, ...withFiles(8), ...ON_MASTER }),
     `PUT ${VM}/prepare-export?mode=local`,
     `PUT ${VM}/prepare-export?mode=far`,
     [`PUT ${VM}/export`, { mode: "local", destination: "none" }],
     [`PUT ${VM}/export`, { mode: "local", destination: "node3", shutdown: false, remove_instance: true }],
     [`PUT ${VM}/export`, { mode: "local", destination: "node3" }],
-    [`PUT ${VM}/export`, { mode: "local", destination: "node3", long_sleep: true }],
+    [`PUT ${VM}/export`, { mode: "local", destination: "node1", long_sleep: true }],
     "GET /2/query/export?fields=node,export",
     create("copy", {
       ...withFiles(8),
       mode: "import",
-      src_node: "node3",
+      ...ON_MASTER,
+      src_node: "node1",
       src_path: "vm",
       nics: [{ mac: "generate" }],
     }),

@@ -8,6 +8,7 @@ import { errorCode } from "./http-failure.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import type { Log } from "./log.ts";
 import type { Precedence } from "./power-sync/precedence.ts";
+import { endLeftover } from "./process-group.ts";
 
 const CANCEL = "commands.cancel";
 const COLLECT_WITHIN_MS = 60_000;
@@ -157,7 +158,7 @@ export class Dispatcher {
     const outcome = failure(CANCELLED.kind, CANCELLED.message);
     await Promise.all([
       abortAll(victims, CANCELLED),
-      ...interrupted.map((each) => this.#record({ ...each, outcome })),
+      ...interrupted.flatMap((each) => [this.#record({ ...each, outcome }), endLeftover(each.checkpoint)]),
     ]);
     return {};
   }

@@ -65,11 +65,16 @@ export interface Drive {
   path: string;
   isBlockDevice: boolean;
   readOnly: boolean;
+  /** Another host may take it over, and must not find stale pages of it in its cache. */
+  isShared?: boolean;
 }
 
 /** Always raw: a guest could write any header into its disk, and have a probe open another file. */
-export function driveBackend(parameters: KvmParameters, { key, path, isBlockDevice, readOnly }: Drive) {
-  const isDirect = parameters.disk_cache === "none" && key !== "seed" && !isCdrom(key);
+export function driveBackend(
+  parameters: KvmParameters,
+  { key, path, isBlockDevice, readOnly, isShared }: Drive,
+) {
+  const isDirect = isShared || (parameters.disk_cache === "none" && key !== "seed" && !isCdrom(key));
   const both = { "read-only": readOnly, discard: parameters.disk_discard, cache: { direct: isDirect } };
   const aio = parameters.disk_aio === "native" && !isDirect ? "threads" : parameters.disk_aio;
   const file = { driver: isBlockDevice ? "host_device" : "file", filename: path, aio, ...both };

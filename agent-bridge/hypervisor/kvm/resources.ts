@@ -64,6 +64,7 @@ export const findDisk = async (host: HostBasics, disk: GuestDisk): Promise<Drive
   key: disk.uuid,
   path: await devicePath(host, disk),
   isBlockDevice: !("path" in disk.volume),
+  isShared: disk.volume.type === "sharedfile",
   readOnly: disk.readOnly,
 });
 

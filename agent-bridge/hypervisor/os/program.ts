@@ -2,11 +2,12 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { type FileHandle, open, readFile, rm } from "node:fs/promises";
+import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { CommandFailure, type Run } from "../../handler.ts";
 import { errorCode } from "../../http-failure.ts";
+import { birthOf, endGroup, endLeftover } from "../../process-group.ts";
 import type { HostBasics } from "../host.ts";
 
 const READ_BYTES = 256 * 1024;
@@ -58,28 +59,8 @@ async function readTail(file: FileHandle, secrets: string[]): Promise<string> {
     .slice(-TAIL_CHARACTERS);
 }
 
-/** Tells a process from any later one with its id. */
-async function birthOf(pid: number): Promise<string> {
-  const read = (path: string) => readFile(path, "utf8").catch(() => "");
-  const startTime = (await read(`/proc/${pid}/stat`)).replace(/.*\) /s, "").split(" ")[19];
-  return startTime ? `${(await read("/proc/sys/kernel/random/boot_id")).trim()}/${startTime}` : "";
-}
-
-function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // It has ended by itself.
-  }
-}
-
-async function endLeftover({ resumed }: Supervision): Promise<void> {
-  const { pid, birth } = resumed ?? {};
-  if (typeof pid === "number" && birth && birth === (await birthOf(pid))) killGroup(pid);
-}
-
 export async function startProgram(host: HostBasics, program: Program, run: Supervision): Promise<Started> {
-  await endLeftover(run);
+  await endLeftover(run.resumed);
   // A file, since a script cannot open /dev/stderr on the socket that Node would give it.
   const path = join(host.directory, `output-${randomUUID()}`);
   const output = await open(path, "ax+", 0o600);
@@ -99,7 +80,10 @@ export async function startProgram(host: HostBasics, program: Program, run: Supe
   });
   const pid = Number(child.pid);
   let isRunning = true;
-  const kill = () => void (isRunning && killGroup(pid));
+  let ending: Promise<void> | undefined;
+  const kill = () => {
+    if (isRunning) ending ??= endGroup(pid);
+  };
   run.signal.addEventListener("abort", kill);
   // Node discards what nobody is reading when the program ends.
   child.stdout?.on("readable", () => {});
@@ -107,7 +91,7 @@ export async function startProgram(host: HostBasics, program: Program, run: Supe
   const ended = once(child, "exit").then(async ([status, killedBy]) => {
     isRunning = false;
     run.signal.removeEventListener("abort", kill);
-    await noted;
+    await Promise.all([noted, ending]);
     const how = killedBy ? `terminated by signal ${killedBy}` : `exited with exit code ${status}`;
     const tail = await readTail(output, secrets).catch(() => "");
     await output.close();

@@ -11,6 +11,9 @@ import {
 import { volumePath } from "../../../agent-bridge/hypervisor/disks/lvm.ts";
 import { parseMirrors } from "../../../agent-bridge/hypervisor/disks/mirror-state.ts";
 import { runTool } from "../../../agent-bridge/hypervisor/disks/tool.ts";
+import { driveBackend } from "../../../agent-bridge/hypervisor/kvm/devices.ts";
+import { findDisk } from "../../../agent-bridge/hypervisor/kvm/resources.ts";
+import { HYPERVISOR_DEFAULTS } from "../../../src/bridges/protocol/hypervisor-parameters.ts";
 
 const root = mkdtempSync(join(tmpdir(), "disks-"));
 const [allowed, outside] = [join(root, "files"), join(root, "files-2")];
@@ -80,4 +83,15 @@ test("each mirror's state and progress are read from /proc/drbd", () => {
     secondsLeft: 3723,
   });
   expect(mirrors.get(12)).toMatchObject({ connection: "WFConnection", disk: "Diskless", percent: null });
+});
+
+test.for([
+  ["sharedfile", true],
+  ["file", false],
+])("a %s disk has direct I/O by default: %s", async ([type, direct]) => {
+  const volume = { type, path: `${allowed}/${type}/disk0` };
+  const sharing = { config: { ...host.config, shared_file_storage_paths: [allowed] } };
+  await createFile(sharing, volume, 1);
+  const drive = await findDisk(sharing, { uuid: "disk", volume });
+  expect(driveBackend(HYPERVISOR_DEFAULTS.kvm, drive).file.cache).toEqual({ direct });
 });

@@ -2,8 +2,10 @@ import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
+import { Dispatcher } from "../../../agent-bridge/dispatcher.ts";
 import { findOs, listOses } from "../../../agent-bridge/hypervisor/os/definitions.ts";
 import { runProgram, startProgram } from "../../../agent-bridge/hypervisor/os/program.ts";
+import { createLog } from "../../../agent-bridge/log.ts";
 import { writeDefinition } from "../../support/os-hosts.ts";
 
 const root = mkdtempSync(join(tmpdir(), "os-"));
@@ -79,6 +81,26 @@ test("a cancelled program ends with all that it has started", async () => {
   await vi.waitUntil(() => !existsSync(stat) || /\) Z /.test(readFileSync(stat, "utf8")), 30_000);
 });
 
+test("a cancelled script finishes its clean-up first", async () => {
+  const cancel = new AbortController();
+  const script = `trap "sleep 0.2; touch cleaned; exit" TERM; touch begun; while :; do sleep 0.05; done`;
+  const running = runProgram(host, shell(`sh -c '${script}' & wait`), cancel);
+  await vi.waitUntil(() => existsSync(join(root, "begun")), 30_000);
+  cancel.abort();
+  await expect(running).rejects.toThrow("aborted");
+  expect(existsSync(join(root, "cleaned"))).toBe(true);
+});
+
+test("a cancel ends a run that a crash left behind", async () => {
+  const checkpoint = vi.fn(async () => {});
+  const left = await startProgram(host, shell("cat", { data: "stdin" }), { signal: forever, checkpoint });
+  const entry = { id: "run", checkpoint: (await vi.waitUntil(() => checkpoint.mock.lastCall, 30_000))[0] };
+  const journal = { get() {}, record: async () => {}, unfinished: () => [entry] };
+  const dispatcher = new Dispatcher({ handlers: {}, journal, log: createLog(() => {}), onFinished() {} });
+  await dispatcher.dispatch({ id: "cancel", node: "job", name: "commands.cancel", args: {}, waitMs: 30_000 });
+  expect((await left.ended).failure).toBe("terminated by signal SIGTERM");
+});
+
 test("a run that a crash left behind is ended before its repeat, but not a later process with its id", async () => {
   async function start() {
     const checkpoint = vi.fn(async () => {});
@@ -93,7 +115,7 @@ test("a run that a crash left behind is ended before its repeat, but not a later
     await runProgram(host, shell("true"), { signal: forever, resumed });
   other.stdin.end();
   expect([(await left.ended).failure, (await other.ended).failure]).toEqual([
-    "terminated by signal SIGKILL",
+    "terminated by signal SIGTERM",
     undefined,
   ]);
 });

@@ -34,10 +34,10 @@ interface OnNode {
   node: string;
 }
 
-export const finishExport = defineStep<OnNode>({
+export const finishExport = defineStep<OnNode & { disks: Disk[] }>({
   name: "export.finish",
-  async run(context, { instance: uuid, node }) {
-    const instance = await readInstance(context, uuid);
+  async run(context, { instance: uuid, node, disks }) {
+    const instance = { ...(await readInstance(context, uuid)), disks };
     const config = writeManifest(context.cluster, instance, await privateParameters(context, instance));
     await context.command(node, "exports.finish", { instance: uuid, name: instance.name, config });
     return {};

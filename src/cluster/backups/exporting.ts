@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { execFailed, notSupported, wrongInput, wrongState } from "../conventions/errors.ts";
 import { flag, maybe, namesInstance, nonEmpty, shutdownTimeout, whole } from "../conventions/scalars.ts";
 import { diskOn } from "../disks/disk-schema.ts";
+import { withRealSizes } from "../disks/health.ts";
 import { activatingDisks, deactivatingDisks, removingDisks } from "../disks/steps.ts";
 import { removeVolumes } from "../disks/volume-steps.ts";
 import { startGuest, stopGuest } from "../guests/steps.ts";
@@ -96,7 +97,7 @@ export const exportInstance = defineOpcode({
   params: exportParams,
   async plan(context, params) {
     const instance = await lockInstance(context, params.instance_name);
-    const { uuid, name, disks, primary_node: node } = instance;
+    const { uuid, name, primary_node: node } = instance;
     const { shutdown, remove_instance: removes } = params;
     context.lock(exportLock(name));
     checkOptions(params);
@@ -107,8 +108,10 @@ export const exportInstance = defineOpcode({
       throw wrongState("Can not remove instance without shutting it down before");
     if (!isUp && !shutdown)
       await requireState(context, instance, NOT_RUNNING, "so it must be shut down for this");
+    const disks =
+      instance.disk_template === "plain" ? await withRealSizes(context, instance) : instance.disks;
     const usesSnapshots = isUp && !removes && !params.long_sleep;
-    const snapshots = usesSnapshots ? snapshotsOf(instance, shutdown) : [];
+    const snapshots = usesSnapshots ? snapshotsOf({ ...instance, disks }, shutdown) : [];
     const older = (await nodesWithExport(context, name)).filter((each) => each.uuid !== to.uuid);
 
     const read = usesSnapshots ? snapshots.map(({ disk }) => disk) : disks;
@@ -135,7 +138,7 @@ export const exportInstance = defineOpcode({
         discardExport(draft),
         ...copying,
         ...(snapshots.length > 0 ? [removeVolumes({ node, disks: read, lenient: true })] : []),
-        finishExport(draft),
+        finishExport({ ...draft, disks }),
         ...(removes ? removing : [...(usesSnapshots ? [] : restarting), ...lowering]),
         ...older.map((each) => removeOldExport({ node: each.uuid, name })),
       ],

@@ -1,12 +1,12 @@
 /** Gives a stopped instance's disks another template. The old volumes go only once the new ones hold the data. */
 import type { DiskTemplate } from "../../bridges/protocol/disks.ts";
-import { execFailed, wrongInput } from "../conventions/errors.ts";
+import { wrongInput } from "../conventions/errors.ts";
 import type { Instance } from "../instances/store.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
 import { defineStep } from "../jobs/step.ts";
 import type { PlannedStep } from "../jobs/stored-work.ts";
 import { areMirrored, type Disk, type DiskVolume, diskOn, replicaOn } from "./disk-schema.ts";
-import { checkSource, lookAtDisks } from "./health.ts";
+import { checkSource, withRealSizes } from "./health.ts";
 import { type FileOptions, planVolume, requireTemplate } from "./planning.ts";
 import { awaiting, recordDisks, restoringDisks } from "./recording.ts";
 import {
@@ -108,16 +108,8 @@ export async function planConversion(context: PlanContext, instance: Instance, c
   if (secondary_node === primary_node)
     throw wrongInput("Given new secondary node is the same as the primary node of the instance");
 
-  // LVM rounds a size up, and the guest may have written to the end.
-  const states =
-    old === "drbd" || instance.forthcoming
-      ? undefined
-      : await lookAtDisks(context, instance.disks, primary_node);
-  const sized = instance.disks.map((disk, index) => {
-    const data = states?.[index]?.data;
-    if (states && !data) throw execFailed(`Can't find disk/${index} on the primary node`);
-    return { ...disk, size: Math.max(disk.size, data?.size ?? 0) };
-  });
+  const sized =
+    old === "drbd" || instance.forthcoming ? instance.disks : await withRealSizes(context, instance);
   const placed = { ...instance, disk_template: template, secondary_node };
   const disks: Disk[] = [];
   for (const [index, disk] of sized.entries())

@@ -19,6 +19,19 @@ export function localDiskStatus(mirror: MirrorState): number {
 export const lookAtDisks = async (context: PlanContext, disks: Disk[], node: string): Promise<DiskState[]> =>
   disks.length === 0 ? [] : (await context.ask(node, "disks.look", { disks: disksOn(disks, node) })).disks;
 
+/** LVM rounds a size up, and the guest may have written to the end. */
+export async function withRealSizes(
+  context: PlanContext,
+  { disks, primary_node }: Instance,
+): Promise<Disk[]> {
+  const states = await lookAtDisks(context, disks, primary_node);
+  return disks.map((disk, index) => {
+    const data = states[index]?.data;
+    if (!data) throw execFailed(`Can't find disk/${index} on the primary node`);
+    return { ...disk, size: Math.max(disk.size, data.size ?? 0) };
+  });
+}
+
 const isFaulty = ({ data, meta, mirror }: DiskState) =>
   !data || data.faulty || meta?.faulty || (mirror && localDiskStatus(mirror) === LOCAL_DISK.faulty);
 

@@ -1,9 +1,9 @@
 /** How a job that replaces volumes keeps the instance's row: it reserves the new ones, and records them once they work. */
 import { readInstance } from "../instances/finding.ts";
-import { saveInstance } from "../instances/saving.ts";
 import type { Instance } from "../instances/store.ts";
 import { defineStep } from "../jobs/step.ts";
 import type { PlannedStep } from "../jobs/stored-work.ts";
+import { saveWithPorts } from "../nics/ports.ts";
 import type { Disk } from "./disk-schema.ts";
 
 interface Recording {
@@ -21,7 +21,7 @@ interface Recording {
 export const recordDisks = defineStep<Recording>({
   name: "disks.record",
   run: async (context, { instance, values, final }) => ({
-    apply: async () => saveInstance(await readInstance(context, instance), values),
+    apply: async () => saveWithPorts(context, await readInstance(context, instance), values),
     ...(final && { undo: [] }),
   }),
 });

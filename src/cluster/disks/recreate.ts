@@ -1,14 +1,14 @@
 /** Makes empty disks in the place of lost ones. It never overwrites a volume that is there. */
 import * as v from "valibot";
-import { execFailed, wrongInput } from "../conventions/errors.ts";
+import { execFailed, wrongInput, wrongState } from "../conventions/errors.ts";
 import { maybe, namesInstance, nonEmpty, nonNegative } from "../conventions/scalars.ts";
-import { stopGuest } from "../guests/steps.ts";
 import { lineTo, requireReachable } from "../hosts/calling.ts";
 import { lockInstance } from "../instances/finding.ts";
-import { saveInstance } from "../instances/saving.ts";
 import { NOT_RUNNING, requireState } from "../instances/states.ts";
 import type { Instance } from "../instances/store.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
+import { haltGuest } from "../moves/failover.ts";
+import { saveWithPorts } from "../nics/ports.ts";
 import { chosenAllocator, place, requireRoom } from "../placement/placing.ts";
 import { type Disk, replicaOn } from "./disk-schema.ts";
 import { lookAtDisks } from "./health.ts";
@@ -99,6 +99,17 @@ async function requireLost(context: PlanContext, instance: Instance, disks: Disk
   }
 }
 
+/** Where the offline host cannot confirm the stop, a shutdown on record is the operator's word. */
+async function abandoning(context: PlanContext, { uuid, name, admin_state, primary_node }: Instance) {
+  const { node, bridge } = await lineTo(context, primary_node);
+  const onWord = admin_state !== "up";
+  if (!onWord && !bridge?.connected)
+    throw wrongState(
+      `Node ${node.name} cannot confirm that instance ${name} has stopped. Make sure that the node is down, and shut the instance down with ignore_offline_nodes`,
+    );
+  return haltGuest({ instance: uuid, node: primary_node, timeoutSeconds: 0, onWord });
+}
+
 export const recreateDisks = defineOpcode({
   id: "OP_INSTANCE_RECREATE_DISKS",
   about: "instance_name",
@@ -120,6 +131,7 @@ export const recreateDisks = defineOpcode({
     if (instance.disks.length === 0) throw wrongInput(`Instance '${name}' has no disks`);
     const wanted = wantedDisks(instance, params.disks);
     const abandons = moves && (await lineTo(context, instance.primary_node)).node.offline;
+    const halting = abandons ? [await abandoning(context, instance)] : [];
     if (!abandons) await requireState(context, instance, NOT_RUNNING, "cannot recreate disks");
     if (moves && wanted.size < instance.disks.length)
       throw wrongInput("Can't recreate disks partially and change the nodes at the same time");
@@ -146,11 +158,9 @@ export const recreateDisks = defineOpcode({
     // What it is to be is saved at once, which holds its room. `next` holds on to the old numbers meanwhile.
     const values = { primary_node, secondary_node, disks: awaiting(disks, old) };
     return {
-      ...saveInstance(instance, values),
+      ...(await saveWithPorts(context, instance, values)),
       steps: [
-        ...(abandons
-          ? [stopGuest({ instance: uuid, node: instance.primary_node, timeoutSeconds: 0, orLater: true })]
-          : []),
+        ...halting,
         ...(secondary_node ? oldNodes.map((node) => lowerVolumes({ node, disks: old })) : []),
         ...creatingDisks(placed, fresh),
         recordDisks({ instance: uuid, values: { disks }, final: true }),

@@ -11,6 +11,7 @@ import type { PlanContext } from "../jobs/opcode.ts";
 import { defineStep, type StepContext, type StepMaker } from "../jobs/step.ts";
 import type { PlannedStep } from "../jobs/stored-work.ts";
 import { backendParameters } from "../parameters/filled.ts";
+import { lockMemory, requireMemory } from "../placement/room.ts";
 import { describeNic } from "./description.ts";
 import { sighted } from "./steps.ts";
 
@@ -87,6 +88,9 @@ async function ballooning(
     throw wrongInput(
       `Instance ${name} must have memory between ${minmem} and ${maxmem} MB of memory unless --force is given`,
     );
+  lockMemory(context, node);
+  const grown: Instance = { ...instance, admin_state: "up", beparams: { maxmem: memory } };
+  await requireMemory(context, grown, `ballooning memory for instance ${name}`);
   return [balloonGuest({ instance: uuid, node, memory })];
 }
 

@@ -24,6 +24,7 @@ import {
 import { instanceLock } from "./finding.ts";
 import { checkName } from "./name-check.ts";
 import { forgetInstance } from "./remove.ts";
+import { restoring } from "./restoring.ts";
 import { addInstance, dropInstance } from "./saving.ts";
 import { type Instance, instances, type Nic } from "./store.ts";
 
@@ -116,7 +117,10 @@ export const createInstance = defineOpcode({
     return {
       ...together(reservation && dropInstance(reservation), addInstance(instance), plugging),
       steps: instance.forthcoming ? [] : steps,
-      undo: [forgetInstance({ instance: uuid })],
+      // A reservation keeps the new NICs, whose ports have taken the place of its own.
+      undo: [
+        reservation ? restoring({ ...reservation, nics }, instance) : forgetInstance({ instance: uuid }),
+      ],
       result: nodes.map((each) => each.name),
       dryRunResult: nodes.map((each) => each.uuid),
       settled: {

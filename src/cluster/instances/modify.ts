@@ -1,22 +1,22 @@
-import { notSupported, wrongInput, wrongState } from "../conventions/errors.ts";
+import { notSupported, wrongInput } from "../conventions/errors.ts";
 import { together } from "../conventions/record.ts";
 import { withRunningGuest } from "../guests/hotplug.ts";
 import { requireReachable } from "../hosts/calling.ts";
 import { defineOpcode, type PlanContext } from "../jobs/opcode.ts";
-import { defineStep } from "../jobs/step.ts";
 import { nicEditor } from "../nics/editing.ts";
-import { followNics, plugNics } from "../nics/ports.ts";
+import { plugNics, saveWithPorts } from "../nics/ports.ts";
 import { withOsChanges } from "../os/installing.ts";
 import { backendOverrides, hypervisorOverrides } from "../parameters/checking.ts";
 import { requireRoom } from "../placement/placing.ts";
-import { groupOf, namedNodes, requirePolicy } from "./drafting.ts";
+import { groupOf, requirePolicy } from "./drafting.ts";
 import { applyEdits, type Report } from "./edits.ts";
-import { lockInstance, readInstance } from "./finding.ts";
+import { lockInstance } from "./finding.ts";
 import { planDiskWork } from "./modify-disks.ts";
 import { type ModifyParams, modifyParams } from "./modify-params.ts";
-import { saveInstance } from "./saving.ts";
+import { planPrimary } from "./modify-primary.ts";
+import { restoring } from "./restoring.ts";
 import { NOT_RUNNING, requireState } from "./states.ts";
-import { type Instance, instances } from "./store.ts";
+import type { Instance } from "./store.ts";
 
 const CHANGES = [
   "nics",
@@ -51,21 +51,6 @@ function checkRequest(params: ModifyParams): void {
     throw wrongInput(`The parameter '${file}' applies only to new disks`);
 }
 
-/** It moves only the record, so the guest must be known to be stopped, and its disks must be there too. */
-async function newPrimary(context: PlanContext, instance: Instance, params: ModifyParams): Promise<string> {
-  const named = params.pnode ?? params.pnode_uuid;
-  if (!named) return instance.primary_node;
-  const { primary } = await namedNodes(context, { ...instance, disk_template: "diskless" }, named, undefined);
-  if (primary.uuid === instance.primary_node || instance.forthcoming) return primary.uuid;
-  if (instance.disk_template === "drbd")
-    throw wrongInput("A mirrored instance changes its primary node by failover");
-  if (params.force) return primary.uuid;
-  const former = await requireReachable(context, instance.primary_node);
-  const { state } = await context.ask(former.uuid, "guests.look", { uuid: instance.uuid });
-  if (state !== "stopped") throw wrongState(`Instance is still running on ${former.name}`);
-  return primary.uuid;
-}
-
 async function withSettings(
   context: PlanContext,
   instance: Instance,
@@ -75,7 +60,6 @@ async function withSettings(
   if (offline !== undefined) await requireState(context, instance, NOT_RUNNING, "can't change to offline");
   return {
     ...(await withOsChanges(context, instance, params)),
-    primary_node: await newPrimary(context, instance, params),
     hvparams: hypervisorOverrides(instance.hypervisor, instance.hvparams, params.hvparams, "instance"),
     beparams: backendOverrides(context.cluster, instance.beparams, params.beparams),
     ...(offline !== undefined && { admin_state: offline ? "offline" : "down" }),
@@ -99,13 +83,6 @@ function reportSettings(params: ModifyParams, { hvparams, beparams, admin_state 
   ];
 }
 
-export const restoreInstance = defineStep<{ instance: string; values: Partial<Instance> }>({
-  name: "instance.restore",
-  run: async (context, { instance, values }) => ({
-    apply: async () => saveInstance(await readInstance(context, instance), values),
-  }),
-});
-
 export const modifyInstance = defineOpcode({
   id: "OP_INSTANCE_SET_PARAMS",
   about: "instance_name",
@@ -113,16 +90,19 @@ export const modifyInstance = defineOpcode({
   async plan(context, params) {
     checkRequest(params);
     const before = await lockInstance(context, params.instance_name, "evenForthcoming");
-    const settled = await withSettings(context, before, params);
+    const primary = await planPrimary(context, before, params);
+    const settled = { ...(await withSettings(context, before, params)), primary_node: primary.node };
     const group = await groupOf(context, settled.primary_node);
     const disks = await planDiskWork(context, settled, params);
     const editor = nicEditor(context, { group, conflictsCheck: params.conflicts_check });
     const edited = await applyEdits("NIC", before.nics, params.nics, editor);
     const { nics, changes: plugging } = await plugNics(context, settled, before.nics, edited.devices);
     const isMoved = settled.primary_node !== before.primary_node;
-    // Neither could be taken back if the disks' steps failed, or be planned over the other.
-    if ([plugging.writes?.length, isMoved, disks.steps.length].filter(Boolean).length > 1)
-      throw wrongInput("Change disks, Neutron NICs and the primary node in separate jobs");
+    // Ports could not be taken back if a step failed, nor one change be planned over another.
+    if (
+      [plugging.writes?.length, isMoved, disks.steps.length || params.runtime_mem].filter(Boolean).length > 1
+    )
+      throw wrongInput("Change Neutron NICs, the primary node, and disks or runtime_mem in separate jobs");
 
     const outcome = { ...disks.outcome, nics };
     if (!params.ignore_ipolicy) requirePolicy(context, group, outcome);
@@ -131,17 +111,11 @@ export const modifyInstance = defineOpcode({
     if (disks.steps.length > 0) await requireReachable(context, settled.primary_node);
 
     const saved = { ...settled, ...disks.reserved, nics };
-    const changed = instances.changed(before, saved);
-    const values = Object.fromEntries(Object.entries(before).filter(([name]) => changed.includes(name)));
     return {
-      ...together(
-        saveInstance(before, saved),
-        plugging,
-        isMoved ? await followNics(context, saved) : undefined,
-      ),
-      undo: [...disks.undo, restoreInstance({ instance: before.uuid, values })],
+      ...together(await saveWithPorts(context, before, saved), plugging),
+      undo: [...disks.undo, restoring(before, saved)],
       ...(await withRunningGuest(context, [before, outcome], params, {
-        steps: disks.steps,
+        steps: [...primary.steps, ...disks.steps],
         result: [...disks.report, ...edited.report, ...reportSettings(params, saved)],
       })),
     };

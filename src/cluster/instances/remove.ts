@@ -1,6 +1,7 @@
 import type { Context } from "../../context.ts";
 import { type Changes, together } from "../conventions/record.ts";
 import { flag, namesInstance, shutdownTimeout } from "../conventions/scalars.ts";
+import { requireNotAway } from "../disks/nodes.ts";
 import { removingDisks } from "../disks/steps.ts";
 import { stopGuest } from "../guests/steps.ts";
 import { requireReachable } from "../hosts/calling.ts";
@@ -33,6 +34,7 @@ export const removeInstance = defineOpcode({
     if (instance.forthcoming) return forgetting(context, instance);
     const { uuid, primary_node: node } = instance;
     if (!ignoreFailures) await requireReachable(context, node);
+    for (const each of [node, instance.secondary_node]) await requireNotAway(context, each);
     return {
       // If the removal fails half way, the watcher must not start what is left.
       ...(instance.admin_state === "up" && saveInstance(instance, { admin_state: "down" })),

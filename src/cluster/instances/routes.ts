@@ -27,6 +27,9 @@ function withFilledInstances(body: unknown) {
 export const instanceRoutes: Route[] = [
   opcodeRoute("POST", "/2/instances", createInstance, { given: versionOne, renamed: OLD_CREATE_NAMES }),
   opcodeRoute("POST", "/2/instances-multi-alloc", allocateInstances, { given: withFilledInstances }),
-  opcodeRoute("PUT", "/2/instances/:name/modify", modifyInstance, { fixed: ofInstance }),
+  opcodeRoute("PUT", "/2/instances/:name/modify", modifyInstance, {
+    fixed: ofInstance,
+    renamed: { custom_beparams: "beparams", custom_hvparams: "hvparams" },
+  }),
   opcodeRoute("DELETE", "/2/instances/:name", removeInstance, { fixed: ofInstance }),
 ];

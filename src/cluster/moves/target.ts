@@ -66,7 +66,7 @@ async function chooseTarget(
 }
 
 /** Found out before the guest is stopped, where a start would find it out after. */
-async function requireAble({ db }: PlanContext, instance: Instance, node: Node): Promise<void> {
+export async function requireAble({ db }: PlanContext, instance: Instance, node: Node): Promise<void> {
   const [source, target] = await db.read(
     hosts.one(eq(hosts.table.node, instance.primary_node)),
     hosts.one(eq(hosts.table.node, node.uuid)),

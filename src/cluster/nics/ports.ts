@@ -2,7 +2,8 @@
 import type { Context } from "../../context.ts";
 import { planGuestPorts } from "../../network/interface.ts";
 import { isAmong } from "../../resources/page.ts";
-import type { Changes } from "../conventions/record.ts";
+import { type Changes, together } from "../conventions/record.ts";
+import { saveInstance } from "../instances/saving.ts";
 import type { Instance, Nic } from "../instances/store.ts";
 import { nodes } from "../nodes/store.ts";
 import type { PlannedNic } from "./planning.ts";
@@ -51,4 +52,11 @@ export async function followNics(context: Context, instance: Instance): Promise<
   const place = await placeOf(context, instance);
   const { result: _none, ...changes } = await planGuestPorts(context, (ports) => ports.move(ids, place));
   return changes;
+}
+
+/** For values that may give the instance another primary node at one stroke. */
+export async function saveWithPorts(context: Context, instance: Instance, values: Partial<Instance>) {
+  const after = { ...instance, ...values, target_node: null };
+  const isMoved = after.primary_node !== instance.primary_node;
+  return together(saveInstance(instance, values), isMoved ? await followNics(context, after) : undefined);
 }

@@ -95,6 +95,15 @@ test("a plain instance is created, grown and removed", async () => {
   await expectNothingLeft();
 });
 
+test("an export has all of a volume that LVM rounded up", async () => {
+  await create("odd", { disk_template: "plain", disks: [{ size: 5 }], pnode: "host1", start: false });
+  const written = await (await diskOf("odd")).fill();
+  await run("PUT", at("odd", "export"), { destination: "host1", remove_instance: true });
+  await create("odd", { mode: "import", disk_template: "plain", pnode: "host1" });
+  expect(await (await diskOf("odd")).digest()).toBe(written);
+  await remove("odd");
+});
+
 test("a drbd instance is created in sync, and grown", async () => {
   await create("mirrored", mirrored());
   expect(await mirrorsOn("host1")).toEqual(inSync("Primary/Secondary"));

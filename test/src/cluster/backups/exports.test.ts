@@ -189,6 +189,16 @@ test("an import that fails, or reaches outside the export folder, leaves no inst
   }
 });
 
+test("a forthcoming instance whose commit fails is still reserved", async () => {
+  const small = imported("raw-none", { disks: [{ size: 4 }, { size: 4 }] });
+  await create("later", { ...small, forthcoming: true });
+  const { uuid, status, "disk.uuids": disks } = await get("/2/instances/later");
+  const committing = creation("later", { ...small, commit: true });
+  expect((await failure("POST", "/2/instances", committing)).message).toContain("does not fit");
+  expect(await get("/2/instances/later")).toMatchObject({ uuid, status, "disk.uuids": disks });
+  await create("later", imported("raw-none", { commit: true }));
+});
+
 test("an import with fewer disks than the export has warns of the rest", async () => {
   const body = creation("few", imported("raw-none", { disks: [{ size: 8 }] }));
   const { status, oplog } = await job("POST", "/2/instances", body);

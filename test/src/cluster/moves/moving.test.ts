@@ -146,6 +146,52 @@ describe("a failover", () => {
   });
 });
 
+describe("another way to a new primary node", () => {
+  const modifying = ({ path }, body) => ["PUT", `${path}/modify`, body];
+
+  test("a modification needs the guest stopped, or its node offline and force, and the disks there", async () => {
+    const [web, local] = await Promise.all([
+      site.create("web", "b"),
+      site.create("local", "b", { disk_template: "file", start: false }),
+    ]);
+    expect(await refusal(...modifying(local, { pnode: "a" }))).toMatch(/^Node a does not have disk 0/);
+    const forced = modifying(web, { pnode: "a", force: true });
+    expect(await refusal(...forced)).toBe("Instance is still running on b");
+    await hosts.b.modify({ offline: true });
+    await cluster.run(...forced);
+    expect((await site.copiesOf(web.uuid)).b).toBeUndefined();
+    await cluster.run("PUT", `${web.path}/startup`);
+    expect(await site.whereIs(web)).toEqual(runningOn("a"));
+    await hosts.b.modify({ offline: false });
+  });
+
+  test("new disks need a stop or a shutdown on record, and take the port along", async () => {
+    const web = await site.create("web", "b", { disk_template: "file" });
+    const recreating = ["POST", `${web.path}/recreate-disks`, { nodes: ["a"] }];
+    await hosts.b.cutOff();
+    expect(await refusal("DELETE", web.path, { ignore_failures: true })).toMatch(/^Can.t contact node b/);
+    await hosts.b.modify({ offline: true });
+    expect(await refusal(...recreating)).toMatch(/^Node b cannot confirm that instance web has stopped/);
+    await hosts.b.endGuests();
+    await cluster.run("PUT", `${web.path}/shutdown`, { ignore_offline_nodes: true });
+    await cluster.run(...recreating);
+    await cluster.run("PUT", `${web.path}/startup`);
+    expect(await site.whereIs(web)).toEqual(runningOn("a"));
+    await hosts.b.comeBack();
+    await hosts.b.modify({ offline: false });
+  });
+});
+
+test("a balloon takes only free memory, and never goes with a change of ports", async () => {
+  const { path } = await site.create("web", "b", { beparams: { memory: 512 } });
+  const modifying = (body) => ["PUT", `${path}/modify`, { force: true, ...body }];
+  await cluster.run(...modifying({ runtime_mem: 128, custom_beparams: { memory: 128 } }));
+  await site.create("other", "b", { beparams: { memory: 768 } });
+  expect(await refusal(...modifying({ runtime_mem: 512 }))).toMatch(/needed 512 MiB, available 256 MiB$/);
+  expect(await refusal(...modifying({ runtime_mem: 256, nics: [["remove", {}]] }))).toMatch(/separate jobs$/);
+  await cluster.run(...modifying({ runtime_mem: 256 }));
+});
+
 describe("a node", () => {
   const childrenOf = async (...request) => {
     const { jobs } = await cluster.run(...request);

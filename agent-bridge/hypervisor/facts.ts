@@ -31,6 +31,7 @@ export async function gatherFacts(host: Host): Promise<HostFacts> {
     cpus: host.config.cpus ?? availableParallelism(),
     ...(await topology()),
     bootId: (await readFile("/proc/sys/kernel/random/boot_id", "utf8").catch(() => "")).trim(),
+    startedAt: host.startedAt,
     oses: await listOses(host),
     ...(await storageFacts(host)),
   };

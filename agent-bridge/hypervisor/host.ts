@@ -17,6 +17,8 @@ export interface Host extends HostBasics {
   drivers: Map<Hypervisor, HypervisorDriver>;
   /** Each reading is later than the one before. */
   now(): number;
+  /** Its first reading. */
+  startedAt: number;
   guests(): Promise<Sighting[]>;
   look(uuid: string): Promise<Sighting>;
 }

@@ -39,7 +39,7 @@ async function openHost(basics: HostBasics): Promise<Host> {
       }
     );
   };
-  return { ...basics, drivers, now, guests, look };
+  return { ...basics, drivers, now, startedAt: now(), guests, look };
 }
 
 interface Options extends Pick<HostBasics, "allow" | "log"> {

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { commands } from "../../src/bridges/protocol/commands.ts";
 import { creation } from "../support/cluster.ts";
-import { useJobOrdeal } from "../support/job-ordeal.ts";
+import { LOSSES, useJobOrdeal } from "../support/job-ordeal.ts";
 
 const ordeal = useJobOrdeal();
 const { site } = ordeal;
@@ -17,6 +17,12 @@ test.each([
 ])("a migration goes on when %s after %s", async (crash, after) => {
   const isChosen = ({ step, point }) => step === after && point.endsWith("after");
   expect(await ordeal.crashAt("migrate", crash, isChosen)).toBe(1);
+});
+
+test("a start that is recorded only after its host has rebooted is not taken for a running guest", async () => {
+  const points = await ordeal.pointsOf("create");
+  const { point } = points.findLast(({ step }) => step === "guest.start");
+  expect((await ordeal.run("create", { stop: point }, LOSSES["host a reboots"])).status).toBe("success");
 });
 
 test("a dry run changes no table but that of jobs, and nothing on a host", async () => {

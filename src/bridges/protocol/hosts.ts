@@ -32,6 +32,8 @@ export const hostFacts = v.object({
   numaNodes: count,
   /** New at each boot of the host. */
   bootId: v.optional(v.string()),
+  /** Of the bridge, on the clock of its sightings. */
+  startedAt: count,
   pools: v.array(pool),
   oses: v.optional(v.array(osDefinition)),
 });

@@ -39,10 +39,12 @@ export const sightings = sqliteTable(
   ],
 );
 
+/** A result from the journal of an earlier run of the bridge says nothing of now: the host may have rebooted. */
 export const recordSightings = (node: string, seen: Sighting[]): SQL =>
   sql`insert into ${sightings} (node, instance, state, memory, vcpus, at)
     select ${node}, value ->> 'uuid', value ->> 'state', value ->> 'memory', value ->> 'vcpus', value ->> 'at'
-    from json_each(${JSON.stringify(seen)}) where true
+    from json_each(${JSON.stringify(seen)})
+    where value ->> 'at' >= (select coalesce(facts ->> 'startedAt', 0) from ${hosts.table} where node = ${node})
     on conflict do update set state = excluded.state, memory = excluded.memory, vcpus = excluded.vcpus,
       at = excluded.at where excluded.at > at`;
 

@@ -31,10 +31,15 @@ ssh-keygen -q -t rsa -N '' -f /root/.ssh/id_rsa
 cp /root/.ssh/id_rsa.pub /root/.ssh/authorized_keys
 /usr/sbin/sshd -o UsePAM=no
 
+mend() {
+  local module=/etc/ganeti/share/ganeti/$1 copy=$folder/${1##*/}
+  sed "$2" "$module" >"$copy"
+  mount --bind "$copy" "$module"
+}
 # Debian's pyOpenSSL no longer has X509Req, of which Ganeti uses only what X509 has too.
-module=/etc/ganeti/share/ganeti/utils/x509.py
-sed 's/crypto\.X509Req()/crypto.X509()/' $module >"$folder/x509.py"
-mount --bind "$folder/x509.py" $module
+mend utils/x509.py 's/crypto\.X509Req()/crypto.X509()/'
+# An export expects the node's name in the cluster's certificate, which has a fixed one.
+mend impexpd/__init__.py 's/% x509_cert_cn]/% constants.X509_CERT_CN]/'
 
 /usr/lib/ganeti/tools/vcluster-setup -E -N -c ${#nodes[@]} -p 192.0.2 -n lo "$folder"
 for node in "${nodes[@]}"; do

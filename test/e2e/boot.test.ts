@@ -192,7 +192,7 @@ describe.concurrent("an instance on no disk", () => {
     expect(await media(machine)).toEqual([]);
   });
 
-  test("iPXE boots an iSCSI volume, whose password goes only to the machine's own address", async ({
+  test("iPXE boots an iSCSI volume, whose password goes only to the machine's own address, until undeploy", async ({
     expect,
   }) => {
     const machine = await ready({ storage_interface: "external", instance_info: {} });
@@ -221,6 +221,13 @@ describe.concurrent("an instance on no disk", () => {
     expect(await (await fetch(`${site.bootUrl}/volumes/${machine.mac}`)).text()).toContain(
       "set password:hex 61:3b:20:62\n",
     );
+
+    await reach(machine, "deleted", "available");
+    const left = async (kind) =>
+      (await site.rackwire.ok("GET", `/v1/volume/${kind}?node=${machine.uuid}`))[kind];
+    expect(await left("targets")).toEqual([]);
+    expect(await left("connectors")).toHaveLength(2);
+    expect(await (await fetch(`${site.bootUrl}/volumes/${machine.mac}`)).text()).not.toContain("password");
   });
 
   test("a step of the agent fails a deployment that boots none", async ({ expect }) => {

@@ -1,8 +1,10 @@
 /** The verbs that put an instance on a machine, and take it off. */
 import { ApiError } from "../../errors.ts";
+import { usesAgent } from "../boot/deploy-implementations.ts";
 import { requireBridgeOf } from "../conductors/placement.ts";
 import type { Draft } from "../nodes/draft.ts";
 import { conceal, MASK } from "../nodes/secrets.ts";
+import { dropVolumeTargets } from "../volumes/dropping.ts";
 import { chosenDeploySteps } from "./chosen-steps.ts";
 import { takePlace } from "./concurrency.ts";
 import { beginWork } from "./progress.ts";
@@ -57,6 +59,8 @@ export const undeploy: Verb = {
     refuseIfProtected(draft);
     await requireValid(draft, "power");
     await takePlace(draft, "unprovisioning");
+    // As upstream, whose fake deploy interface alone keeps them.
+    if (usesAgent(draft.node)) await dropVolumeTargets(draft);
     draft.fire("delete");
     beginWork(draft, "teardown");
   },

@@ -132,6 +132,20 @@ describe.concurrent("the agent on a medium", () => {
     expect(machine.bmc.health).not.toBe("Critical");
   });
 
+  test("a machine that may not be switched off keeps its medium until a reset follows", async ({
+    expect,
+  }) => {
+    const fields = { ...MEDIA, automated_clean: true, rescue_interface: "agent", disable_power_off: true };
+    const machine = await ready(fields, { fast_track: true });
+    expect(await media(machine)).toHaveLength(1);
+    await reach(machine, "active", "active");
+    expect(await media(machine)).toEqual([]);
+    await reach(machine, "rescue", "rescue", { rescue_password: "open sesame" });
+    expect(await media(machine)).toHaveLength(1);
+    await reach(machine, "unrescue", "active");
+    expect(await media(machine)).toEqual([]);
+  });
+
   test("a ready ISO boots as it is, and takes its parameters from a USB stick if asked to", async ({
     expect,
   }) => {

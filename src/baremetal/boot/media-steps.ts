@@ -36,9 +36,15 @@ function givenTo({ driver_internal_info: { boot_media } }: Node) {
 
 const driveOf = (node: Node) => (node.boot_interface === "redfish-https" ? "http" : "cdrom");
 
+const resetFollows = ({ work }: Node): boolean =>
+  work?.steps.slice(work.at).some((step) => step.name === "power" && step.target === "reset") ?? false;
+
 function runsFromMedia({ node }: StepContext, purpose: Purpose | undefined): boolean {
   const media = givenTo(node);
-  if (node.power_state !== "power on" || media?.bridge !== node.work_bridge) return false;
+  if (!media || node.power_state !== "power on") return false;
+  // A clean-up that leaves the machine running must not swap its medium, whichever bridge serves that.
+  if (node.work?.failure && !resetFollows(node)) return true;
+  if (media.bridge !== node.work_bridge) return false;
   if (purpose) return media.agent && purpose !== "inspection" && Boolean(node.agent?.callback);
   return !media.agent && node.work?.kind !== "deploy";
 }
@@ -122,7 +128,7 @@ export const mediaSteps: StepsOf<MediaStep> = {
   "media-detach": bmcStep("boot.detach_media", async (context, bmc, { instance }) => {
     const { node } = context;
     const media = givenTo(node);
-    const isFree = node.power_state !== "power on" || (node.disable_power_off && (instance || media?.agent));
+    const isFree = node.power_state !== "power on" || (resetFollows(node) && (instance || media?.agent));
     if (!media || !isFree) return {};
     requireBootFeature(context, "take back boot media");
     await context.command("medium.detach", {

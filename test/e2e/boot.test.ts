@@ -244,6 +244,18 @@ describe.concurrent("an instance on no disk", () => {
     expect(await (await fetch(`${site.bootUrl}/volumes/${machine.mac}`)).text()).not.toContain("password");
   });
 
+  test.for([
+    ["deleted", "available"],
+    ["rebuild", "active"],
+  ])("secure boot goes off at %s, though its capability was withdrawn", async ([verb, state], { expect }) => {
+    const instance_info = { ...linux(), capabilities: { secure_boot: "true" } };
+    const machine = await ready({ deploy_interface: "ramdisk", instance_info }, {}, ["provide", "active"]);
+    expect((await machine.getBoot()).secureBoot).toBe(true);
+    await site.patch(machine, "/instance_info/capabilities", { secure_boot: "false" });
+    await reach(machine, verb, state);
+    expect((await machine.getBoot()).secureBoot).toBe(false);
+  });
+
   test("a step of the agent fails a deployment that boots none", async ({ expect }) => {
     const machine = await ready({ deploy_interface: "ramdisk", instance_info: linux() });
     const deploy_steps = [{ ...step("deploy.inject_files"), args: {}, priority: 70 }];

@@ -16,11 +16,22 @@ export function instanceHome(node: Node): "disk" | "memory" | "volumes" {
 }
 
 /** Secure boot is on only while the instance runs, since the agent is seldom signed. */
-export function setSecureBoot(world: World, enabled: boolean): NodeStep[] {
+export function setSecureBoot(world: World, forInstance: boolean): NodeStep[] {
   const { node } = world;
-  if (plainInterface(node.management_interface) !== "redfish" || !wantsSecureBoot(node)) return [];
+  if (plainInterface(node.management_interface) !== "redfish") return [];
+  const wanted = wantsSecureBoot(node);
+  // The capability may have been changed or lost since secure boot was switched on for it.
+  if (!wanted && node.driver_internal_info.instance_secure_boot !== true) return [];
+  const enabled = forInstance && wanted;
   // A servicing that never left the instance must not stop it. A deployment does not trust the record.
-  const isSo = node.secure_boot === enabled && (!enabled || node.work?.kind === "service");
+  const isSo =
+    forInstance && node.work?.kind === "service"
+      ? node.secure_boot === true || !wanted
+      : !enabled && node.secure_boot === false;
   // The change may start the machine.
-  return when(!isSo, { name: "secure-boot", enabled }, ...powerOff(world));
+  return when(
+    !isSo,
+    { name: "secure-boot", enabled, ...(enabled && { instance: true }) },
+    ...powerOff(world),
+  );
 }

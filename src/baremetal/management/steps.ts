@@ -8,7 +8,8 @@ import { bmcStep, cachingStep, slowBmcStep } from "./bmc-step.ts";
 export type ManagementStep =
   | { name: "system-cache" }
   | { name: "boot-mode"; mode: BootMode }
-  | { name: "secure-boot"; enabled: boolean }
+  /** `instance` records that it is on for the instance, and so is to be switched off after it. */
+  | { name: "secure-boot"; enabled: boolean; instance?: true }
   | { name: "secure-boot-keys"; to: "default" | "none" }
   | { name: "bmc-clock"; time?: string | undefined; offset?: string | undefined }
   | { name: "attach-media"; type: MediaType; relay: boolean }
@@ -40,9 +41,14 @@ export const managementSteps: StepsOf<ManagementStep> = {
   },
 
   "secure-boot": {
-    ...slowBmcStep("management.set_secure_boot_state", async (context, bmc, { enabled }) => {
+    ...slowBmcStep("management.set_secure_boot_state", async (context, bmc, { enabled, instance }) => {
       await context.command("secure-boot.set", { bmc, enabled, ...limits(context) });
-      return { apply: (draft) => draft.set({ secure_boot: enabled }) };
+      return {
+        apply(draft) {
+          draft.set({ secure_boot: enabled });
+          if (instance || !enabled) draft.setInternalInfo({ instance_secure_boot: instance });
+        },
+      };
     }),
     enters: undefined,
   },

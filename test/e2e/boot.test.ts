@@ -50,6 +50,8 @@ const media = async (machine) => {
   return [cdImage, httpBootUri, machine.bmc.usbImage].filter(Boolean);
 };
 
+const script = async ({ mac }) => (await fetch(`${site.bootUrl}/boot/${mac}`)).text();
+
 async function bootHistory({ name }) {
   const { history } = await site.rackwire.ok("GET", `/v1/nodes/${name}/history`);
   return history.flatMap(({ event }) => /^Boot stage seen: (.*)\.$/.exec(event)?.[1] ?? []);
@@ -187,7 +189,7 @@ describe.concurrent("an instance on no disk", () => {
       await until(() => machine.loaded);
       await reach(machine, "deleted", "available");
       expect(await media(machine)).toEqual([]);
-      expect(await (await fetch(`${site.bootUrl}/boot/${machine.mac}`)).text()).toContain("nothing to boot");
+      expect(await script(machine)).toContain("nothing to boot");
     },
   );
 
@@ -225,7 +227,7 @@ describe.concurrent("an instance on no disk", () => {
     await add("connectors", { type: "iqn", connector_id: "iqn.2017-08.org.example:node" });
     await reach(machine, "active", "active");
     expect((await fetch(`${site.bootUrl}/volumes/${machine.mac}`)).status).toBe(403);
-    expect(await (await fetch(`${site.bootUrl}/boot/${machine.mac}`)).text()).not.toContain("password");
+    expect(await script(machine)).not.toContain("password");
 
     await add("connectors", { type: "ip", connector_id: "127.0.0.1" });
     await reach(machine, "rebuild", "active");
@@ -254,6 +256,26 @@ describe.concurrent("an instance on no disk", () => {
     await site.patch(machine, "/instance_info/capabilities", { secure_boot: "false" });
     await reach(machine, verb, state);
     expect((await machine.getBoot()).secureBoot).toBe(false);
+  });
+
+  test("a rescue or a rebuild that fails before it touches the machine leaves its script", async ({
+    expect,
+  }) => {
+    const gone = `${site.rack.images.baseUrl}gone`;
+    const machine = await ready(
+      { deploy_interface: "ramdisk", rescue_interface: "agent", instance_info: linux() },
+      { rescue_kernel: gone, rescue_ramdisk: gone },
+      ["provide", "active"],
+    );
+    const before = await script(machine);
+    const rescued = await site.rackwire.provision(machine.name, "rescue", { rescue_password: "open sesame" });
+    expect([rescued.provision_state, await script(machine)]).toEqual(["rescue failed", before]);
+
+    await reach(machine, "unrescue", "active");
+    const restored = await script(machine);
+    await site.patch(machine, "/instance_info/kernel", gone);
+    const rebuilt = await site.rackwire.provision(machine.name, "rebuild");
+    expect([rebuilt.provision_state, await script(machine)]).toEqual(["deploy failed", restored]);
   });
 
   test("a step of the agent fails a deployment that boots none", async ({ expect }) => {

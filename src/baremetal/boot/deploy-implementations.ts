@@ -56,6 +56,13 @@ const throughAgent = {
   boot_instance: core(20, startAfresh),
 };
 
+function bootDiskless(world: World): NodeStep[] {
+  const steps = powerCycle(world, switchToInstance(world, "provisioning"));
+  // The new script replaces the old, which a machine that stays on still needs if the new one is refused.
+  const replaces = steps.some(({ name }) => name === "netboot-instance");
+  return steps.filter(({ name }) => !(replaces && name === "netboot-clear"));
+}
+
 /** Nothing is written: the machine boots its instance from elsewhere, every time. */
 const diskless: DeployInterface = {
   usesAgent: true,
@@ -77,7 +84,7 @@ const diskless: DeployInterface = {
   },
   prepare: ({ node }) =>
     when(instanceHome(node) === "memory" && node.boot_interface !== "fake", { name: "cache-system" }),
-  offers: { deploy: core(100, (world) => powerCycle(world, switchToInstance(world, "provisioning"))) },
+  offers: { deploy: core(100, bootDiskless) },
 };
 
 export const deployInterfaces: Record<string, DeployInterface> = {

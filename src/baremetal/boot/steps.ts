@@ -1,7 +1,8 @@
 /** Steps that prepare the bridge itself, and touch no machine. */
 import { bridgeOf } from "../conductors/placement.ts";
 import { reveal } from "../nodes/secrets.ts";
-import { BRIEF_STEP_SECONDS, type StepsOf } from "../provision/steps/step.ts";
+import type { Node } from "../nodes/store.ts";
+import { BRIEF_STEP_SECONDS, type StepResult, type StepsOf } from "../provision/steps/step.ts";
 import type { Purpose } from "../provision/stored-work.ts";
 import { downloading } from "./downloading.ts";
 import { instanceNetbootOf, netbootOf } from "./netboot.ts";
@@ -18,6 +19,13 @@ export type BootStep =
   /** With no purpose, the instance's. */
   | { name: "cache-system"; purpose?: Purpose };
 
+/** Whether a bridge holds a script that boots the node's instance. */
+export const hasInstanceScript = (node: Node): boolean => node.driver_internal_info.instance_script === true;
+
+const recordScript = (instance_script: true | undefined): StepResult => ({
+  apply: (draft) => draft.setInternalInfo({ instance_script }),
+});
+
 export const bootSteps: StepsOf<BootStep> = {
   "cache-image": {
     label: () => ({ interface: "deploy", step: "cache_image" }),
@@ -32,15 +40,19 @@ export const bootSteps: StepsOf<BootStep> = {
   "netboot-set": {
     label: () => ({ interface: "boot", step: "prepare_ramdisk" }),
     ...downloading,
-    run: async (context, { purpose }) =>
-      context.command("netboot.set", await netbootOf(context.env, context, purpose)),
+    async run(context, { purpose }) {
+      await context.command("netboot.set", await netbootOf(context.env, context, purpose));
+      return recordScript(undefined);
+    },
   },
 
   "netboot-instance": {
     label: () => ({ interface: "boot", step: "prepare_instance" }),
     ...downloading,
-    run: async (context) =>
-      context.command("netboot.set-instance", await instanceNetbootOf(context.env, context)),
+    async run(context) {
+      await context.command("netboot.set-instance", await instanceNetbootOf(context.env, context));
+      return recordScript(true);
+    },
   },
 
   "cache-system": {
@@ -58,8 +70,10 @@ export const bootSteps: StepsOf<BootStep> = {
   "netboot-clear": {
     ...brief,
     label: () => ({ interface: "boot", step: "clean_up_ramdisk" }),
-    // Tearing down an adopted node must work on a bridge that has no boot server.
-    run: async ({ node, bridges, command }) =>
-      bridgeOf(node, bridges)?.netboot ? command("netboot.clear", {}) : {},
+    async run({ node, bridges, command }) {
+      // Tearing down an adopted node must work on a bridge that has no boot server.
+      if (bridgeOf(node, bridges)?.netboot) await command("netboot.clear", {});
+      return recordScript(undefined);
+    },
   },
 };

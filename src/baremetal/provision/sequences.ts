@@ -1,6 +1,7 @@
 /** Runs of steps that several workflows share. Each leaves out what the node's interfaces only pretend to do. */
 import type { Env } from "../../env.ts";
 import { bootOf } from "../boot/implementations.ts";
+import { hasInstanceScript } from "../boot/steps.ts";
 import { isForInstance } from "../networking/agent-networks.ts";
 import { networkOf } from "../networking/implementations.ts";
 import type { World } from "../nodes/world.ts";
@@ -104,13 +105,26 @@ export const bootsAgent = ({ steps }: Pick<NodeWork, "steps">) =>
 export const hasTouched = (work: NodeWork): boolean =>
   work.steps.slice(0, work.at).some(({ name }) => name === "power" || name === "reuse-agent");
 
+const SETS_BOOT: NodeStep["name"][] = ["netboot-set", "netboot-instance", "media-plan"];
+
+/** In place of `leaveRamdisk`, for a machine that was never touched: an instance on no disk must still boot. */
+function leaveUntouched(world: World, work: NodeWork, purpose: Purpose): NodeStep[] {
+  const { node } = world;
+  // The step that failed may have taken effect, but that is no reason to give up an instance's script.
+  const ran = work.steps.slice(0, hasInstanceScript(node) ? work.at : work.at + 1);
+  if (!ran.some(({ name }) => SETS_BOOT.includes(name))) return networkOf(node).leave(world, purpose);
+  // Only a rescue still knows what the instance boots.
+  const instance = purpose === "rescuing" ? bootOf(node).prepareInstance(world) : [];
+  return [...leaveRamdisk(world, purpose), ...instance.filter(({ name }) => name === "netboot-instance")];
+}
+
 /** After a failure. A machine that the work never touched keeps running: a rebuild with a wrong checksum must not stop it. */
 export function shutDown(world: World, work: NodeWork, purpose: Purpose): NodeStep[] {
   const touched = hasTouched(work);
   return [
     ...stopCommands(world, work),
     ...when(touched, ...powerOff(world)),
-    ...leaveRamdisk(world, purpose),
+    ...(touched ? leaveRamdisk(world, purpose) : leaveUntouched(world, work, purpose)),
     ...when(touched && isForInstance(purpose), ...networkOf(world.node).unbindTenant(world)),
     ...when(touched, ...resetInstead(world)),
   ];

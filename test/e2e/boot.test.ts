@@ -148,6 +148,19 @@ describe.concurrent("the agent on a medium", () => {
     expect(await media(machine)).toEqual([]);
   });
 
+  test.for([
+    ["redfish-virtual-media", "ipxe"],
+    ["redfish-https", "redfish-virtual-media"],
+  ])("the medium of %s is taken back after a change to %s", async ([boot_interface, next], { expect }) => {
+    const machine = await ready({ boot_interface, automated_clean: true }, { fast_track: true });
+    const [url] = await media(machine);
+    await site.patch(machine, "/boot_interface", next);
+    await reach(machine, "active", "active");
+    expect(await media(machine)).toEqual([]);
+    expect((await fetch(url)).status).toBe(404);
+    expect(machine.bmc.health).not.toBe("Critical");
+  });
+
   test("a ready ISO boots as it is, and takes its parameters from a USB stick if asked to", async ({
     expect,
   }) => {

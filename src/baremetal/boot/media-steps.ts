@@ -28,13 +28,21 @@ export type MediaStep =
   | { name: "media-detach"; instance?: true };
 
 /** `boot_media` in `driver_internal_info`: what the BMC may have been given, and which bridge serves it. */
-const given = v.object({ agent: v.boolean(), bridge: v.nullable(v.string()), disk: v.boolean() });
+const given = v.object({
+  agent: v.boolean(),
+  bridge: v.nullable(v.string()),
+  disk: v.boolean(),
+  /** Where it is absent, the boot interface tells. */
+  drive: v.optional(v.picklist(["cdrom", "http"])),
+});
 
-function givenTo({ driver_internal_info: { boot_media } }: Node) {
-  return v.is(given, boot_media) ? boot_media : undefined;
+export function givenTo(node: Node) {
+  const { boot_media } = node.driver_internal_info;
+  return v.is(given, boot_media) ? { ...boot_media, drive: boot_media.drive ?? driveOf(node) } : undefined;
 }
 
-const driveOf = (node: Node) => (node.boot_interface === "redfish-https" ? "http" : "cdrom");
+const driveOf = (node: Node): "cdrom" | "http" =>
+  node.boot_interface === "redfish-https" ? "http" : "cdrom";
 
 const resetFollows = ({ work }: Node): boolean =>
   work?.steps.slice(work.at).some((step) => step.name === "power" && step.target === "reset") ?? false;
@@ -44,7 +52,7 @@ function runsFromMedia({ node }: StepContext, purpose: Purpose | undefined): boo
   if (!media || node.power_state !== "power on") return false;
   // A clean-up that leaves the machine running must not swap its medium, whichever bridge serves that.
   if (node.work?.failure && !resetFollows(node)) return true;
-  if (media.bridge !== node.work_bridge) return false;
+  if (media.bridge !== node.work_bridge || media.drive !== driveOf(node)) return false;
   if (purpose) return media.agent && purpose !== "inspection" && Boolean(node.agent?.callback);
   return !media.agent && node.work?.kind !== "deploy";
 }
@@ -57,10 +65,14 @@ async function planMedia(context: StepContext, purpose: Purpose | undefined) {
     : hasConfigDrive(node, await reveal(env, node, "instance_info"));
   // An ISO that comes ready has no place for a token, so its agent gets one at its lookup.
   const takesToken = purpose && (disk || (await agentSystem(env, context, purpose, true)).type === "linux");
-  const boot_media = { agent: purpose !== undefined, bridge: node.work_bridge, disk };
-  // A config drive that the agent found would be taken for its own.
-  if (givenTo(node)?.disk && !disk)
-    await context.command("medium.detach", { bmc: await bmcOf(env, node), drives: ["disk"] });
+  const boot_media = { agent: purpose !== undefined, bridge: node.work_bridge, disk, drive: driveOf(node) };
+  const old = givenTo(node);
+  const drives = [
+    ...(old && old.drive !== boot_media.drive ? [old.drive] : []),
+    // A config drive that the agent found would be taken for its own.
+    ...(old?.disk && !disk ? ["disk" as const] : []),
+  ];
+  if (drives.length > 0) await context.command("medium.detach", { bmc: await bmcOf(env, node), drives });
   return {
     apply: (draft: Draft) => draft.setInternalInfo({ boot_media }),
     learned: { bootToken: takesToken ? await sealBootToken(context, randomToken()) : undefined },
@@ -133,7 +145,7 @@ export const mediaSteps: StepsOf<MediaStep> = {
     requireBootFeature(context, "take back boot media");
     await context.command("medium.detach", {
       bmc,
-      drives: media.disk ? [driveOf(node), "disk"] : [driveOf(node)],
+      drives: media.disk ? [media.drive, "disk"] : [media.drive],
     });
     return { apply: (draft) => draft.setInternalInfo({ boot_media: undefined }) };
   }),

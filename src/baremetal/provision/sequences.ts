@@ -1,6 +1,7 @@
 /** Runs of steps that several workflows share. Each leaves out what the node's interfaces only pretend to do. */
 import type { Env } from "../../env.ts";
 import { bootOf } from "../boot/implementations.ts";
+import { cleanUpLeftovers } from "../boot/leftovers.ts";
 import { hasInstanceScript } from "../boot/steps.ts";
 import { isForInstance } from "../networking/agent-networks.ts";
 import { networkOf } from "../networking/implementations.ts";
@@ -64,6 +65,7 @@ export const finishAgent = (world: World) => [
 
 export const leaveRamdisk = (world: World, purpose: Purpose): NodeStep[] => [
   ...bootOf(world.node).cleanUpRamdisk(world),
+  ...cleanUpLeftovers(world),
   ...networkOf(world.node).leave(world, purpose),
 ];
 

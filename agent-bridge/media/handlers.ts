@@ -23,7 +23,7 @@ interface Parts extends Sources {
   url: string;
 }
 
-export type MediaCommandName = "system.cache" | "medium.attach" | "medium.detach";
+export type MediaCommandName = "system.cache" | "medium.attach" | "medium.detach" | "medium.forget";
 export type Drives = Handlers<"media.insert" | "media.eject" | "http-boot.set">;
 type Attachment = CommandArgs<"medium.attach">;
 
@@ -135,6 +135,12 @@ export function mediaHandlers(parts: Parts, drives: Drives): Handlers<MediaComma
         stages.forget(run.node);
         await shelf.remove(run.node, named);
       }
+      return {};
+    },
+
+    async "medium.forget"(_args, { node }) {
+      stages.forget(node);
+      await shelf.remove(node, ["cdrom", "disk", "http"]);
       return {};
     },
   };

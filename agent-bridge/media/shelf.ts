@@ -13,7 +13,7 @@ import type { FileStore, StoredFile } from "../images/store.ts";
 import type { Log } from "../log.ts";
 import { readState } from "../state-file.ts";
 
-/** An agent's medium that nothing took back, as when its node was deleted. */
+/** An agent's medium that nothing took back, as when its node was deleted while the bridge was away. */
 const ABANDONED_AFTER_MS = 30 * 86_400_000;
 
 const record = v.object({

@@ -291,6 +291,23 @@ describe.concurrent("an instance on no disk", () => {
     expect([rebuilt.provision_state, await script(machine)]).toEqual(["deploy failed", restored]);
   });
 
+  test("the bridge stops serving the media and the script of a deleted node", async ({ expect }) => {
+    const fields = { deploy_interface: "ramdisk", instance_info: { boot_iso: site.rack.images.liveIso } };
+    const [machine, other] = await Promise.all([
+      ready({ ...MEDIA, ...fields }),
+      ready(fields, {}, ["provide", "active"]),
+    ]);
+    await reach(machine, "active", "active", { configdrive: { user_data: "hello" } });
+    const urls = await media(machine);
+    expect(urls).toHaveLength(2);
+    for (const { name } of [machine, other]) {
+      await site.rackwire.ok("PUT", `/v1/nodes/${name}/maintenance`, {});
+      await site.rackwire.ok("DELETE", `/v1/nodes/${name}`);
+    }
+    for (const url of urls) await until(async () => (await fetch(url, { method: "HEAD" })).status === 404);
+    await until(async () => (await script(other)).includes("nothing to boot"));
+  });
+
   test("a step of the agent fails a deployment that boots none", async ({ expect }) => {
     const machine = await ready({ deploy_interface: "ramdisk", instance_info: linux() });
     const deploy_steps = [{ ...step("deploy.inject_files"), args: {}, priority: 70 }];

@@ -3,10 +3,14 @@
 import { sql } from "drizzle-orm";
 import { raiseFence } from "../../bridges/fencing.ts";
 import type { Plug } from "../../bridges/protocol/switch-commands.ts";
+import type { Bridge } from "../../bridges/store.ts";
 import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
 import { conflict } from "../../errors.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { biosSettings } from "../bios/store.ts";
+import { instanceHome } from "../boot/instance.ts";
+import { givenTo } from "../boot/media-steps.ts";
+import { hasInstanceScript } from "../boot/steps.ts";
 import { bridgeOf } from "../conductors/placement.ts";
 import { firmwareComponents } from "../firmware/store.ts";
 import { history } from "../history/store.ts";
@@ -61,11 +65,29 @@ async function removeBelongings(draft: Draft): Promise<void> {
   }
 }
 
-/** So that a bridge does not go on serving a node that is gone. Nothing is left to retry the unbinding, so it may be lost. */
-async function abandon({ context, node }: Draft, bridge: string, unbind: Plug[]): Promise<void> {
-  const envelope = { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 };
-  if (node.work_bridge !== null) await bridgeObject(context.env, bridge).fence(bridge);
-  if (unbind.length > 0) await sendCommand(context.env, envelope, "switches.apply", { unbind, bind: [] });
+/**
+ * So that no bridge goes on serving a node that is gone: the one that deployed it may no longer be its own.
+ * A fence waits for a bridge that is away, but nothing is left to retry the commands, so they may be lost.
+ */
+function abandon(draft: Draft, own: Bridge | undefined, unbind: Plug[]): void {
+  const {
+    context: { env },
+    node,
+  } = draft;
+  const isDiskless = !DELETABLE_STATES.includes(node.provision_state) && instanceHome(node) !== "disk";
+  const mayHaveScript = hasInstanceScript(node) || (isDiskless && node.boot_interface === "ipxe");
+  for (const { uuid: bridge, netboot, connected } of draft.bridges) {
+    const isOwn = bridge === own?.uuid;
+    const isFenced = (isOwn && node.work !== null) || (netboot && mayHaveScript);
+    const envelope = () => ({ bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 });
+    if (isFenced) draft.writes.push(raiseFence(bridge, node.uuid));
+    draft.afterwards.push(async () => {
+      if (isFenced) await bridgeObject(env, bridge).fence(bridge);
+      if (isOwn && unbind.length > 0)
+        await sendCommand(env, envelope(), "switches.apply", { unbind, bind: [] });
+      if (netboot && connected && givenTo(node)) await sendCommand(env, envelope(), "medium.forget", {});
+    });
+  }
 }
 
 export async function deleteNode(draft: Draft): Promise<void> {
@@ -89,6 +111,5 @@ export async function deleteNode(draft: Draft): Promise<void> {
   draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));
   draft.afterwards.push(() => pruneLogs(draft.context.env, node.uuid));
   draft.afterwards.push(() => deleteInspectionData(draft.context.env, node.uuid));
-  if (bridge && node.work) draft.writes.push(raiseFence(bridge.uuid, node.uuid));
-  if (bridge) draft.afterwards.push(() => abandon(draft, bridge.uuid, plugs));
+  abandon(draft, bridge, plugs);
 }

@@ -125,6 +125,8 @@ export const bootCommands = {
     args: v.object({ bmc, drives: v.array(v.picklist(["cdrom", "disk", "http"])) }),
     result: nothing,
   },
+  /** Stops serving the node's media, and leaves its BMC alone. An older bridge refuses it. */
+  "medium.forget": { args: nothing, result: nothing },
 } as const;
 
 export type Image = v.InferOutput<typeof image>;

@@ -103,7 +103,7 @@ export const stopCommands = ({ node, settings }: World, work: NodeWork): NodeSte
 export const bootsAgent = ({ steps }: Pick<NodeWork, "steps">) =>
   steps.some(({ name }) => name === "await-agent");
 
-/** Whether the work has taken the machine over, even if the step that does so failed. */
+/** Whether the work has taken the machine over. If the step that does so failed, an instance may still run on it. */
 export const hasTouched = (work: NodeWork): boolean =>
   work.steps.slice(0, work.at).some(({ name }) => name === "power" || name === "reuse-agent");
 

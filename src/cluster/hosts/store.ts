@@ -44,7 +44,7 @@ export const recordSightings = (node: string, seen: Sighting[]): SQL =>
   sql`insert into ${sightings} (node, instance, state, memory, vcpus, at)
     select ${node}, value ->> 'uuid', value ->> 'state', value ->> 'memory', value ->> 'vcpus', value ->> 'at'
     from json_each(${JSON.stringify(seen)})
-    where value ->> 'at' >= (select coalesce(facts ->> 'startedAt', 0) from ${hosts.table} where node = ${node})
+    where value ->> 'at' >= coalesce((select facts ->> 'startedAt' from ${hosts.table} where node = ${node}), 0)
     on conflict do update set state = excluded.state, memory = excluded.memory, vcpus = excluded.vcpus,
       at = excluded.at where excluded.at > at`;
 

@@ -47,7 +47,7 @@ const reaches = (id, status) => vi.waitUntil(async () => (await statusOf(id)) ==
 const outcome = async (id) => (await cluster.ended(id)).status;
 const addRule = (action, predicates, priority = 0) =>
   rackwire.ok("POST", "/2/filters", { action, predicates, priority });
-const because = (text) => [["reason", ["=", "reason", text]]];
+const because = (text) => [["reason", ["==", "reason", text]]];
 const tag = (name, query = "", body = undefined) => rackwire.ok("PUT", `/2/tags?tag=${name}${query}`, body);
 
 /** Jobs take their first turns in order, so once a later one has ended the others have been judged. */

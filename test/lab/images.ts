@@ -24,8 +24,10 @@ export function buildImages(cache: string, debian: boolean): { ramdisk: string; 
     ...options,
   ]);
   const disks = [buildImage(cache, RECIPES, "disk", [ramdisk])];
-  return { ramdisk, disks: debian ? [...disks, buildImage(cache, RECIPES, "cloud", [mirror])] : disks };
+  return { ramdisk, disks: debian ? [...disks, buildCloudImage(cache)] : disks };
 }
+
+export const buildCloudImage = (cache: string) => buildImage(cache, RECIPES, "cloud", [debianMirror()]);
 
 function debianMirror(): string {
   const query = ["indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"];

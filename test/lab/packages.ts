@@ -17,6 +17,15 @@ const DEPLOY = {
 const OVN_SERVICES = ["openvswitch-switch", "ovn-central", "ovn-host"];
 const OVN = [...OVN_SERVICES, "busybox-static", "ethtool", "iproute2"];
 const GUESTS = [...RAMDISK, "qemu-system-x86", "qemu-utils"];
+const CLOUD_IMAGE = [
+  "dosfstools",
+  "e2fsprogs",
+  "gdisk",
+  "mtools",
+  "openssh-client",
+  "syslinux",
+  "syslinux-common",
+];
 const SERVICE_POLICY = "/usr/sbin/policy-rc.d";
 
 /** A part is a folder of tests. `qemu` lists what only its `*.qemu.test.ts` files need. */
@@ -26,7 +35,7 @@ export const PARTS = {
   deploy: DEPLOY,
   guests: {
     quick: ["iproute2", "qemu-system-x86", "qemu-utils"],
-    qemu: [...GUESTS, ...OVN, "e2fsprogs", "socat"],
+    qemu: [...GUESTS, ...OVN, ...CLOUD_IMAGE, "socat"],
   },
   lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "curl", "e2fsprogs", "openssh-client"] },
   ovn: { quick: OVN, qemu: [] },

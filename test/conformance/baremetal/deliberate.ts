@@ -270,7 +270,7 @@ const workings: Record<string, Matcher> = {
   ),
   interfaces: any(
     all(place(/\.enabled_\w+_interfaces/), noOtherInterface),
-    all(place(/\.default_console_interface$/), upstreamHas("ipmitool-socat"), rackwireHas("no-console")),
+    all(place(/\.(default_)?console_interface$/), upstreamHas("ipmitool-socat"), rackwireHas("no-console")),
     onlyRackwireRefuses(/interface implementation .* is not supported/),
   ),
   "driver-properties": all(asking(/^GET \/v1\/drivers\/[^/]+\/properties$/), place(/^body\./)),

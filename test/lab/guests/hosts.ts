@@ -56,13 +56,13 @@ export class Host {
     this.log = join(this.folder, "bridge.log");
   }
 
-  /** `hypervisor` is the table of its config. */
-  async join(hypervisor) {
+  /** These are tables of its config. */
+  async join(hypervisor, allow = {}) {
     const { rackwire } = this.#cloud;
     const { token } = await rackwire.ok("POST", "/rackwire/v1/bridges", { name: this.name });
     const config = { url: "http://127.0.0.1:8787", token, state_dir: "state", hardware_types: [] };
     const own = { name: this.name, export_dir: join(this.folder, "exports"), ...hypervisor };
-    writeFileSync(join(this.folder, "bridge.toml"), stringify({ ...config, hypervisor: own }));
+    writeFileSync(join(this.folder, "bridge.toml"), stringify({ ...config, allow, hypervisor: own }));
     this.#uplink = createServer((link) => {
       if (this.#isCutOff) return link.destroy();
       this.#links.add(link);

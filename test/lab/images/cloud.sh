@@ -13,7 +13,7 @@ mmdebstrap --variant=apt --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/
 : >root/etc/machine-id
 rm -f root/etc/{resolv.conf,hostname,ssh/ssh_host_*}
 # Under emulation RSA keys and locales take minutes, and systemd's usual patience is too short.
-printf '%s\n' 'datasource_list: [ConfigDrive]' 'ssh_genkeytypes: [ed25519]' 'locale: false' 'resize_rootfs: false' \
+printf '%s\n' 'datasource_list: [ConfigDrive, NoCloud]' 'ssh_genkeytypes: [ed25519]' 'locale: false' 'resize_rootfs: false' \
   >root/etc/cloud/cloud.cfg.d/90-lab.cfg
 ln -sf /dev/null root/etc/systemd/system/sshd-keygen.service
 printf '%s\n' '[Manager]' Default{DeviceTimeout,TimeoutStart}Sec=900 >root/etc/systemd/system.conf

@@ -20,7 +20,10 @@ export interface Host extends HostBasics {
   /** Its first reading. */
   startedAt: number;
   guests(): Promise<Sighting[]>;
+  /** For a command's result. */
   look(uuid: string): Promise<Sighting>;
+  /** When `look` was last called. */
+  lookedAt(): number;
 }
 
 /** Refuses a name that is not one of the bridge's hosts. */

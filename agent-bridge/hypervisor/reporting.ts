@@ -67,8 +67,10 @@ export class HostReporter {
     }
     const facts = this.#facts.value;
     const at = host.now();
+    // A command's result may have told of a guest that came and went between two reports.
+    const lookedAt = host.lookedAt();
     const guests = await host.guests();
-    const news = JSON.stringify(guests.map(({ at: _at, ...guest }) => guest));
+    const news = JSON.stringify([lookedAt, guests.map(({ at: _at, ...guest }) => guest)]);
     if (news === this.#told) return undefined;
     const { name, address, secondary_address = address, machine } = host.config;
     const report = {

@@ -27,8 +27,10 @@ async function openHost(basics: HostBasics): Promise<Host> {
     const lists = await Promise.all([...drivers.values()].map((driver) => driver.list()));
     return lists.flat().map((guest) => ({ ...guest, at }));
   };
+  let lookedAt = 0;
   const look: Host["look"] = async (uuid) => {
     const at = now();
+    lookedAt = at;
     return (
       (await guests(at)).find((guest) => guest.uuid === uuid) ?? {
         uuid,
@@ -39,7 +41,7 @@ async function openHost(basics: HostBasics): Promise<Host> {
       }
     );
   };
-  return { ...basics, drivers, now, startedAt: now(), guests, look };
+  return { ...basics, drivers, now, startedAt: now(), guests, look, lookedAt: () => lookedAt };
 }
 
 interface Options extends Pick<HostBasics, "allow" | "log"> {

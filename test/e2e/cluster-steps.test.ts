@@ -25,6 +25,12 @@ test("a start that is recorded only after its host has rebooted is not taken for
   expect((await ordeal.run("create", { stop: point }, LOSSES["host a reboots"])).status).toBe("success");
 });
 
+test("a guest that a failed step stopped just after its start is seen to be down, and restarted", async () => {
+  const points = await ordeal.pointsOf("failover");
+  const { point } = points.findLast(({ step }) => step === "failover.halt");
+  expect((await ordeal.run("failover", { fail: point })).status).toBe("error");
+});
+
 test("a dry run changes no table but that of jobs, and nothing on a host", async () => {
   const { cluster, wiretap, fittings } = site;
   const [{ path: up }, { path: down }] = await Promise.all([

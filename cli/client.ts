@@ -33,18 +33,22 @@ export function refusal(origin: string, status: number, body: unknown): RequestF
 /** One JSON request. Anything but a success is thrown. */
 export async function send(url: string, method: Method, headers: Fields, body?: unknown) {
   const { origin } = new URL(url);
+  const lost = (error: Error): never => {
+    throw new RequestFailed(
+      0,
+      `cannot reach ${origin} (${error.cause ?? error.message}). Is Rackwire running?`,
+    );
+  };
   const response = await fetch(url, {
     method,
     headers: { ...headers, "Content-Type": "application/json" },
     body: body === undefined ? undefined : JSON.stringify(body),
     redirect: "error",
-  }).catch((error: Error) => {
-    throw new RequestFailed(
-      0,
-      `cannot reach ${origin} (${error.cause ?? error.message}). Is Rackwire running?`,
-    );
-  });
-  const answer: unknown = await response.json().catch(() => undefined);
+  }).catch(lost);
+  // A body may be empty or not JSON. One that breaks off is no answer.
+  const answer: unknown = await response
+    .json()
+    .catch((error: Error) => (error instanceof SyntaxError ? undefined : lost(error)));
   if (response.ok) return { body: answer, headers: response.headers };
   throw refusal(origin, response.status, answer);
 }

@@ -34,11 +34,14 @@ export const keystoneFault = ({ url }: Keystone, problem: string) =>
 async function call(keystone: Keystone, init: RequestInit): Promise<Answer> {
   // A redirect would take the tokens, or the service account's password, somewhere else.
   const options = { ...init, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) } as const;
-  const response = await fetch(`${keystone.url}/auth/tokens?nocatalog`, options).catch(() => {
+  const lost = (): never => {
     throw keystoneFault(keystone, "does not answer. Check that it is up, and its certificate is trusted.");
-  });
+  };
+  const response = await fetch(`${keystone.url}/auth/tokens?nocatalog`, options).catch(lost);
   const { status } = response;
-  const body: unknown = await response.json().catch(() => undefined);
+  const body: unknown = await response
+    .json()
+    .catch((error) => (error instanceof SyntaxError ? undefined : lost()));
   if ([400, 401, 403, 404].includes(status) && v.is(keystoneError, body)) return { refused: status };
   const parsed = v.safeParse(tokenAnswer, body);
   if (response.ok && parsed.success)

@@ -1,6 +1,7 @@
 /** Runs the built Worker in workerd, with its database migrated. */
 import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { readBindings } from "./bindings.ts";
 import { migrate } from "./migrate.ts";
@@ -18,7 +19,15 @@ export interface ControlPlaneOptions {
   onExit(): void;
 }
 
+/** Miniflare says why workerd could not listen only if its output happens to arrive before its exit. */
+async function requireFreePort({ host, port }: ControlPlaneOptions): Promise<void> {
+  const probe = createServer((early) => early.destroy());
+  await once(probe.listen(port, host), "listening");
+  await once(probe.close(), "close");
+}
+
 export async function startControlPlane(options: ControlPlaneOptions) {
+  await requireFreePort(options);
   // Only `serve` needs it, and it takes a while to load.
   const { CoreHeaders, Miniflare, Response } = await import("miniflare");
   // Miniflare lets this header replace `request.cf`. Without one, workerd puts the client's true address there.

@@ -66,7 +66,15 @@ describe("within a network", () => {
 
   it.each([
     ["a prefix", (address) => ({ remote_ip_prefix: `${address}/32` })],
-    ["a group", () => ({ remote_group_id: open.security_groups[0] })],
+    [
+      "a group",
+      // Its own: a group matches by address, and the members of `open` on other networks have the same ones.
+      async (_, from) => {
+        const { id } = await openGroup(user);
+        await user.update("ports", from.id, { security_groups: [id] });
+        return { remote_group_id: id };
+      },
+    ],
     [
       "an address group",
       async (address) => ({
@@ -75,7 +83,7 @@ describe("within a network", () => {
     ],
   ])("lets in only the remote that a rule names as %s", async (_, remoteOf) => {
     const { subnet, group, from, to } = await neighbours();
-    await allow(user, group, await remoteOf(addressOf(from)));
+    await allow(user, group, await remoteOf(addressOf(from), from));
     expect(await trace(from, to)).toMatchObject(ended("reaches"));
     expect(await trace(await portOn(user, subnet), to)).toMatchObject(ended("stopped", "no ingress rule"));
   });

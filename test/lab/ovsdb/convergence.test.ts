@@ -1,4 +1,5 @@
 /** `RACKWIRE_SEEDS=a,b,c` tries other seeds. */
+import { isDeepStrictEqual } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { Uplink } from "../../../agent-bridge/uplink.ts";
 import { OvnPath } from "../../../src/bridges/protocol/ovn.ts";
@@ -119,6 +120,15 @@ test.each((process.env.RACKWIRE_SEEDS ?? "one").split(","))(
     await northbound.ctl("--wait=sb", "sync");
     expect(await rackwire.ok("GET", "/rackwire/v1/ovn")).toMatchObject({ last_repairs: [] });
 
+    /** ovn-northd's word that a port is up revises it at any time, and both sides must be of one record. */
+    async function compareWithScratch() {
+      const ports = await api.get("ports");
+      await inStep();
+      const [live, fresh] = [contents(await dump(), marked.foreign), await fromScratch(uplink)];
+      if (!isDeepStrictEqual(ports, await api.get("ports"))) return compareWithScratch();
+      expect(live).toEqual(fresh);
+    }
+
     const tablesUsed = new Set();
     // An edit may be refused, or aim at a row that has just gone.
     const spoil = async (isWatched) =>
@@ -137,7 +147,7 @@ test.each((process.env.RACKWIRE_SEEDS ?? "one").split(","))(
       await inStep();
       for (const [table, rows] of Object.entries(await dump()))
         if (rows.some(({ _uuid }) => !marked.foreign.has(_uuid))) tablesUsed.add(table);
-      if (round % 4 === 3) expect(contents(await dump(), marked.foreign)).toEqual(await fromScratch(uplink));
+      if (round % 4 === 3) await compareWithScratch();
     }
     expect(foreignRows(await dump(), marked.foreign)).toEqual(theirs);
     expect(TABLES.filter((table) => !tablesUsed.has(table))).toEqual([]);

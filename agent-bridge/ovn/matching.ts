@@ -52,6 +52,7 @@ export class Matching {
       const id = memory.get(row.uuid);
       if (id !== undefined) this.#lastRows.set(id, row);
     }
+    for (const row of replica.absentTargets()) if (ovnTables[row.table.name]) this.doubt(row);
   }
 
   rowOf(item: Item): Row | undefined {

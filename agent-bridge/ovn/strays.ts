@@ -19,7 +19,19 @@ export function isNeededByOthers({ found }: Matching, row: Row): boolean {
   return false;
 }
 
+/** ovsdb-server 3.1 can leave a weak reference to a deleted row, if the same transaction edits its holder. */
+function leftovers({ found }: Matching, gone: Row): Change | undefined {
+  const { table, uuid } = gone;
+  const edits = [...found.replica.referencesTo(gone)]
+    .filter(([source]) => found.isOurs(source))
+    .map(([source, column]) => unlink(source, column, uuid));
+  return edits.length > 0
+    ? { subject: gone, action: "update", table, key: uuid, row: uuid, edits }
+    : undefined;
+}
+
 export function removal(matching: Matching, row: Row): Change | undefined {
+  if (!matching.found.replica.row(row.uuid)) return leftovers(matching, row);
   if (!isStray(matching, row)) return undefined;
   const { found } = matching;
   const { table, uuid } = row;

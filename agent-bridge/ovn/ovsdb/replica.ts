@@ -70,6 +70,15 @@ export class Replica {
       for (const column of columnsWith(source, uuid)) yield [source, column];
   }
 
+  /** Stand-ins for the rows that are referred to and not in the copy. */
+  *absentTargets(): Iterable<Row> {
+    for (const [uuid, [source]] of this.#referrers) {
+      if (this.#rows.has(uuid) || !source) continue;
+      const table = this.schema.tables.get(columnsWith(source, uuid)[0]?.refers?.table ?? "");
+      if (table) yield new Row(String(uuid), table);
+    }
+  }
+
   /** Takes the `table-updates2` of a monitor. */
   apply(updates: unknown): void {
     const changes: [Row, Changed][] = [];

@@ -8,6 +8,7 @@ import {
   port,
   subnet,
 } from "../../agent-bridge/ovn/scripted-record.ts";
+import { run } from "../ovn/processes.ts";
 import { soon, startSite } from "./attached.ts";
 
 const LSP = "Logical_Switch_Port";
@@ -79,6 +80,42 @@ test("undoes every kind of edit in place, even while the control plane is away",
     await soon(everything).toEqual(before);
     expect(bridge.status().repairs, edit).toBeGreaterThan(repairs);
   }
+});
+
+test("a port that goes as another joins its group leaves no reference behind", async () => {
+  const { record, bridge, named } = await populated();
+  record.set(port("p3", "blue"));
+  await bridge.inStep();
+  record.set({ id: "p1", rows: [] }, port("p3", "blue", { shares: [memberOf("web", "p3")] }));
+  await bridge.inStep();
+  const members = [(await named(LSP, "p2"))._uuid, (await named(LSP, "p3"))._uuid];
+  expect((await named("Port_Group", "web")).ports.toSorted()).toEqual(members.toSorted());
+  expect(bridge.status()).toMatchObject({ repairs: 0, problem: null });
+});
+
+test("clears a reference to a row that went while no bridge was there", async () => {
+  const { bridge, attach, nbctl, named, central } = await populated();
+  await bridge.stop();
+  await nbctl("lsp-add red theirs");
+  const [p1, theirs] = [await named(LSP, "p1"), await named(LSP, "theirs")];
+  const mutation = (table, name, mutator, { _uuid }) => ({
+    ...{ op: "mutate", table, where: [["name", "==", name]] },
+    mutations: [["ports", mutator, ["uuid", _uuid]]],
+  });
+  // ovn-nbctl would take the port out of its group by itself.
+  const operations = [
+    mutation("Port_Group", "web", "insert", theirs),
+    mutation("Logical_Switch", "blue", "delete", p1),
+  ];
+  await run([
+    "ovsdb-client",
+    "transact",
+    central.northbound.remote,
+    JSON.stringify(["OVN_Northbound", ...operations]),
+  ]);
+  await attach().inStep();
+  const members = [(await named(LSP, "p1"))._uuid, (await named(LSP, "p2"))._uuid, theirs._uuid];
+  expect((await named("Port_Group", "web")).ports.toSorted()).toEqual(members.toSorted());
 });
 
 test("restores the weak references that vanish with a deleted row", async () => {

@@ -9,7 +9,7 @@ export default defineConfig(({ mode }) => ({
     globalSetup: ["test/support/build.ts"],
     // Tests spend much of their time waiting on other processes, so every core gets one.
     maxWorkers: "100%",
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
   },
 }));

@@ -39,6 +39,10 @@ async function neighbours(groupFields = {}, cidr = "10.0.0.0/24") {
   return { subnet, group, from, to: await portOn(user, subnet, { security_groups: [group.id] }) };
 }
 
+/** Whole addresses only: a random one may begin another, as .14 does .140. */
+const masking = (address, answer) =>
+  JSON.stringify(answer).replace(/\d+(\.\d+){3}/g, (each) => (each === address ? "X" : each));
+
 describe("within a network", () => {
   it("names the group that lacks a rule, and then the rule that lets the packet in", async () => {
     const { group, from, to } = await neighbours();
@@ -287,7 +291,7 @@ describe("through a gateway", () => {
     const { port } = await behindGateway();
     const { id, floating_ip_address: free } = await float(other);
     await other.remove("floatingips", id);
-    const about = async (address) => JSON.stringify(await trace(port, address)).replaceAll(address, "X");
+    const about = async (address) => masking(address, await trace(port, address));
     expect(await about(theirs.floating_ip_address)).toBe(await about(free));
     expect(await trace(port, theirs.floating_ip_address, {}, admin)).toMatchObject(
       ended("stopped", "no ingress rule"),
@@ -341,7 +345,7 @@ describe("what a member cannot see", () => {
       (await admin.create("networks", { shared: true })).id,
     );
     const [mine, theirs] = [await portOn(user, subnet, open), await portOn(admin, subnet)];
-    const about = async (address) => JSON.stringify(await trace(mine, address)).replaceAll(address, "X");
+    const about = async (address) => masking(address, await trace(mine, address));
     expect(await trace(mine, theirs)).toMatchObject(ended("unknown"));
     expect(await about(addressOf(theirs))).toBe(await about("10.0.0.250"));
     await expect(trace(theirs, mine)).rejects.toThrow("404");

@@ -75,16 +75,20 @@ function leaks({ text }, route) {
   return fixtures.secrets.some((id) => text.includes(id) && !asked.includes(id));
 }
 
-/** All that the admin can read, and the change log. */
+/** All that the admin can read, and the change log. Hosts report their free disk space each minute, unasked. */
 async function everything() {
   const seen = {};
   for (const route of reads) {
     const { status, text } = await call(route, as.admin);
-    seen[route.name] = { status, text: NEVER_THE_SAME.test(route.path) ? "" : text };
+    seen[route.name] = {
+      status,
+      text: NEVER_THE_SAME.test(route.path) ? "" : text.replace(/"dfree":\d+/g, ""),
+    };
   }
   const changes = (await rackwire.changes()).filter(
     ({ type, payload }) =>
       !/^(identity\.authenticate|rackwire\.policy)\./.test(type) &&
+      type !== "cluster.node.report" &&
       payload?.summary?.[0] !== "INSTANCE_QUERY_DATA",
   );
   return { seen, changes };

@@ -52,7 +52,12 @@ export class Rackwire {
   /** workerd, which holds the port, follows `rackwire serve` a moment later. */
   async kill(signal = "SIGKILL") {
     await this.process?.kill(signal);
-    const answers = () => fetch(this.url).then(Boolean, () => false);
+    // A request that meets the dying process may never end, so it is given up and sent again.
+    const answers = () =>
+      fetch(this.url, { signal: AbortSignal.timeout(1_000) }).then(
+        Boolean,
+        ({ name }) => name === "TimeoutError",
+      );
     await vi.waitUntil(async () => !(await answers()), { timeout: 10_000, interval: 10 });
   }
 

@@ -1,8 +1,10 @@
 import type { BridgeObject } from "../durable/bridge.ts";
 import type { ClusterObject } from "../durable/cluster.ts";
 import type { FeedObject } from "../durable/feed.ts";
+import type { MetricsObject } from "../durable/metrics.ts";
 import type { NetworkObject } from "../durable/network.ts";
 import type { NodeObject } from "../durable/node.ts";
+import type { WebhookObject } from "../durable/webhook.ts";
 import type { KeystoneVariables } from "./identity/interface.ts";
 
 /** The bindings of `wrangler.toml`, and the Worker's secrets. */
@@ -14,6 +16,10 @@ export interface Env extends KeystoneVariables {
   BRIDGES: DurableObjectNamespace<BridgeObject>;
   CLUSTER: DurableObjectNamespace<ClusterObject>;
   FEED: DurableObjectNamespace<FeedObject>;
+  WEBHOOKS: DurableObjectNamespace<WebhookObject>;
+  METRICS: DurableObjectNamespace<MetricsObject>;
+  /** The console's files. */
+  ASSETS: Fetcher;
   SIGN_IN_THROTTLES: DurableObjectNamespace;
 
   /** Base64 keys of 32 bytes, separated by commas. The first seals; all of them open. */

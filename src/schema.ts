@@ -80,6 +80,7 @@ export { openingTable } from "./network/segments/store.ts";
 export { subportTable } from "./network/trunks/store.ts";
 export { policyTable } from "./policy/store.ts";
 export { settingsTable } from "./settings/store.ts";
+export * from "./webhooks/store.ts";
 
 export const bridgeTable = bridges.table;
 export const nodeTable = nodes.table;

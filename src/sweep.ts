@@ -8,6 +8,7 @@ import type { Context } from "./context.ts";
 import { pruneRevocations } from "./identity/interface.ts";
 import { continueReview, ownSession, rememberPruned } from "./network/interface.ts";
 import { settingsQuery } from "./settings/store.ts";
+import { tendWebhooks } from "./webhooks/interface.ts";
 
 const MOST_PRUNED = 10_000;
 const DAY_MS = 86_400_000;
@@ -26,5 +27,6 @@ export async function sweep(context: Context): Promise<{ woken: number }> {
   await continueReview(await ownSession(context));
   await tendJobs(context);
   await watchHosts(context);
+  await tendWebhooks(context);
   return { woken };
 }

@@ -8,9 +8,11 @@ import { sweep } from "./sweep.ts";
 export { BridgeObject } from "../durable/bridge.ts";
 export { ClusterObject } from "../durable/cluster.ts";
 export { FeedObject } from "../durable/feed.ts";
+export { MetricsObject } from "../durable/metrics.ts";
 export { NetworkObject } from "../durable/network.ts";
 export { NodeObject } from "../durable/node.ts";
 export { SignInThrottle } from "../durable/sign-in-throttle.ts";
+export { WebhookObject } from "../durable/webhook.ts";
 
 const app = createApp(apis);
 

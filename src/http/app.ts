@@ -2,42 +2,13 @@
 import { Hono, type Context as HonoContext } from "hono";
 import { createContext, logFault, newRequestId } from "../context.ts";
 import type { Env } from "../env.ts";
-import { ApiError, isInterruption, notFound, unavailable } from "../errors.ts";
-import { authenticate, type Caller, needsScope, withChallenge } from "../identity/authenticate.ts";
-import { Access } from "../policy/access.ts";
-import { currentOverrides } from "../policy/overrides.ts";
+import { ApiError, isInterruption, unavailable } from "../errors.ts";
 import { describeClient } from "./client.ts";
+import { dispatch, noSuchPath } from "./dispatch.ts";
 import { type Api, json, type OpenCall, type Route } from "./route.ts";
 
 type Incoming = HonoContext<{ Bindings: Env }>;
 type Handle = (call: OpenCall) => Promise<Response>;
-
-const noSuchPath = () => notFound("The resource could not be found.");
-
-function checkVersion({ since = 0, earlier = 404 }: Route, { version }: OpenCall): void {
-  if (version >= since || earlier === "handler") return;
-  throw earlier === 404
-    ? noSuchPath()
-    : new ApiError(earlier, "This API version does not allow the request.");
-}
-
-async function identify(api: Api, call: OpenCall): Promise<Caller> {
-  const caller = await authenticate(call, call.request, call.address);
-  if (caller.unscoped && !api.servesUnscoped) throw needsScope();
-  return caller;
-}
-
-async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Response> {
-  if (route.open) {
-    checkVersion(route, call);
-    return route.handle(call);
-  }
-  const caller = await (api.identify?.(call, route) ?? identify(api, call).catch(withChallenge(call.env)));
-  checkVersion(route, call);
-  const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
-  if (!route.targeted) access.require(route.policy);
-  return route.handle({ ...call, actor: caller.userId, project: caller.projectId, caller, access });
-}
 
 /** One handler for all the methods of a path, so that a wrong method gets 405. */
 function byMethod(api: Api, routes: Route[]): Handle {

@@ -7,6 +7,7 @@ import { consoleStreamRoute } from "../cluster/guests/console-routes.ts";
 import { hostUplinkRoutes } from "../cluster/hosts/uplink-routes.ts";
 import { nodeRemovalRoute } from "../cluster/nodes/routes.ts";
 import { rapiUserRoutes } from "../cluster/users/routes.ts";
+import { ownErrorBody } from "../http/own-errors.ts";
 import { type Api, json } from "../http/route.ts";
 import { ovnRoutes } from "../network/ovn/routes.ts";
 import { ovnUplinkRoutes } from "../network/ovn/uplink-routes.ts";
@@ -64,5 +65,5 @@ export const rackwireApi: Api = {
     },
     { rule: "role:admin or role:member or (role:reader and system_scope:all)", names: named("trace") },
   ]),
-  errorBody: ({ status, message }) => ({ error: { code: status, message } }),
+  errorBody: ownErrorBody,
 };

@@ -2,8 +2,10 @@
 import * as v from "valibot";
 import { baremetalSettings } from "../baremetal/settings-schema.ts";
 import { clusterSettings } from "../cluster/settings-schema.ts";
+import { loggingSettings } from "../metrics/settings-schema.ts";
 import { ovnSettings } from "../network/ovn/settings-schema.ts";
 import { networkSettings } from "../network/settings-schema.ts";
+import { webhookSettings } from "../webhooks/settings-schema.ts";
 import { whole } from "./number-schema.ts";
 
 export const settingsSchema = v.object({
@@ -12,6 +14,8 @@ export const settingsSchema = v.object({
   ...networkSettings,
   ...ovnSettings,
   ...clusterSettings,
+  ...webhookSettings,
+  ...loggingSettings,
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { change } from "../../db/change.ts";
 import { readBody } from "../../http/body.ts";
+import { ownErrorBody } from "../../http/own-errors.ts";
 import { type Api, type Call, empty, json, type Route } from "../../http/route.ts";
 import { defineRules } from "../../policy/access.ts";
 import { ROLES } from "./check.ts";
@@ -59,5 +60,5 @@ export const htpasswdApi: Api = {
     { rule: "role:reader and system_scope:all", names: ["rackwire:htpasswd:get"] },
     { rule: "role:admin and system_scope:all", names: ["rackwire:htpasswd:update"] },
   ]),
-  errorBody: ({ status, message }) => ({ error: { code: status, message } }),
+  errorBody: ownErrorBody,
 };

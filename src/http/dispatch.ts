@@ -1,0 +1,33 @@
+/** What happens between a route being matched and its handler: authenticate, then authorise. */
+import { ApiError, notFound } from "../errors.ts";
+import { authenticate, type Caller, needsScope, withChallenge } from "../identity/authenticate.ts";
+import { Access } from "../policy/access.ts";
+import { currentOverrides } from "../policy/overrides.ts";
+import type { Api, OpenCall, Route } from "./route.ts";
+
+export const noSuchPath = () => notFound("The resource could not be found.");
+
+function checkVersion({ since = 0, earlier = 404 }: Route, { version }: OpenCall): void {
+  if (version >= since || earlier === "handler") return;
+  throw earlier === 404
+    ? noSuchPath()
+    : new ApiError(earlier, "This API version does not allow the request.");
+}
+
+async function identify(api: Api, call: OpenCall): Promise<Caller> {
+  const caller = await authenticate(call, call.request, call.address);
+  if (caller.unscoped && !api.servesUnscoped) throw needsScope();
+  return caller;
+}
+
+export async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Response> {
+  if (route.open) {
+    checkVersion(route, call);
+    return route.handle(call);
+  }
+  const caller = await (api.identify?.(call, route) ?? identify(api, call).catch(withChallenge(call.env)));
+  checkVersion(route, call);
+  const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
+  if (!route.targeted) access.require(route.policy);
+  return route.handle({ ...call, actor: caller.userId, project: caller.projectId, caller, access });
+}

@@ -53,10 +53,11 @@ import { topologies } from "./network/topologies/store.ts";
 import { trunks } from "./network/trunks/store.ts";
 
 export { fences } from "./bridges/store.ts";
-export { changeLog } from "./changelog/store.ts";
+export { changeLog, supersededRequests } from "./changelog/store.ts";
 export { restarts, sightings } from "./cluster/hosts/store.ts";
 export { claims } from "./cluster/instances/store.ts";
 export { guardTable } from "./db/change.ts";
+export { idempotencyKeys } from "./idempotency/store.ts";
 export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";
 export { seeds } from "./identity/seed-store.ts";

@@ -5,6 +5,7 @@ import { bridgeObject } from "./bridges/tunnel.ts";
 import { pruneEntries } from "./changelog/store.ts";
 import { tendJobs, watchHosts } from "./cluster/interface.ts";
 import type { Context } from "./context.ts";
+import { pruneKeys } from "./idempotency/store.ts";
 import { pruneRevocations } from "./identity/interface.ts";
 import { continueReview, ownSession, rememberPruned } from "./network/interface.ts";
 import { settingsQuery } from "./settings/store.ts";
@@ -23,6 +24,7 @@ export async function sweep(context: Context): Promise<{ woken: number }> {
     rememberPruned(expiry, MOST_PRUNED),
     pruneEntries(expiry, MOST_PRUNED),
     pruneRevocations(),
+    ...pruneKeys(MOST_PRUNED),
   ]);
   await continueReview(await ownSession(context));
   await tendJobs(context);

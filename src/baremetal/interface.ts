@@ -8,8 +8,10 @@ import { ADDRESS_CHANGES } from "./notifications.ts";
 import { loadConfigDrive } from "./provision/config-drive.ts";
 
 export { receiveStages } from "./boot/stages.ts";
+export { baremetalEvents, nodeSubject } from "./events.ts";
 export { discoveryBootFor } from "./inspection/discovery.ts";
 export { findMachine, type Machine } from "./machines.ts";
+export { nodesByState } from "./nodes/census-store.ts";
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
 export { judgeReadings } from "./power-sync/readings.ts";

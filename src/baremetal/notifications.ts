@@ -13,14 +13,21 @@ const NODE_PAYLOAD = [
   "provision_state",
   "target_provision_state",
   "power_state",
+  "target_power_state",
   "maintenance",
+  "instance_uuid",
+  "owner",
+  "lessee",
   "last_error",
 ] as const;
+
+const textOf = (value: unknown) => (typeof value === "string" ? value : null);
 
 export function nodeEntry(type: string, node: Node, more: JsonObject = {}): Entry {
   return {
     type,
     resourceId: node.uuid,
+    relatedId: textOf(more.vif),
     projects: [node.owner, node.lessee],
     payload: { ...Object.fromEntries(NODE_PAYLOAD.map((name) => [name, node[name]])), ...more },
   };
@@ -42,6 +49,7 @@ export function rowEntry(
   return {
     type: `baremetal.${subject}.${action}.end`,
     resourceId: String(row.uuid),
+    relatedId: textOf(row.node_uuid),
     projects,
     payload: Object.fromEntries(plain.map(([name]) => [name, row[name]])),
   };

@@ -1,6 +1,9 @@
 import type { Context } from "../context.ts";
+import type { Env } from "../env.ts";
+
+export const feedObject = (env: Env) => env.FEED.getByName("feed");
 
 /** Does not wait, and may be lost: every reader also polls. */
-export function nudgeFeed(context: Context): void {
-  context.defer(context.env.FEED.getByName("feed").nudge());
+export function nudgeFeed(context: Context, bridgesToo: boolean): void {
+  context.defer(feedObject(context.env).nudge(bridgesToo));
 }

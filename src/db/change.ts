@@ -5,9 +5,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import { check, integer, sqliteTable } from "drizzle-orm/sqlite-core";
 import { nudgeFeed } from "../changelog/feed.ts";
-import { appendEntries, type Entry, isRepeatedChange } from "../changelog/store.ts";
+import { appendEntries, type Entry, isRepeatedChange, isSuperseded } from "../changelog/store.ts";
 import type { Context } from "../context.ts";
-import { type ApiError, unavailable } from "../errors.ts";
+import { type ApiError, conflict, unavailable } from "../errors.ts";
 import { pause } from "./database.ts";
 
 /** Always empty. An UPDATE that matches nothing does not abort a batch; an insert into this table does. */
@@ -24,7 +24,7 @@ export interface Plan<Result> {
   /** At least one, if there is anything to write. */
   entries: Entry[];
   result: Result;
-  /** The log's readers should hear of it at once, rather than when they next poll. */
+  /** Bridges should hear of it at once, rather than when they next poll. */
   nudges?: boolean;
   /** The answer when a unique index refuses the write; `columns` reads like `nodes.name`. */
   onDuplicate?(columns: string): ApiError | undefined;
@@ -46,7 +46,7 @@ export async function change<Result>(context: Context, plan: () => Promise<Plan<
     const planned = await plan();
     if (planned.writes.length === 0 && planned.entries.length === 0) return planned.result;
     if (await commit(context, planned)) {
-      if (planned.nudges) nudgeFeed(context);
+      nudgeFeed(context, planned.nudges ?? false);
       return planned.result;
     }
     await pause(Math.min(2 ** attempt, 200));
@@ -75,6 +75,8 @@ async function commit(context: Context, plan: Plan<unknown>): Promise<boolean> {
   } catch (error) {
     const message = String(error);
     if (/CHECK constraint failed: guard_holds|FOREIGN KEY constraint failed/.test(message)) return false;
+    if (isSuperseded(message))
+      throw conflict("A retry with the same Idempotency-Key has taken over this request.");
     const columns = /UNIQUE constraint failed: ([\w., ]+)/.exec(message)?.[1];
     if (columns === undefined) throw error;
     if (isRepeatedChange(columns)) return true;

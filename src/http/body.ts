@@ -8,7 +8,7 @@ const MAX_DEPTH = 25;
 /** A parsed value takes many times the memory of its text. */
 const MAX_VALUES = 100_000;
 
-async function readText(request: Request, maxBytes: number): Promise<string> {
+export async function readText(request: Request, maxBytes: number): Promise<string> {
   const tooLarge = () => new ApiError(413, `The request body is larger than the limit of ${maxBytes} bytes.`);
   if (Number(request.headers.get("Content-Length")) > maxBytes) throw tooLarge();
   const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });

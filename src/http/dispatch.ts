@@ -1,5 +1,8 @@
-/** What happens between a route being matched and its handler: authenticate, then authorise. */
+/** What happens between a route being matched and its handler: authenticate, authorise, and record a refusal. */
+import { logFault } from "../context.ts";
 import { ApiError, notFound } from "../errors.ts";
+import { recordRefusedRequest } from "../events/refusals.ts";
+import { handleOnce } from "../idempotency/once.ts";
 import { authenticate, type Caller, needsScope, withChallenge } from "../identity/authenticate.ts";
 import { Access } from "../policy/access.ts";
 import { currentOverrides } from "../policy/overrides.ts";
@@ -28,6 +31,14 @@ export async function dispatch(api: Api, route: Route, call: OpenCall): Promise<
   const caller = await (api.identify?.(call, route) ?? identify(api, call).catch(withChallenge(call.env)));
   checkVersion(route, call);
   const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
-  if (!route.targeted) access.require(route.policy);
-  return route.handle({ ...call, actor: caller.userId, project: caller.projectId, caller, access });
+  const known = { ...call, actor: caller.userId, project: caller.projectId, caller, access };
+  try {
+    if (!route.targeted) access.require(route.policy);
+    return await handleOnce(api, route, known);
+  } catch (error) {
+    // The refusal stands even if it cannot be recorded.
+    if (error instanceof ApiError && error.status === 403)
+      await recordRefusedRequest(known, error).catch((fault) => logFault(call.requestId, fault));
+    throw error;
+  }
 }

@@ -1,4 +1,5 @@
 /** What the rest of Rackwire may use of identity, besides `authenticate.ts`. */
 
+export { identityEvents, nameOfUser } from "./events.ts";
 export type { KeystoneVariables } from "./outside/settings.ts";
 export { pruneRevocations } from "./tokens/revocation.ts";

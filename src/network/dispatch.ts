@@ -3,6 +3,7 @@ import type { Context } from "../context.ts";
 import { type Settled, unwrap } from "../errors.ts";
 import { readJson } from "../http/body.ts";
 import type { Call } from "../http/route.ts";
+import type { Caller } from "../identity/authenticate.ts";
 import { authorise } from "./conventions/authorising.ts";
 import type { NetworkRoute, Session } from "./conventions/definition.ts";
 import { routesOf } from "./conventions/endpoints.ts";
@@ -53,15 +54,19 @@ export async function runLocked(context: Context, request: NetworkRequest): Prom
   return { status: response.status, body: await response.text() };
 }
 
-/** For what Rackwire does of its own accord, which no policy confines. */
-export const ownSession = (context: Context): Promise<Session> =>
+/** For work that is no request of this API. */
+export const sessionFor = (context: Context, caller: Caller): Promise<Session> =>
   openSession(context, registry, {
     method: "PUT",
     path: "",
     origin: context,
-    caller: { userId: "rackwire", projectId: null, credentials: "unrestricted" },
+    caller,
     url: "rackwire:",
     params: {},
     body: undefined,
     ifMatch: null,
   });
+
+/** For what Rackwire does of its own accord, which no policy confines. */
+export const ownSession = (context: Context): Promise<Session> =>
+  sessionFor(context, { userId: "rackwire", projectId: null, credentials: "unrestricted" });

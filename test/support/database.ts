@@ -4,13 +4,15 @@ import { afterAll, beforeAll } from "vitest";
 import { migrate } from "../../cli/serve/migrate.ts";
 import { createContext } from "../../src/context.ts";
 
+export const FEED = { getByName: () => ({ nudge: async () => {} }) };
+
 export function useDatabase() {
   let runtime;
   const handle = {
     d1: undefined,
     /** `batch` stands between the code and D1, to inject faults. */
     context: (batch = (statements) => handle.d1.batch(statements)) =>
-      createContext({ DB: { prepare: (text) => handle.d1.prepare(text), batch } }, { waitUntil() {} }),
+      createContext({ DB: { prepare: (text) => handle.d1.prepare(text), batch }, FEED }, { waitUntil() {} }),
     rows: async (text) => (await handle.d1.prepare(text).all()).results,
   };
   beforeAll(async () => {

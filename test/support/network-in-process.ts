@@ -4,8 +4,8 @@ import { afterAll, beforeAll } from "vitest";
 import { migrate } from "../../cli/serve/migrate.ts";
 import { createContext } from "../../src/context.ts";
 import { ownSession, runLocked } from "../../src/network/dispatch.ts";
+import { FEED } from "./database.ts";
 
-const FEED = { getByName: () => ({ nudge: async () => {} }) };
 const ADMIN = { userId: "admin", projectId: "admin", credentials: "unrestricted" };
 
 /** One call for each batch. Miniflare's own proxy makes several for each statement, which is far slower. */

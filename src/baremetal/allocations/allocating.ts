@@ -14,6 +14,7 @@ export function allocationEntry(action: "create" | "update" | "delete", allocati
   return {
     type: `baremetal.allocation.${action}.end`,
     resourceId: uuid,
+    relatedId: node_uuid,
     projects: [allocation.owner],
     payload: { uuid, name, state, node_uuid, resource_class, traits, last_error },
   };

@@ -58,6 +58,7 @@ async function removeBelongings(draft: Draft): Promise<void> {
       draft.entries.push({
         type: `baremetal.${kind}.delete.end`,
         resourceId: uuid,
+        relatedId: node_uuid,
         projects,
         payload: { uuid, node_uuid },
       });
@@ -70,10 +71,7 @@ async function removeBelongings(draft: Draft): Promise<void> {
  * A fence waits for a bridge that is away, but nothing is left to retry the commands, so they may be lost.
  */
 function abandon(draft: Draft, own: Bridge | undefined, unbind: Plug[]): void {
-  const {
-    context: { env },
-    node,
-  } = draft;
+  const { context, node } = draft;
   const isDiskless = !DELETABLE_STATES.includes(node.provision_state) && instanceHome(node) !== "disk";
   const mayHaveScript = hasInstanceScript(node) || (isDiskless && node.boot_interface === "ipxe");
   for (const { uuid: bridge, netboot, connected } of draft.bridges) {
@@ -82,10 +80,10 @@ function abandon(draft: Draft, own: Bridge | undefined, unbind: Plug[]): void {
     const envelope = () => ({ bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: 10_000 });
     if (isFenced) draft.writes.push(raiseFence(bridge, node.uuid));
     draft.afterwards.push(async () => {
-      if (isFenced) await bridgeObject(env, bridge).fence(bridge);
+      if (isFenced) await bridgeObject(context.env, bridge).fence(bridge);
       if (isOwn && unbind.length > 0)
-        await sendCommand(env, envelope(), "switches.apply", { unbind, bind: [] });
-      if (netboot && connected && givenTo(node)) await sendCommand(env, envelope(), "medium.forget", {});
+        await sendCommand(context, envelope(), "switches.apply", { unbind, bind: [] });
+      if (netboot && connected && givenTo(node)) await sendCommand(context, envelope(), "medium.forget", {});
     });
   }
 }

@@ -2,6 +2,7 @@
 import type { Bmc, Power } from "../../bridges/protocol/commands.ts";
 import type { RosterCursor, RosterNode, RosterPage } from "../../bridges/protocol/roster.ts";
 import { type Bridge, bridges } from "../../bridges/store.ts";
+import { logExtent } from "../../changelog/store.ts";
 import type { Context } from "../../context.ts";
 import { ApiError } from "../../errors.ts";
 import { sha256 } from "../../secrets/bytes.ts";
@@ -12,7 +13,7 @@ import { hasBmc } from "../drivers/bmc-access.ts";
 import { readBmc } from "../drivers/driver-info.ts";
 import { reveal } from "../nodes/secrets.ts";
 import type { Node } from "../nodes/store.ts";
-import { logExtent, nodesChanged, nodesOfGroup } from "./store.ts";
+import { nodesChanged, nodesOfGroup } from "./store.ts";
 
 /** Nodes, or entries of the log. A page's secrets take a few milliseconds to open, so no request waits long. */
 const PAGE = 250;

@@ -31,9 +31,3 @@ export const nodesChanged = (after: number, upTo: number): [Query<string[]>, Que
     decode,
   },
 ];
-
-/** A reader at `pruned` or later has missed nothing. */
-export const logExtent = (): Query<{ pruned: number; latest: number }> => ({
-  statement: sql`select (select min(sequence) from ${changeLog}) as first, (select max(sequence) from ${changeLog}) as latest`,
-  decode: ([row]) => ({ pruned: Number(row?.first ?? 1) - 1, latest: Number(row?.latest ?? 0) }),
-});

@@ -9,6 +9,7 @@ export async function dropVolumeTargets({ context, node, writes, entries }: Draf
     entries.push({
       type: "baremetal.volumetarget.delete.end",
       resourceId: uuid,
+      relatedId: node_uuid,
       projects: [node.owner, node.lessee],
       payload: { uuid, node_uuid },
     });

@@ -24,10 +24,11 @@ export const together = (...parts: (Changes | undefined)[]): Required<Changes> =
 export const recordEntry = (
   kind: string,
   action: string,
-  { uuid, name }: Omit<Named, "revision">,
+  { uuid, name, primary_node }: Omit<Named, "revision"> & { primary_node?: string },
 ): Entry => ({
   type: `cluster.${kind}.${action}`,
   resourceId: uuid,
+  relatedId: primary_node,
   payload: { name },
 });
 

@@ -125,7 +125,7 @@ class Beginning {
     locks.release(job.number, names);
     const children = await Promise.all(submitted.map((ops, index) => newJob(context, last + index + 1, ops)));
     this.children.splice(0, this.children.length, ...children.map((child) => child.number));
-    const queued = { writes: jobs.insertAll(children), entries: children.map(jobEntry) };
+    const queued = { writes: jobs.insertAll(children), entries: children.map((each) => jobEntry(each)) };
     if (steps.length === 0) return moveJob(job, opEnded(running, "success", result), plan, queued);
     const work = planWork(op.input.OP_ID, job.origin, steps);
     const started = { ...running, work: { ...work, undo, locks: held, stepStartedAt: Date.now(), result } };

@@ -1,6 +1,6 @@
 /** Makes a job's row, with its secrets sealed. */
 import type { Entry } from "../../changelog/store.ts";
-import type { Context } from "../../context.ts";
+import { type Context, originOf } from "../../context.ts";
 import { isJsonObject } from "../../json.ts";
 import { open, seal } from "../../secrets/sealing.ts";
 import { opcodeFor } from "../catalogue.ts";
@@ -51,12 +51,11 @@ export async function newJob(context: Context, number: number, given: OpInput[])
   );
   const whole = JSON.stringify(inputs);
   const hasSecrets = whole !== JSON.stringify(ops.map((op) => op.input));
-  const { requestId, actor, project } = context;
   return jobs.build({
     number,
     ops,
     sealed: hasSecrets ? await seal(context.env, `${number}/${SEALED_LABEL}`, whole) : null,
-    origin: { requestId, actor, project },
+    origin: originOf(context),
   });
 }
 
@@ -66,8 +65,23 @@ export async function inputWithSecrets({ env }: Context, job: Job, op: Op): Prom
   return inputs[job.ops.indexOf(op)];
 }
 
-export const jobEntry = ({ number, status, ops }: Job): Entry => ({
-  type: `cluster.job.${status}`,
-  resourceId: String(number),
-  payload: { summary: ops.map((op) => op.summary) },
-});
+const lastLine = (job?: Job) => job?.ops.flatMap((op) => op.log).at(-1);
+
+/** A job has an entry for each step of its progress. `message` is the newest line of its log, if that has grown. */
+export function jobEntry(job: Job, before?: Job): Entry {
+  const { number, status, ops } = job;
+  const [line, earlier] = [lastLine(job), lastLine(before)];
+  const subjects = ops.flatMap(({ input }) => [input.instance_name, input.node_name]);
+  return {
+    type: `cluster.job.${status}`,
+    resourceId: String(number),
+    relatedId: subjects.find((name) => typeof name === "string")?.toLowerCase(),
+    payload: {
+      summary: ops.map((op) => op.summary),
+      status,
+      previous_status: before?.status ?? null,
+      message: line && line[0] !== earlier?.[0] ? line[2] : null,
+      ...(status === "error" && { error: ops.find((op) => op.status === "error")?.result }),
+    },
+  };
+}

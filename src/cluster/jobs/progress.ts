@@ -43,5 +43,5 @@ export function opEnded(job: Job, status: FinalStatus, result: unknown): Job {
 /** The change that takes a job from one state to the next, with whatever else goes with it. */
 export function moveJob(before: Job, after: Job, ...others: (Changes | undefined)[]): Plan<Job> {
   const { row, writes } = jobs.update(before, after);
-  return { ...together(...others, { writes, entries: [jobEntry(row)] }), result: row };
+  return { ...together(...others, { writes, entries: [jobEntry(row, before)] }), result: row };
 }

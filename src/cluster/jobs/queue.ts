@@ -2,6 +2,7 @@
 import { type Context, logFault, type Origin } from "../../context.ts";
 import { change, type Plan } from "../../db/change.ts";
 import { unavailable } from "../../errors.ts";
+import { observe } from "../../metrics/recording.ts";
 import { type Turn, WorkDriver } from "../../work/driver.ts";
 import { clusterQuery } from "../config/store.ts";
 import { type RuleSettings, writeRule } from "../filters/saving.ts";
@@ -83,7 +84,7 @@ export class Queue {
         if (found?.status === "running") outcome = [false, `Job ${number} is no longer waiting in the queue`];
         return { writes: [], entries: [], result: undefined };
       });
-      if (job) this.#noteChange(job);
+      if (job) this.#noteChange(context, job);
       return outcome;
     });
   }
@@ -236,11 +237,15 @@ export class Queue {
       isChanged = planned.writes.length > 0;
       return planned;
     });
-    if (isChanged) this.#noteChange(job);
+    if (isChanged) this.#noteChange(context, job);
     return job;
   }
 
-  #noteChange(job: Job): void {
+  #noteChange(context: Context, job: Job): void {
+    if (job.ended_at !== null) {
+      const labels = { opcode: job.ops[0]?.input.OP_ID ?? "", outcome: job.status };
+      observe(context, "rackwire_cluster_job_duration_seconds", labels, job.created_at);
+    }
     const live = this.#live.get(job.number);
     if (!live) return;
     live.revision = job.revision;

@@ -2,6 +2,7 @@
 import type { HostCommandName } from "../../bridges/protocol/commands.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
 import type { Context } from "../../context.ts";
+import { observe } from "../../metrics/recording.ts";
 import { NotYet, type Turn } from "../../work/driver.ts";
 import { afterFailure, afterSuccess, commandId, currentStep } from "../../work/plan.ts";
 import { stepFor } from "../catalogue.ts";
@@ -87,7 +88,7 @@ async function checkDeadline(
   if (Date.now() - Math.max(work.stepStartedAt, bridge?.updated_at ?? 0) < seconds * 1000) return;
   if (bridge) {
     const envelope = { bridge: bridge.uuid, node: work.id, id: `${commandId(work)}.cancel`, waitMs: 30_000 };
-    await sendCommand(context.env, envelope, "commands.cancel", {});
+    await sendCommand(context, envelope, "commands.cancel", {});
   }
   throw execFailed(`Timeout reached after ${seconds} s in ${planned.name}`);
 }
@@ -125,6 +126,7 @@ export async function takeStep(context: Context, host: JobHost, running: Running
       });
     });
 
+  let outcome = "success";
   try {
     const ending = await stepFor(planned.name)
       .run(attempt.context, planned.args)
@@ -136,6 +138,9 @@ export async function takeStep(context: Context, host: JobHost, running: Running
     await record(succeeded(work, planned, ending), ending.apply);
   } catch (error) {
     await record(afterFailure(work, failureOf(context, error).message, undoing(work, planned)));
+    outcome = "error";
   }
+  const labels = { opcode: work.kind, step: planned.name, outcome };
+  observe(context, "rackwire_cluster_step_duration_seconds", labels, work.stepStartedAt);
   return "next";
 }

@@ -32,6 +32,12 @@ export function newRow<Row extends Stored>(session: Session, of: Collection<Row>
 
 const BOOKKEEPING = ["revision", "updated_at"];
 
+/** A port's machine or guest, or the port of a floating IP, a trunk or a forwarding. */
+const belongsTo = (row: JsonObject): string | undefined =>
+  [row.vnic_type === "baremetal" ? row.host_id : row.device_id, row.port_id, row.internal_port_id].find(
+    (id): id is string => typeof id === "string" && id !== "",
+  );
+
 class Draft implements Batch {
   readonly session: Session;
   /** They come before every write, so that they all judge the record as it was read. */
@@ -204,7 +210,7 @@ class Draft implements Batch {
     of: Collection,
     event: "create" | "update" | "delete",
     rows: Stored[],
-    more: JsonObject = {},
+    more: { previous?: JsonObject } = {},
   ): void {
     for (const row of rows) {
       this.#written.add(row.uuid);
@@ -212,6 +218,7 @@ class Draft implements Batch {
       this.log({
         type: `${of.member}.${event}.end`,
         resourceId: row.uuid,
+        relatedId: belongsTo(row) ?? (more.previous && belongsTo({ ...row, ...more.previous })),
         projects: [row.project_id, row["ext_parent:project_id"]].filter((each) => typeof each === "string"),
         payload: event === "delete" ? { [`${of.member}_id`]: row.uuid, ...payload } : payload,
       });

@@ -15,7 +15,7 @@ const OPERATIONS = {
   delete: { method: "DELETE", tail: "/:id", verb: "delete", run: deleteRow },
 } as const;
 
-function pathsOf({ paths, plural, parent }: Collection): string[] {
+export function pathsOf({ paths, plural, parent }: Collection): string[] {
   const own = (paths ?? [plural.replaceAll("_", "-")]).map((path) => `/${path}`);
   return parent
     ? pathsOf(parent.collection).flatMap((above) => own.map((path) => `${above}/:parent${path}`))

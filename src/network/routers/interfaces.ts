@@ -65,6 +65,7 @@ function announce(batch: Batch, event: "create" | "delete", router: Router, port
   batch.log({
     type: `router.interface.${event}`,
     resourceId: router.uuid,
+    relatedId: answer.port_id,
     projects: [router.project_id],
     payload: { router_interface: answer },
   });

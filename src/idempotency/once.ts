@@ -31,12 +31,15 @@ function keyOf(header: string): string {
 }
 
 /** A key is its sender's own, so that nobody gets an answer that was meant for another. */
-function claimIdOf({ caller: { userId, projectId, credentials } }: Call, key: string): Promise<string> {
+function claimIdOf(
+  { caller: { userId, projectId, restricted, credentials } }: Call,
+  key: string,
+): Promise<string> {
   const scope =
     credentials === "unrestricted"
       ? []
       : [credentials.domain_id, credentials.system_scope, credentials.roles];
-  return sha256(JSON.stringify([userId, projectId, ...scope, key]));
+  return sha256(JSON.stringify([userId, projectId, restricted, ...scope, key]));
 }
 
 async function run(route: GuardedRoute, call: Call, claim: Claimant): Promise<Response> {

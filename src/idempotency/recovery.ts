@@ -9,13 +9,16 @@ import { creationEntries } from "../network/interface.ts";
 /** Each takes a few queries to show. */
 const MOST_SHOWN = 200;
 const NEW_JOB = "cluster.job.queued";
+/** Their answers hold a secret that is shown once, without which a client would be misled. */
+const WITH_SECRET = /^(identity\.application_credential|rackwire\.(bridge|webhook))\./;
 
 /** The type of entry that a route's work writes, where the route may write others first. */
 const MARKS = new Map(creationEntries());
 
-/** Those that a request may write on its way, without having done what it asks. */
+/** What a request may write on its way, such as a project's default group or the stock rules for one. */
 const INCIDENTAL = sql`(type like 'identity.authenticate.%' or type in ('identity.bootstrap', 'cluster.config.create')
-  or payload ->> '$.security_group.name' is 'default')`;
+  or payload ->> '$.security_group.name' is 'default'
+  or (type = 'default_security_group_rule.create.end' and payload ->> '$.default_security_group_rule.direction' is null))`;
 
 function entriesOf({ method, path }: GuardedRoute, requestId: string): SQL {
   const mark = method === "POST" ? MARKS.get(path) : undefined;
@@ -46,7 +49,7 @@ function bulkKey(route: GuardedRoute, body: string): string | undefined {
   return isJsonObject(parsed) ? Object.keys(parsed).find((key) => Array.isArray(parsed[key])) : undefined;
 }
 
-/** What it made, as that is now. A secret that was to be shown once is not in it. */
+/** What it made, as that is now. */
 export async function answerFromLog(
   api: Api,
   route: GuardedRoute,
@@ -64,9 +67,9 @@ export async function answerFromLog(
 
   const lost = () =>
     conflict(
-      `The request was carried out as ${requestId}, but its answer is lost or not ready. The events of that request say what it did.`,
+      `The request was carried out as ${requestId} (${type} of ${ids[0]}), but its answer is lost or not ready.`,
     );
-  if (route.method !== "POST" || !/\.created?(\.end)?$/.test(type)) throw lost();
+  if (route.method !== "POST" || !/\.created?(\.end)?$/.test(type) || WITH_SECRET.test(type)) throw lost();
   const bulk = bulkKey(route, body);
   if (bulk && ids.length > MOST_SHOWN) throw lost();
   const shown: unknown[] = [];

@@ -22,7 +22,9 @@ const objectOr = (value: unknown): JsonObject => (isJsonObject(value) ? value : 
 function viewOfRow(session: Session, of: Collection, { projects, payload }: Logged): JsonObject | undefined {
   const row = objectOr(payload[of.member]);
   const owner = row.project_id ?? projects[0];
-  const facts = { ...row, project_id: owner, "ext_parent:project_id": projects.at(-1) };
+  // A rule and its group have one owner. Nothing says whose a port's network was, so that gives no rights.
+  const owners = { "ext_parent:project_id": projects.at(-1), "security_group:project_id": owner };
+  const facts = { ...row, ...owners, project_id: owner };
   const target = targetOf(session, of, facts);
   const rule = ruleFor("get", of);
   if (!session.access.allows(rule, target)) return undefined;

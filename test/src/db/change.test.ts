@@ -102,3 +102,10 @@ test("pruning removes only expired entries, and sequence numbers keep rising", a
   await create("later");
   expect(await database.rows("select sequence from change_log")).toEqual([{ sequence: last + 1 }]);
 });
+
+test("a request that a retry has superseded can no longer commit", async () => {
+  const context = database.context();
+  await database.rows(`insert into superseded_requests values ('${context.requestId}', 0)`);
+  await expect(create("superseded", context)).rejects.toMatchObject({ status: 409 });
+  expect([await stored("superseded"), await logged("superseded")]).toEqual([undefined, 0]);
+});

@@ -8,6 +8,7 @@ const configSchema = v.object({
   compatibility_date: v.string(),
   compatibility_flags: v.optional(v.array(v.string())),
   d1_databases: v.tuple([v.object({ binding: v.string(), migrations_dir: v.string() })]),
+  assets: v.object({ binding: v.string() }),
   r2_buckets: v.array(v.object({ binding: v.string() })),
   durable_objects: v.object({ bindings: v.array(v.object({ name: v.string(), class_name: v.string() })) }),
 });
@@ -20,6 +21,7 @@ export async function readBindings(path: string) {
   );
   return {
     database,
+    assets: config.assets,
     // Local data is filed under the bindings' names, which stay the same when Cloudflare ids are added.
     options: {
       name: config.name,

@@ -3,12 +3,13 @@ import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { readAsset } from "./assets.ts";
 import { readBindings } from "./bindings.ts";
 import { migrate } from "./migrate.ts";
 import { superviseWorkerd } from "./workerd.ts";
 
 export interface ControlPlaneOptions {
-  /** Holds `worker.js`, `wrangler.toml` and the migrations. */
+  /** Holds `worker.js`, `wrangler.toml`, the migrations and the console. */
   buildDirectory: string;
   dataDirectory: string;
   host: string;
@@ -33,7 +34,11 @@ export async function startControlPlane(options: ControlPlaneOptions) {
   // Miniflare lets this header replace `request.cf`. Without one, workerd puts the client's true address there.
   Object.assign(CoreHeaders, { CF_BLOB: undefined });
 
-  const { database, options: bindings } = await readBindings(join(options.buildDirectory, "wrangler.toml"));
+  const {
+    database,
+    assets,
+    options: bindings,
+  } = await readBindings(join(options.buildDirectory, "wrangler.toml"));
   const contents = await readFile(join(options.buildDirectory, "worker.js"), "utf8");
   const progress = new EventEmitter();
   const migrated = once(progress, "migrated");
@@ -42,6 +47,12 @@ export async function startControlPlane(options: ControlPlaneOptions) {
     modules: [{ type: "ESModule", path: "worker.js", contents }],
     bindings: options.variables,
     serviceBindings: {
+      async [assets.binding]({ url }: { url: string }) {
+        const asset = await readAsset(join(options.buildDirectory, "console"), url);
+        return asset
+          ? new Response(asset.content, { headers: { "Content-Type": asset.type } })
+          : new Response(null, { status: 404 });
+      },
       async LOCAL_START({ url }: { url: string }) {
         await migrated;
         return new Response(null, { status: url.endsWith("/migrated") || options.isReady() ? 200 : 503 });

@@ -95,6 +95,7 @@ export async function welcome(started: Started): Promise<string> {
   const clouds = stringify(file, shown, { version: "1.1" });
   return `Rackwire is ready.
 
+  Console         ${url}/console
   Bare metal API  ${url}/baremetal
   Network API     ${url}/networking${ovn ? `\n  OVN             ${ovn}` : " (no OVN is attached, so it moves no packets)"}
   HTTPS           ${tlsUrl} (certificate: ${state.path("certificate.pem")})

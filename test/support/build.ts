@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 export default function setup(project) {
   // Inside the checkout, so that the commands find their packages.
   const directory = resolve(`node_modules/.cache/rackwire-test-${process.pid}`);
-  execFileSync(process.execPath, ["scripts/build.js", directory], { stdio: "inherit" });
+  execFileSync(process.execPath, ["scripts/build.js", directory, "--no-console"], { stdio: "inherit" });
   project.provide("buildDirectory", directory);
   return () => rmSync(directory, { recursive: true, force: true });
 }

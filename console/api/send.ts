@@ -1,0 +1,47 @@
+/** One request to this origin, whoever is signed in. Pages use `client.ts`. */
+import { ApiError, errorFrom } from "./errors.ts";
+
+const TIMEOUT_MS = 30_000;
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  headers?: Record<string, string>;
+  timeoutMs?: number;
+}
+
+/** Without credentials, a browser never answers a 401 with its own password dialog. */
+export const FETCH_DEFAULTS = { credentials: "omit", cache: "no-store" } as const;
+
+/** A link in an answer may name the server as a proxy sees it, and the token must go to no other origin. */
+export function onThisOrigin(link: string): string {
+  const { pathname, search } = new URL(link, location.origin);
+  return location.origin + pathname + search;
+}
+
+export async function send<Body>(method: string, path: string, body: unknown, options: RequestOptions = {}) {
+  const timeout = AbortSignal.timeout(options.timeoutMs ?? TIMEOUT_MS);
+  let response: Response;
+  let text: string;
+  try {
+    response = await fetch(onThisOrigin(path), {
+      ...FETCH_DEFAULTS,
+      method,
+      headers: {
+        Accept: "application/json",
+        ...(body !== undefined && { "Content-Type": "application/json" }),
+        ...options.headers,
+      },
+      body: body === undefined ? undefined : JSON.stringify(body),
+      signal: options.signal ? AbortSignal.any([options.signal, timeout]) : timeout,
+    });
+    text = await response.text();
+  } catch (error) {
+    if (options.signal?.aborted) throw error;
+    const cause = timeout.aborted ? "Rackwire did not answer in time." : "Rackwire cannot be reached.";
+    throw new ApiError(0, method === "GET" ? cause : `${cause} The request may have taken effect.`);
+  }
+  if (!response.ok) throw errorFrom(response, text);
+  // The caller names the type: the console ships with the server whose answers it reads.
+  const parsed: Body = text ? JSON.parse(text) : undefined;
+  return { body: parsed, headers: response.headers };
+}

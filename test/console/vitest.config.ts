@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config";
+
+const LONG = "test/console/**/*.long.test.ts";
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === "long" ? LONG : "test/console/**/*.test.ts"],
+    exclude: mode === "long" ? [] : [LONG],
+    globalSetup: ["test/console/support/build.ts"],
+    maxWorkers: "100%",
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+  },
+}));

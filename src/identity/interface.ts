@@ -2,4 +2,5 @@
 
 export { identityEvents, nameOfUser } from "./events.ts";
 export type { KeystoneVariables } from "./outside/settings.ts";
+export { projectReaders, SYSTEM_READER } from "./standing-readers.ts";
 export { pruneRevocations } from "./tokens/revocation.ts";

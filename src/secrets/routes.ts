@@ -2,11 +2,12 @@
 import { sealedPlaces as machinePlaces } from "../baremetal/interface.ts";
 import { clusterPlaces } from "../cluster/interface.ts";
 import { type Call, json, type Route } from "../http/route.ts";
+import { webhookPlaces } from "../webhooks/interface.ts";
 import { keyIds } from "./sealing.ts";
 
 const PATH = "/rackwire/v1/keys";
 
-export const sealedPlaces = [...machinePlaces, ...clusterPlaces];
+export const sealedPlaces = [...machinePlaces, ...clusterPlaces, ...webhookPlaces];
 
 async function status(call: Call) {
   const ids = await keyIds(call.env);

@@ -3,6 +3,7 @@
 import { mkdir } from "node:fs/promises";
 import { AllowList } from "./allow-list.ts";
 import { startBmcControl } from "./bmc/handlers.ts";
+import { logBmcRequest, type OnBmcRequest } from "./bmc/requests.ts";
 import type { BridgeConfig } from "./config.ts";
 import { ConfigError } from "./config-file.ts";
 import type { OwnPorts } from "./console/serial-over-lan.ts";
@@ -15,6 +16,8 @@ import { guestStreams } from "./hypervisor/guests/handlers.ts";
 import { startHypervisorRole } from "./hypervisor/role.ts";
 import { Journal } from "./journal.ts";
 import type { Log } from "./log.ts";
+import { NO_METER } from "./metrics/meter.ts";
+import { startMetrics } from "./metrics/server.ts";
 import { OvnAttachment } from "./ovn/attachment.ts";
 import { startProvisioning } from "./provisioning.ts";
 import { Reporter } from "./reporter.ts";
@@ -62,20 +65,34 @@ export async function startBridge(config: BridgeConfig, log: Log, local: Local =
 
   try {
     const { journal } = started(await openState(config.state_dir, log));
+    const meter = config.metrics ? started(await startMetrics(config.metrics, log)).meter : NO_METER;
     const allow = new AllowList({ ...config.allow, credentials: config.credentials });
     const uplink = new Uplink(config);
     const reporter = started(new Reporter(uplink, log));
     const provisioning =
       config.netboot && started(await startProvisioning({ config, allow, uplink, reporter, log }));
     const resolve = credentialResolver(config.credentials);
-    const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay }));
+    const onRequest: OnBmcRequest = (request) => {
+      logBmcRequest(log, request);
+      meter.bmcRequest(request);
+    };
+    const bmcs = started(startBmcControl({ config, allow, resolve, relay: provisioning?.relay, onRequest }));
     const ovn = config.ovn && started(new OvnAttachment({ config: config.ovn, uplink, log }));
     const hypervisor =
       hosts &&
       started(
-        await startHypervisorRole({ configs: hosts, stateDirectory: config.state_dir, uplink, allow, log }),
+        await startHypervisorRole({
+          configs: hosts,
+          stateDirectory: config.state_dir,
+          uplink,
+          allow,
+          log,
+          meter,
+        }),
       );
-    const site = await startSite({ config, bmcs, uplink, provisioning, ownPorts, log, started });
+    const site = await startSite({ config, bmcs, uplink, provisioning, ownPorts, log, meter, started });
+    if (provisioning) meter.watchCache("netboot", provisioning.cache);
+    if (ovn) meter.watchOvn(ovn);
     const dispatcher = started(
       new Dispatcher({
         handlers: {
@@ -89,6 +106,7 @@ export async function startBridge(config: BridgeConfig, log: Log, local: Local =
         journal,
         precedence: site.precedence,
         log,
+        meter,
         onFinished: (node) => reporter.post({ type: "finished", node }),
       }),
     );
@@ -102,6 +120,7 @@ export async function startBridge(config: BridgeConfig, log: Log, local: Local =
         hello: helloFor({ ...config, hypervisor: hosts?.[0] }, provisioning?.url),
         streams: { ...site.streams, ...(hypervisor && guestStreams(hypervisor.hostOf)) },
         log,
+        meter,
         onCommand: (command) => dispatcher.dispatch(command),
         onChanged: () => ovn?.refresh(),
         onWelcome() {

@@ -7,6 +7,7 @@ import { parseImageSource } from "./allow-list.ts";
 import { ConfigError, readTextFile } from "./config-file.ts";
 import { credential, credentialsConfig, readPassword } from "./credentials/config.ts";
 import { hostConfig } from "./hypervisor/config.ts";
+import { metricsConfig } from "./metrics/config.ts";
 import { netbootConfig } from "./netboot/config.ts";
 import { isLoopback, parseNetwork } from "./networks.ts";
 import { ovnConfig, resolveOvnConfig } from "./ovn/config.ts";
@@ -74,6 +75,7 @@ const file = v.strictObject({
   ovn: v.optional(ovnConfig),
   switches: v.optional(switchesConfig),
   hypervisor: v.optional(hostConfig),
+  metrics: v.optional(metricsConfig),
 });
 
 /** The file's own keys, with defaults filled in, paths made absolute and `token_file` read into `token`. */
@@ -146,9 +148,14 @@ function keyProblem(issue: v.BaseIssue<unknown>, keys: unknown[]): string {
   if (key in file.entries) return "belongs at the top of the file, above the first [table]";
   if (key in ovnConfig.entries) return "belongs under [ovn]";
   if (key in allow.entries) return "belongs under [allow]";
-  const table = { "": file, ovn: ovnConfig, switches: switchesConfig, hypervisor: hostConfig, allow }[
-    keys.slice(0, -1).join(".")
-  ];
+  const table = {
+    "": file,
+    ovn: ovnConfig,
+    switches: switchesConfig,
+    hypervisor: hostConfig,
+    metrics: metricsConfig,
+    allow,
+  }[keys.slice(0, -1).join(".")];
   const known = table ? `use one of ${Object.keys(table.entries).join(", ")}` : "see docs/network-boot.md";
   return `is not a setting; remove it, or ${known}`;
 }

@@ -7,8 +7,10 @@ import { type Checkpoint, CommandFailure, type Handlers, type Run } from "./hand
 import { errorCode } from "./http-failure.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import type { Log } from "./log.ts";
+import type { Meter } from "./metrics/meter.ts";
 import type { Precedence } from "./power-sync/precedence.ts";
 import { endLeftover } from "./process-group.ts";
+import { traced } from "./trace.ts";
 
 const CANCEL = "commands.cancel";
 const COLLECT_WITHIN_MS = 60_000;
@@ -37,6 +39,7 @@ export interface DispatcherOptions {
   journal: Pick<Journal, "get" | "record" | "unfinished">;
   precedence?: Pick<Precedence, "command">;
   log: Log;
+  meter?: Pick<Meter, "command">;
   /** A command that had answered `running` has its outcome. */
   onFinished(node: string): void;
 }
@@ -63,8 +66,12 @@ export class Dispatcher {
     this.#uncollected.delete(command.id);
     if (known) return known;
     const action = this.#prepare(command);
-    if (typeof action === "string") return failure("refused", action);
-    return waitFor(this.#start(command, action), command.waitMs);
+    if (typeof action !== "string") return waitFor(this.#start(command, action), command.waitMs);
+    const { id, node, name } = command;
+    const fields = { id, node, name, kind: "refused", cause: action };
+    await traced(command, async () => this.#options.log.warn("Command failed", fields));
+    this.#options.meter?.command(isCommandName(name) ? name : "unknown", "refused", 0);
+    return failure("refused", action);
   }
 
   async stop(): Promise<void> {
@@ -92,11 +99,18 @@ export class Dispatcher {
     return (run) => this.#options.precedence?.command(run.node, bmc, () => action(run)) ?? action(run);
   }
 
-  #start({ id, node, name }: Command, action: Action): Running {
+  #start(command: Command, action: Action): Running {
+    const { id, node, name } = command;
     const subject = { id, node, name };
     const controller = new AbortController();
-    const ended = this.#execute(subject, action, controller.signal).then((outcome) => {
+    const startedAt = performance.now();
+    const ended = traced(command, () => this.#execute(subject, action, controller.signal)).then((outcome) => {
       this.#running.delete(id);
+      if (outcome) {
+        const how =
+          outcome.status !== "failed" ? "done" : controller.signal.aborted ? "cancelled" : outcome.kind;
+        this.#options.meter?.command(name, how, (performance.now() - startedAt) / 1000);
+      }
       if (!outcome || !running.answeredRunning) return outcome;
       if (isQuery(subject)) {
         this.#uncollected.set(id, outcome);

@@ -37,6 +37,7 @@ export interface Provisioning {
   peers: BootPeers;
   discovery: Discovery;
   relay: Relay;
+  cache: Pick<ImageCache, "figures">;
   stop(): Promise<void>;
 }
 
@@ -101,6 +102,7 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     url: server.url,
     peers,
     discovery,
+    cache,
     async relay(url, signal) {
       const path = inserting.get(url);
       if (path) return { url, path, release() {} };

@@ -17,6 +17,7 @@ import { delayAfter, pause, RECONNECT } from "./back-off.ts";
 import { readTextFile } from "./config-file.ts";
 import { errorCode, HttpFailure } from "./http-failure.ts";
 import type { Log } from "./log.ts";
+import type { Meter } from "./metrics/meter.ts";
 import { type StreamSources, Streams } from "./streams/streams.ts";
 import { CA_SETTING, type ControlPlane, TOKEN_REJECTED } from "./uplink.ts";
 
@@ -49,6 +50,7 @@ export interface TunnelOptions {
   controlPlane: ControlPlane;
   hello: Hello;
   log: Log;
+  meter?: Pick<Meter, "tunnel">;
   onWelcome(): void;
   onChanged?(): void;
   /** Never rejects. Undefined leaves the command unanswered, for the control plane to repeat. */
@@ -92,6 +94,7 @@ export class Tunnel {
     const { signal } = this.#stopping;
     while (!signal.aborted) {
       const { cause, rejected } = await this.#connect();
+      this.#options.meter?.tunnel("down");
       if (signal.aborted) return;
       const retryMs = delayAfter(this.#failures++, this.#timing[rejected ? "rejected" : "reconnect"]);
       this.#options.log[rejected ? "error" : "warn"](cause, { retryMs });
@@ -161,6 +164,7 @@ export class Tunnel {
     } else {
       this.#failures = 0;
       welcomed();
+      this.#options.meter?.tunnel("up");
       log.info("Connected to the control plane", { name: message.name, group: message.conductorGroup });
       onWelcome();
     }

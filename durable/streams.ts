@@ -71,8 +71,7 @@ export class Streams {
 
   async #recheck(request: Request): Promise<string | undefined> {
     this.#app ??= createApp(apis);
-    // Of an ExecutionContext, routes use only `waitUntil`, which an object's state has too.
-    const { status } = await this.#app.fetch(request, this.#env, this.#ctx as unknown as ExecutionContext);
+    const { status } = await this.#app.probe(request, this.#env, this.#ctx);
     if (status >= 500 || status === 429) throw new Error(`The check answered ${status}`);
     return status === UPGRADE_REQUIRED ? undefined : (REFUSALS[status] ?? "The console has been disabled.");
   }

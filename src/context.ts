@@ -1,9 +1,9 @@
 import { Database } from "./db/database.ts";
 import type { Env } from "./env.ts";
+import { log, type RequestIds } from "./log.ts";
 
 /** Who asked for a change, as the change log records it. */
-export interface Origin {
-  requestId: string;
+export interface Origin extends RequestIds {
   /** A user's id, or `bridge:<name>`. Null for Rackwire's own work. */
   actor: string | null;
   /** The project that the actor was signed in to. */
@@ -18,11 +18,19 @@ export interface Context extends Origin {
   defer(work: Promise<unknown>): void;
 }
 
-interface Lifetime {
+export interface Lifetime {
   waitUntil(work: Promise<unknown>): void;
 }
 
 export const newRequestId = (): string => `req-${crypto.randomUUID()}`;
+
+/** Only the origin of a context, to be stored or sent. */
+export const originOf = ({ requestId, globalRequestId, actor, project }: Origin): Origin => ({
+  requestId,
+  globalRequestId,
+  actor,
+  project,
+});
 
 export function createContext(
   env: Env,
@@ -30,17 +38,15 @@ export function createContext(
   origin: Origin = { requestId: newRequestId(), actor: null },
 ): Context {
   return {
-    requestId: origin.requestId,
-    actor: origin.actor,
-    project: origin.project,
+    ...originOf(origin),
     env,
     db: new Database(env.DB),
-    defer: (work) => lifetime.waitUntil(work.catch((error) => logFault(origin.requestId, error))),
+    defer: (work) => lifetime.waitUntil(work.catch((error) => logFault(origin, error))),
   };
 }
 
 /** For errors that nobody expected. Nothing here puts a request's values into an error's message. */
-export function logFault(requestId: string, error: unknown): void {
+export function logFault(source: RequestIds | string, error: unknown): void {
   const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
-  console.error(JSON.stringify({ level: "error", request_id: requestId, message: detail }));
+  log("error", typeof source === "string" ? { requestId: source } : source, detail);
 }

@@ -18,6 +18,7 @@ import { RedfishClients } from "./redfish/clients.ts";
 import { RedfishDriver } from "./redfish/driver.ts";
 import { redfishHandlers } from "./redfish/handlers.ts";
 import { RedfishMachine } from "./redfish/machine.ts";
+import type { OnBmcRequest } from "./requests.ts";
 import { StandingOverrides } from "./standing-overrides.ts";
 import { Turns } from "./turns.ts";
 
@@ -33,6 +34,7 @@ export interface BmcControlOptions {
   /** The pauses before each new try after a transient error. */
   retryDelaysMs?: number[];
   ipmiGaps?: Gaps;
+  onRequest?: OnBmcRequest;
   /** Copies a file to where BMCs can fetch it from the bridge. */
   relay?: Relay | undefined;
   /** Gives the account for a `credential`, before each use of a BMC. */
@@ -54,13 +56,14 @@ export interface BmcControl {
 }
 
 export function startBmcControl(options: BmcControlOptions): BmcControl {
-  const { config, allow, retryDelaysMs } = options;
-  const redfish = new RedfishClients(allow, retryDelaysMs ?? REDFISH_RETRIES_MS);
+  const { config, allow, retryDelaysMs, onRequest } = options;
+  const redfish = new RedfishClients(allow, retryDelaysMs ?? REDFISH_RETRIES_MS, onRequest);
   const ipmitool = new Ipmitool(
     options.ipmitool ?? "ipmitool",
     allow,
     retryDelaysMs ?? IPMI_RETRIES_MS,
     new Pacing(options.ipmiGaps),
+    onRequest,
   );
   const standing = new StandingOverrides(config.state_dir);
   const bmcTurns = new Turns();

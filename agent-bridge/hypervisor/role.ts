@@ -3,6 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { HostCommandName } from "../../src/bridges/protocol/commands.ts";
 import { CommandFailure, type Handlers } from "../handler.ts";
+import type { Meter } from "../metrics/meter.ts";
 import type { Uplink } from "../uplink.ts";
 import type { HostConfig } from "./config.ts";
 import { diskHandlers } from "./disks/handlers.ts";
@@ -48,9 +49,10 @@ interface Options extends Pick<HostBasics, "allow" | "log"> {
   configs: HostConfig[];
   stateDirectory: string;
   uplink: Uplink;
+  meter?: Pick<Meter, "watchCache">;
 }
 
-export async function startHypervisorRole({ configs, stateDirectory, uplink, allow, log }: Options) {
+export async function startHypervisorRole({ configs, stateDirectory, uplink, allow, log, meter }: Options) {
   const hosts = await Promise.all(
     configs.map((config) =>
       openHost({ config, directory: join(stateDirectory, "hosts", config.name), allow, log }),
@@ -72,7 +74,7 @@ export async function startHypervisorRole({ configs, stateDirectory, uplink, all
     ...guestHandlers(hostOf),
     ...migrationHandlers(hostOf),
     ...nameHandlers(hostOf),
-    ...osHandlers(hostOf),
+    ...osHandlers(hostOf, (cache) => meter?.watchCache("hypervisor", cache)),
     ...transfers.handlers,
   };
   return {

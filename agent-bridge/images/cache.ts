@@ -19,7 +19,7 @@ import {
   parseSourceUrl,
   readSource,
 } from "./source.ts";
-import type { FileStore, StoredFile } from "./store.ts";
+import type { CacheUsage, FileStore, StoredFile } from "./store.ts";
 import { copyVerified, verifyStored } from "./verify.ts";
 
 const MAX_CHECKSUM_FILE_BYTES = 4 * 2 ** 20;
@@ -52,18 +52,25 @@ interface Flight {
   waiters: number;
 }
 
+export type CacheFigures = CacheUsage & Record<"hits" | "downloads" | "downloadedBytes", number>;
+
 export class ImageCache {
   readonly #store: FileStore;
   readonly #allow: AllowList;
   readonly #log: Log;
   readonly #plainRegistries: string[];
   readonly #flights = new Map<string, Flight>();
+  readonly #counts = { hits: 0, downloads: 0, downloadedBytes: 0 };
 
   constructor(store: FileStore, allow: AllowList, log: Log, plainRegistries: string[] = []) {
     this.#store = store;
     this.#allow = allow;
     this.#log = log;
     this.#plainRegistries = plainRegistries;
+  }
+
+  get figures(): CacheFigures {
+    return { ...this.#store.usage, ...this.#counts };
   }
 
   async diskImage(image: Image, signal: AbortSignal): Promise<DiskImage> {
@@ -163,13 +170,17 @@ export class ImageCache {
     try {
       await this.#store.touch(stored);
       const changed = digest ? undefined : await openChanged(this.#allow, url, signal, stored.validators);
-      if (!changed) return cached;
+      if (!changed) {
+        this.#counts.hits++;
+        return cached;
+      }
       const fresh = await this.#download(wanted, changed, signal);
       cached.release();
       return fresh;
     } catch (error) {
       if (isUnreachable(error)) {
         this.#log.warn("using the cached copy", { url: printableUrl(url), because: error.message });
+        this.#counts.hits++;
         return cached;
       }
       cached.release();
@@ -185,6 +196,8 @@ export class ImageCache {
         const sha256 = await copyVerified(wanted, download, writer, signal);
         return { key, sha256, validators: download.validators };
       });
+      this.#counts.downloads++;
+      this.#counts.downloadedBytes += file.bytes;
       return this.#lease(file);
     } catch (error) {
       if (errorCode(error) !== "ENOSPC") throw error;

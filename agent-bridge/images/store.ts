@@ -34,6 +34,8 @@ export interface Writer {
   write(chunk: Buffer): Promise<void>;
 }
 
+export type CacheUsage = Record<"files" | "bytes" | "limitBytes" | "evictions", number>;
+
 const mebibytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MiB`;
 
 export class FileStore {
@@ -46,6 +48,7 @@ export class FileStore {
   readonly #holds = new Set<{ sha256: string }>();
   /** Stored, or reserved by a download. */
   #usedBytes = 0;
+  #evictions = 0;
 
   private constructor(directory: string, limit: number, log: Log, sizeKey: string) {
     this.sizeKey = sizeKey;
@@ -74,6 +77,11 @@ export class FileStore {
       if (!store.#files.has(entry.replace(/\.json$/, ""))) await rm(join(directory, entry));
     }
     return store;
+  }
+
+  get usage(): CacheUsage {
+    const { size: files } = this.#files;
+    return { files, bytes: this.#usedBytes, limitBytes: this.#limit, evictions: this.#evictions };
   }
 
   named(name: string): StoredFile | undefined {
@@ -156,6 +164,7 @@ export class FileStore {
     for (const file of evicted) {
       this.#files.delete(file.name);
       this.#usedBytes -= file.bytes;
+      this.#evictions++;
       this.#log.info("evicted a cached file", { sha256: file.sha256, bytes: file.bytes });
     }
     this.#usedBytes += bytes;

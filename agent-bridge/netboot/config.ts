@@ -10,7 +10,7 @@ export function splitListen(listen: string): { host: string; port: number } {
   return { host: bracketed ?? plain ?? "", port: Number(port) };
 }
 
-function isListenAddress(listen: string): boolean {
+export function isListenAddress(listen: string): boolean {
   const { host, port } = splitListen(listen);
   return isIP(host) !== 0 && port <= 65_535;
 }

@@ -5,6 +5,7 @@ import type { BmcDriver } from "../bmc/driver.ts";
 import type { BmcControl } from "../bmc/handlers.ts";
 import { CommandFailure } from "../handler.ts";
 import type { Log } from "../log.ts";
+import type { Meter } from "../metrics/meter.ts";
 import type { Roster } from "../site/roster.ts";
 import type { Uplink } from "../uplink.ts";
 import type { Precedence } from "./precedence.ts";
@@ -25,6 +26,7 @@ interface Parts {
   /** Whether the control plane has yet to hear of something that was done to the node on site. */
   hasUntoldAction(node: string): boolean;
   log: Log;
+  meter?: Pick<Meter, "powerSync">;
 }
 
 export class Poller {
@@ -64,6 +66,7 @@ export class Poller {
       ) {
         startedAt = performance.now();
         const nodes = await this.#pollAll();
+        this.#parts.meter?.powerSync(nodes, (performance.now() - startedAt) / 1000);
         const seconds = Math.round((performance.now() - startedAt) / 100) / 10;
         if (nodes > 0) this.#parts.log.info("Polled power states", { nodes, seconds });
       }

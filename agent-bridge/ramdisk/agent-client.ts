@@ -4,6 +4,7 @@ import type { AgentAccess } from "../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../allow-list.ts";
 import { CommandFailure } from "../handler.ts";
 import { httpRequest } from "../http-client.ts";
+import { traceHeaders } from "../trace.ts";
 
 const TIMEOUT_MS = 30_000;
 const PROBE_TIMEOUT_MS = 5000;
@@ -113,7 +114,7 @@ export class AgentClient {
       url,
       permit: ({ hostname }) => this.#allow.machineAddresses(hostname),
       method: body ? "POST" : "GET",
-      headers: { accept: "application/json", "content-type": "application/json" },
+      headers: { accept: "application/json", "content-type": "application/json", ...traceHeaders() },
       body,
       verify: ca ? { ca } : true,
       caSetting: "the machine's clock, by which the agent dates it",

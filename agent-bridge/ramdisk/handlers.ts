@@ -10,6 +10,7 @@ import { configDriveAsGiven } from "../images/config-drive.ts";
 import type { Uplink } from "../uplink.ts";
 import { AgentClient } from "./agent-client.ts";
 import { AgentSession, PATIENCE, type Patience, SetBack } from "./agent-session.ts";
+import { erasedDisks } from "./erased-disks.ts";
 import { readOfferedSteps } from "./offered-steps.ts";
 import { type ImageParts, writeImage } from "./write-image.ts";
 
@@ -80,11 +81,14 @@ export function agentHandlers(parts: Parts, patience: Patience = PATIENCE): Hand
             [`${kind}_version`]: versions,
           },
         }))
-        .then((whole) =>
-          options.wantsResult && v.is(v.record(v.string(), v.unknown()), whole)
-            ? { result: whole[`${kind}_result`] }
-            : {},
-        );
+        .then((whole) => {
+          if (!v.is(v.record(v.string(), v.unknown()), whole)) return {};
+          const result = whole[`${kind}_result`];
+          if (options.wantsResult) return { result };
+          return options.wantsDisks
+            ? { erased: erasedDisks(result, [agent.token, ...(options.secrets ?? [])]) }
+            : {};
+        });
       return orSetback(options.reportsSetbacks, ran);
     },
 

@@ -7,6 +7,7 @@ import type { BmcControl } from "../bmc/handlers.ts";
 import type { BridgeConfig } from "../config.ts";
 import { type OwnPorts, SerialConsoles } from "../console/serial-over-lan.ts";
 import type { Log } from "../log.ts";
+import type { Meter } from "../metrics/meter.ts";
 import { Poller } from "../power-sync/poller.ts";
 import { Precedence } from "../power-sync/precedence.ts";
 import type { Provisioning } from "../provisioning.ts";
@@ -30,11 +31,21 @@ interface Parts {
   provisioning: Pick<Provisioning, "peers" | "discovery"> | undefined;
   ownPorts?: OwnPorts | undefined;
   log: Log;
+  meter: Meter;
   /** Has the bridge stop this part when it stops. */
   started<Part extends { stop(): Promise<void> }>(part: Part): Part;
 }
 
-export async function startSite({ config, bmcs, uplink, provisioning, ownPorts, log, started }: Parts) {
+export async function startSite({
+  config,
+  bmcs,
+  uplink,
+  provisioning,
+  ownPorts,
+  log,
+  meter,
+  started,
+}: Parts) {
   const directory = siteDirectory(config.state_dir);
   await mkdir(directory, { recursive: true, mode: 0o700 });
   await chmod(directory, 0o700);
@@ -54,7 +65,7 @@ export async function startSite({ config, bmcs, uplink, provisioning, ownPorts, 
   );
   const actions = started(await ActionLog.open(join(directory, "actions.json"), uplink, log));
   const hasUntoldAction = (node: string) => actions.untold(node).length > 0;
-  started(new Poller({ roster, bmcs, precedence, uplink, hasUntoldAction, log }));
+  started(new Poller({ roster, bmcs, precedence, uplink, hasUntoldAction, log, meter }));
   started(await startSiteServer(directory, { roster, actions, bmcs, consoles, precedence }));
 
   const streams: Pick<StreamSources, "serial-over-lan"> = {

@@ -38,7 +38,7 @@ export async function findMachine(context: Context, name: string): Promise<Machi
     async read() {
       const bridge = requireBridgeOf(node, await context.db.get(bridges.all())).uuid;
       const envelope = { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: READING_WAIT_MS };
-      return sendCommand(context.env, envelope, "system.get", { bmc: await bmcOf(context.env, node) });
+      return sendCommand(context, envelope, "system.get", { bmc: await bmcOf(context.env, node) });
     },
     async switchTo(power) {
       await askNode(context, node.uuid, "power", { target: `power ${power}` });

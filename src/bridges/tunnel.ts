@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { Database } from "../db/database.ts";
 import type { Env } from "../env.ts";
+import type { RequestIds } from "../log.ts";
 import { type CommandArgs, type CommandName, type CommandResult, commands } from "./protocol/commands.ts";
 import { CREDENTIALS_FEATURE, type FailureKind } from "./protocol/tunnel.ts";
 import { type Bridge, bridgeByUuid } from "./store.ts";
@@ -33,7 +34,7 @@ export function missingFeature(bridge: Bridge, args: unknown): string | undefine
 }
 
 export async function sendCommand<Name extends CommandName>(
-  env: Env,
+  { env, requestId, globalRequestId }: RequestIds & { env: Env },
   { bridge, ...envelope }: Envelope,
   name: Name,
   args: CommandArgs<Name>,
@@ -44,7 +45,7 @@ export async function sendCommand<Name extends CommandName>(
   const message = record?.connected && missingFeature(record, args);
   if (message) return { status: "failed", kind: "refused", message };
   // As text, because users' exact numbers cannot cross RPC in any other form.
-  const frame = JSON.stringify({ type: "command", ...envelope, name, args });
+  const frame = JSON.stringify({ type: "command", ...envelope, name, args, requestId, globalRequestId });
   const answer = await bridgeObject(env, bridge).deliver(bridge, envelope.id, frame, envelope.waitMs);
   const delivery: Delivery<unknown> = JSON.parse(answer);
   if (delivery.status !== "done") return delivery;

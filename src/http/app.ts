@@ -1,52 +1,78 @@
 /** Turns the APIs' route tables into one Hono app: authenticate, authorise, handle, and make errors HTTP. */
 import { Hono, type Context as HonoContext } from "hono";
-import { createContext, logFault, newRequestId } from "../context.ts";
+import { REQUEST_ID } from "../bridges/protocol/tunnel.ts";
+import { type Context, createContext, type Lifetime, logFault, newRequestId } from "../context.ts";
 import type { Env } from "../env.ts";
 import { ApiError, isInterruption, unavailable } from "../errors.ts";
+import { recordRequest } from "../metrics/requests.ts";
 import { describeClient } from "./client.ts";
 import { dispatch, noSuchPath } from "./dispatch.ts";
-import { type Api, json, type OpenCall, type Route } from "./route.ts";
+import { type Api, type Call, json, type OpenCall, type Route } from "./route.ts";
 
-type Incoming = HonoContext<{ Bindings: Env }>;
-type Handle = (call: OpenCall) => Promise<Response>;
+/** One request, which may be routed under two spellings, and what is found out about it on the way. */
+interface Exchange {
+  context: Context;
+  api: Api;
+  route: Route | undefined;
+}
 
-/** One handler for all the methods of a path, so that a wrong method gets 405. */
-function byMethod(api: Api, routes: Route[]): Handle {
-  return (call) => {
-    const method = call.request.method === "HEAD" ? "GET" : call.request.method;
-    const route = routes.find((each) => each.method === method);
-    if (route) return dispatch(api, route, call);
-    const allowed = routes.filter((each) => call.version >= (each.since ?? 0)).map((each) => each.method);
-    if (allowed.length === 0) throw noSuchPath();
-    if (api.wrongMethod) throw api.wrongMethod(call);
-    throw new ApiError(405, `The method ${method} is not allowed here.`, { Allow: allowed.join(", ") });
+type Incoming = HonoContext<{ Bindings: Exchange }>;
+
+/** Has the route tell the exchange who its caller is. */
+function notingCaller(route: Route, { context }: Exchange): Route {
+  if (route.open) return route;
+  return {
+    ...route,
+    handle(call: Call) {
+      Object.assign(context, { actor: call.actor, project: call.project });
+      return route.handle(call);
+    },
   };
 }
 
-function toApiError(error: unknown, requestId: string): ApiError {
+const methodOf = ({ method }: Request) => (method === "HEAD" ? "GET" : method);
+
+/** `routes` are all those of the request's path, so that a wrong method gets 405. */
+function byMethod(api: Api, routes: Route[], call: OpenCall, exchange: Exchange): Promise<Response> {
+  if (exchange.route) return dispatch(api, notingCaller(exchange.route, exchange), call);
+  if (routes.length === 0) throw api.unknownPath?.(call.request) ?? noSuchPath();
+  const allowed = routes.filter((each) => call.version >= (each.since ?? 0)).map((each) => each.method);
+  if (allowed.length === 0) throw noSuchPath();
+  if (api.wrongMethod) throw api.wrongMethod(call);
+  const message = `The method ${methodOf(call.request)} is not allowed here.`;
+  throw new ApiError(405, message, { Allow: allowed.join(", ") });
+}
+
+function toApiError(error: unknown, context: Context): ApiError {
   if (error instanceof ApiError) return error;
-  logFault(requestId, error);
+  logFault(context, error);
   if (isInterruption(error)) {
     return unavailable("The request was interrupted, and may have taken effect. Check, then try again.");
   }
-  return new ApiError(500, `An unexpected error occurred. The log has it under ${requestId}.`);
+  return new ApiError(500, `An unexpected error occurred. The log has it under ${context.requestId}.`);
 }
 
 async function answer(
   apis: Api[],
   api: Api,
   prefix: string,
-  handle: Handle,
+  routes: Route[],
   incoming: Incoming,
 ): Promise<Response> {
   const request = incoming.req.raw;
-  const requestId = newRequestId();
+  const exchange = incoming.env;
+  const { context } = exchange;
+  const { requestId } = context;
+  exchange.api = api;
+  exchange.route = routes.find((each) => each.method === methodOf(request));
   const headers = new Headers({ "x-openstack-request-id": requestId, "openstack-request-id": requestId });
   let response: Response;
   try {
-    const { url, address } = describeClient(request, incoming.env);
+    const { url, address } = describeClient(request, context.env);
     const call: OpenCall = {
-      ...createContext(incoming.env, incoming.executionCtx, { requestId, actor: null }),
+      ...context,
+      actor: null,
+      project: undefined,
       request,
       url,
       address,
@@ -55,9 +81,9 @@ async function answer(
       apis,
       param: (name) => incoming.req.param(name) ?? "",
     };
-    response = (await api.intercept?.(call, headers)) ?? (await handle(call));
+    response = (await api.intercept?.(call, headers)) ?? (await byMethod(api, routes, call, exchange));
   } catch (thrown) {
-    const error = toApiError(thrown, requestId);
+    const error = toApiError(thrown, context);
     response = json(api.errorBody(error), error.status, error.headers);
   }
   if (response.status !== 101) for (const [name, value] of headers) response.headers.set(name, value);
@@ -65,28 +91,18 @@ async function answer(
 }
 
 /** The first API also answers for paths that belong to none. */
-function createRouter(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
-  const app = new Hono<{ Bindings: Env }>({ strict: false });
-  const missing = (api: Api) => (incoming: Incoming) =>
-    answer(
-      apis,
-      api,
-      "",
-      ({ request }) => Promise.reject(api.unknownPath?.(request) ?? noSuchPath()),
-      incoming,
-    );
+function createRouter(apis: [Api, ...Api[]]): Hono<{ Bindings: Exchange }> {
+  const app = new Hono<{ Bindings: Exchange }>({ strict: false });
+  const missing = (api: Api) => (incoming: Incoming) => answer(apis, api, "", [], incoming);
 
   for (const api of apis) {
     const prefixes = api.cataloguePrefix ? ["", api.cataloguePrefix] : [""];
     for (const path of new Set(api.routes.map((route) => route.path))) {
-      const handle = byMethod(
-        api,
-        api.routes.filter((route) => route.path === path),
-      );
+      const routes = api.routes.filter((route) => route.path === path);
       // Every API has a document at its catalogue URL, but only one can have `/`.
       for (const prefix of path === "/" && api !== apis[0] ? prefixes.slice(1) : prefixes) {
         app.all(`${prefix}${path}`.replace(/(.)\/$/, "$1"), (incoming) =>
-          answer(apis, api, prefix, handle, incoming),
+          answer(apis, api, prefix, routes, incoming),
         );
       }
     }
@@ -97,16 +113,35 @@ function createRouter(apis: [Api, ...Api[]]): Hono<{ Bindings: Env }> {
 
 export function createApp(apis: [Api, ...Api[]]) {
   const router = createRouter(apis);
+
+  function begin(request: Request, env: Env, lifetime: Lifetime): Exchange {
+    const sent = request.headers.get("X-OpenStack-Request-ID") ?? "";
+    const globalRequestId = REQUEST_ID.test(sent) ? sent : undefined;
+    const context = createContext(env, lifetime, { requestId: newRequestId(), globalRequestId, actor: null });
+    return { context, api: apis[0], route: undefined };
+  }
+
+  async function route(request: Request, exchange: Exchange): Promise<Response> {
+    for (const api of apis) {
+      const canonical = api.canonicalUrl?.(request);
+      if (canonical) return router.fetch(new Request(canonical, request), exchange);
+      const url = api.preferredUrl?.(request);
+      const response = url && (await router.fetch(new Request(url, request.clone()), exchange));
+      if (response && response.status !== 404) return response;
+    }
+    return router.fetch(request, exchange);
+  }
+
   return {
-    async fetch(request: Request, env: Env, lifetime: ExecutionContext): Promise<Response> {
-      for (const api of apis) {
-        const canonical = api.canonicalUrl?.(request);
-        if (canonical) return router.fetch(new Request(canonical, request), env, lifetime);
-        const url = api.preferredUrl?.(request);
-        const response = url && (await router.fetch(new Request(url, request.clone()), env, lifetime));
-        if (response && response.status !== 404) return response;
-      }
-      return router.fetch(request, env, lifetime);
+    async fetch(request: Request, env: Env, lifetime: Lifetime): Promise<Response> {
+      const startedAt = Date.now();
+      const exchange = begin(request, env, lifetime);
+      const response = await route(request, exchange);
+      const { context, ...matched } = exchange;
+      recordRequest(context, { ...matched, method: request.method, status: response.status, startedAt });
+      return response;
     },
+    /** For a request that Rackwire makes of itself, which is neither counted nor logged. */
+    probe: (request: Request, env: Env, lifetime: Lifetime) => route(request, begin(request, env, lifetime)),
   };
 }

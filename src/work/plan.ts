@@ -4,7 +4,7 @@
  *
  * `Work` is a stored format: later releases must still finish work that this one started.
  */
-import type { Origin } from "../context.ts";
+import { type Origin, originOf } from "../context.ts";
 
 export interface Work<Kind extends string, Step> {
   id: string;
@@ -26,7 +26,7 @@ export function planWork<Kind extends string, Step>(
   return {
     id: crypto.randomUUID(),
     kind,
-    origin: { requestId: origin.requestId, actor: origin.actor, project: origin.project },
+    origin: originOf(origin),
     steps,
     at: 0,
   };

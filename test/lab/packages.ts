@@ -38,6 +38,7 @@ export const PARTS = {
     qemu: [...GUESTS, ...OVN, ...CLOUD_IMAGE, "socat"],
   },
   lifecycle: { quick: [], qemu: [...DEPLOY.quick, ...DEPLOY.qemu, "curl", "e2fsprogs", "openssh-client"] },
+  metrics: { quick: ["ovn-central"], qemu: [] },
   ovn: { quick: OVN, qemu: [] },
   ovsdb: { quick: ["openssl", "ovn-central"], qemu: [] },
   "provider-network": { quick: OVN, qemu: [...DEPLOY.quick, ...DEPLOY.qemu] },

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { IpmiBmc } from "../../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../../allow-list.ts";
 import { CommandFailure } from "../../handler.ts";
+import type { BmcRequest, OnBmcRequest } from "../requests.ts";
 import { checkSettings, type Invocation, invocation } from "./invocation.ts";
 import type { Pacing } from "./pacing.ts";
 import { answersIpmi } from "./probe.ts";
@@ -27,9 +28,17 @@ export class Ipmitool {
   readonly #allow: AllowList;
   readonly #retryDelaysMs: number[];
   readonly #pacing: Pacing;
+  readonly #onRequest: OnBmcRequest | undefined;
   readonly #workingSuites = new Map<string, number | undefined>();
 
-  constructor(program: string, allow: AllowList, retryDelaysMs: number[], pacing: Pacing) {
+  constructor(
+    program: string,
+    allow: AllowList,
+    retryDelaysMs: number[],
+    pacing: Pacing,
+    onRequest?: OnBmcRequest,
+  ) {
+    this.#onRequest = onRequest;
     this.#pacing = pacing;
     this.#program = program;
     this.#allow = allow;
@@ -47,15 +56,28 @@ export class Ipmitool {
     { once = false, isSecret = false } = {},
   ): Promise<string> {
     checkSettings(bmc);
-    const address = await firstAnswering(
-      await this.#allow.bmcAddresses(bmc.address, bmc.credential),
-      bmc,
-      signal,
-    );
+    const addresses = await this.#allow.bmcAddresses(bmc.address, bmc.credential);
+    const request = {
+      protocol: "ipmi",
+      bmc: `${bmc.address}:${bmc.port}`,
+      operation: wordsOf(command),
+    } as const;
+    const tell = (startedAt: number, outcome: BmcRequest["outcome"]) =>
+      this.#onRequest?.({ ...request, startedAt, outcome: signal.aborted ? "cancelled" : outcome });
+    const probedAt = performance.now();
+    const address = await firstAnswering(addresses, bmc, signal).catch((error) => {
+      tell(probedAt, "unreachable");
+      throw error;
+    });
     const key = `${address} ${bmc.port}`;
     for (let retries = 0; ; retries++) {
       await this.#pacing.wait(key, signal);
-      const attempt = await this.#tryCipherSuites(bmc, address, command, isSecret, signal);
+      const startedAt = performance.now();
+      const attempt = await this.#tryCipherSuites(bmc, address, command, isSecret, signal).catch((error) => {
+        tell(startedAt, "error");
+        throw error;
+      });
+      tell(startedAt, "output" in attempt ? "success" : "error");
       const transient = "complaint" in attempt && TRANSIENT.test(attempt.complaint);
       this.#pacing.ended(key, transient);
       if ("output" in attempt) return attempt.output;
@@ -152,6 +174,9 @@ function complaintIn(errors: string): string {
   return said.slice(NO_SESSION.test(errors) ? -3 : -1).join("; ");
 }
 
+/** The data of a raw command may be a password. */
+const wordsOf = (command: string[]) => (command[0] === "raw" ? command.slice(0, 3) : command).join(" ");
+
 function explain(bmc: IpmiBmc, command: string[], complaint: string): CommandFailure {
   const said = `(ipmitool: ${bmc.password ? complaint.replaceAll(bmc.password, "***") : complaint})`;
   if (/Insufficient privilege/i.test(complaint)) {
@@ -161,11 +186,9 @@ function explain(bmc: IpmiBmc, command: string[], complaint: string): CommandFai
     );
   }
   if (!NO_SESSION.test(complaint) || TRANSIENT.test(complaint)) {
-    // The data of a raw command may be a password.
-    const named = command[0] === "raw" ? command.slice(0, 3) : command;
     return new CommandFailure(
       "failed",
-      `${nameOf(bmc)} failed "${named.join(" ")}" ${said}. Check the BMC's state and its event log.`,
+      `${nameOf(bmc)} failed "${wordsOf(command)}" ${said}. Check the BMC's state and its event log.`,
     );
   }
   if (/open session response/i.test(complaint)) {

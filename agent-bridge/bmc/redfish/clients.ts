@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { RedfishBmc } from "../../../src/bridges/protocol/commands.ts";
 import type { AllowList } from "../../allow-list.ts";
 import { CommandFailure } from "../../handler.ts";
+import type { OnBmcRequest } from "../requests.ts";
 import { RedfishClient } from "./client.ts";
 
 const IDLE_LIMIT_MS = 10 * 60_000;
@@ -13,9 +14,11 @@ const LOGOUTS_LIMIT_MS = 10_000;
 export class RedfishClients {
   readonly #allow: AllowList;
   readonly #retryDelaysMs: number[];
+  readonly #onRequest: OnBmcRequest | undefined;
   readonly #clients = new Map<string, { client: RedfishClient; idle: NodeJS.Timeout }>();
 
-  constructor(allow: AllowList, retryDelaysMs: number[]) {
+  constructor(allow: AllowList, retryDelaysMs: number[], onRequest?: OnBmcRequest) {
+    this.#onRequest = onRequest;
     this.#allow = allow;
     this.#retryDelaysMs = retryDelaysMs;
   }
@@ -44,6 +47,7 @@ export class RedfishClients {
       credential,
       allow: this.#allow,
       retryDelaysMs: this.#retryDelaysMs,
+      onRequest: this.#onRequest,
     };
     const client = new RedfishClient(service, { username, password, authType });
     this.#clients.set(key, { client, idle: setTimeout(() => this.#logOut(key), IDLE_LIMIT_MS).unref() });

@@ -6,6 +6,8 @@ import type { AllowList } from "../../allow-list.ts";
 import { CommandFailure } from "../../handler.ts";
 import { type HttpRequest, httpRequest } from "../../http-client.ts";
 import { HttpFailure } from "../../http-failure.ts";
+import { traceHeaders } from "../../trace.ts";
+import type { OnBmcRequest } from "../requests.ts";
 import { Rejection } from "./rejection.ts";
 
 const TIMEOUT_MS = 25_000;
@@ -22,6 +24,7 @@ export interface Service {
   credential?: string | undefined;
   allow: AllowList;
   retryDelaysMs: number[];
+  onRequest?: OnBmcRequest | undefined;
 }
 
 export interface Call {
@@ -78,7 +81,7 @@ export class Transport {
       const over = this.#cutsConnections ? undefined : call.over;
       const isReuse = over?.isUsed;
       try {
-        return await this.#sendOnce({ ...call, over });
+        return await this.#sendAndTell({ ...call, over });
       } catch (error) {
         if (error instanceof HttpFailure && isReuse) {
           this.#cutsConnections = true;
@@ -95,6 +98,32 @@ export class Transport {
     }
   }
 
+  async #sendAndTell(call: Call): Promise<Answer> {
+    const { origin: bmc, onRequest } = this.#service;
+    // On some BMCs a session's id is its token.
+    const token = call.headers?.["X-Auth-Token"];
+    const { pathname } = this.#onOwnOrigin(call.path);
+    const path = (token ? pathname.replaceAll(token, "***") : pathname).replace(/(\/Sessions\/).+/i, "$1***");
+    const request = { protocol: "redfish", bmc, operation: `${call.method} ${path}` } as const;
+    const startedAt = performance.now();
+    try {
+      const answer = await this.#sendOnce(call);
+      onRequest?.({ ...request, startedAt, outcome: "success", status: answer.status });
+      return answer;
+    } catch (error) {
+      const status = error instanceof Rejection ? error.status : undefined;
+      const outcome = call.signal.aborted
+        ? "cancelled"
+        : error instanceof HttpFailure
+          ? "unreachable"
+          : "error";
+      // What the allow-list refuses was never sent.
+      const isRefused = !status && error instanceof CommandFailure && error.kind === "refused";
+      if (!isRefused) onRequest?.({ ...request, startedAt, outcome, status });
+      throw error;
+    }
+  }
+
   async #sendOnce(call: Call): Promise<Answer> {
     const { method, path, body, headers, signal, secrets: own = [], timeoutMs = TIMEOUT_MS } = call;
     const { verify, password } = this.#service;
@@ -107,6 +136,7 @@ export class Transport {
         Accept: "application/json",
         "OData-Version": "4.0",
         ...this.#encoding,
+        ...traceHeaders(),
         // Node gives a DELETE's body no length of its own accord.
         ...(json && { "Content-Type": "application/json", "Content-Length": `${Buffer.byteLength(json)}` }),
         ...headers,

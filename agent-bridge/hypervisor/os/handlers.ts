@@ -8,12 +8,15 @@ import { instanceScript, scriptProblem, verifyChoice } from "./scripts.ts";
 
 export function osHandlers(
   hostOf: (name: string) => HostBasics,
+  onCacheOpened?: (cache: ImageCache) => void,
 ): Handlers<Extract<HostCommandName, `os.${string}`>> {
   const caches = new Map<HostBasics, Promise<ImageCache>>();
   const cacheOf = (host: HostBasics) => {
-    const cache = caches.get(host) ?? openCache(host);
+    const known = caches.get(host);
+    if (known) return known;
+    const cache = openCache(host);
     caches.set(host, cache);
-    cache.catch(() => caches.delete(host));
+    cache.then(onCacheOpened, () => caches.delete(host));
     return cache;
   };
   return {

@@ -40,6 +40,7 @@ export const ACTIONS: Record<string, Action> = {
   erase_devices(host, { driver_internal_info: info }) {
     const erasure = info?.agent_enable_ata_secure_erase === false ? "overwritten" : "secure";
     host.change({ disk: { state: "erased" }, erasure });
+    return { "/dev/sda": null };
   },
   write_image: (host, node, args, api) => writeImage(host, api, node, args),
   // As a custom agent does, it brings its own system, and takes the user data from the node.

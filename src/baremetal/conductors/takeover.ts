@@ -58,8 +58,9 @@ export async function takeOver(
   if (!heir) return false;
   // The record may still show a bridge whose tunnel went silent together with the other's.
   const probe = { bridge: heir.uuid, node: host.uuid, id: crypto.randomUUID(), waitMs: PROBE_WAIT_MS };
-  if ((await sendCommand(context.env, probe, "commands.cancel", {})).status !== "done") return false;
-  const { node } = await changeNode({ ...context, ...work.origin }, host, (draft) => {
+  const working = { ...context, ...work.origin };
+  if ((await sendCommand(working, probe, "commands.cancel", {})).status !== "done") return false;
+  const { node } = await changeNode(working, host, (draft) => {
     const latest = draft.node.work;
     return latest && commandId(latest) === commandId(work)
       ? handOver(draft, latest, heir, pending)

@@ -23,7 +23,7 @@ export async function askBmc<Name extends CommandName>(
 ) {
   const bridge = requireBridgeOf(found.node, found.bridges);
   const envelope = { bridge: bridge.uuid, node: found.node.uuid, id: crypto.randomUUID(), waitMs: WAIT_MS };
-  const delivery = await sendCommand(context.env, envelope, name, args);
+  const delivery = await sendCommand(context, envelope, name, args);
   if (delivery.status === "done") return delivery.value;
   if (delivery.status === "failed") throw new ApiError(STATUS_OF[delivery.kind], delivery.message);
   throw unavailable(

@@ -2,16 +2,39 @@
 
 import { bridgeClock } from "../../bridges/presence.ts";
 import { ApiError } from "../../errors.ts";
+import { observe } from "../../metrics/recording.ts";
 import { afterFailure, afterSuccess, currentStep, planWork } from "../../work/plan.ts";
 import { bridgeOf, requireBridgeOf } from "../conductors/placement.ts";
 import { type Draft, nodeLocked } from "../nodes/draft.ts";
 import { nodeObject } from "../nodes/object.ts";
 import { forgetAgent, mayIdleInAgent } from "../ramdisk/session.ts";
+import { isErasure, noteErasure } from "./erasure.ts";
 import { listedTitles, placeOf, showProgress } from "./shown-progress.ts";
 import { stepFor, titleOf } from "./steps/catalogue.ts";
 import type { StepResult } from "./steps/step.ts";
 import type { NodeStep, NodeWork, WorkKind } from "./stored-work.ts";
 import { workflows } from "./workflows.ts";
+
+/** Counts the step once its end is committed, and gives what the log's entries say of it. */
+function measure(
+  draft: Draft,
+  { id, kind, enteredAt }: NodeWork,
+  planned: NodeStep,
+  outcome: "success" | "error" | "postponed" | "aborted",
+) {
+  const step = titleOf(planned);
+  if (enteredAt === undefined) return { work: id, step, kind, duration_ms: null };
+  draft.afterwards.push(async () =>
+    observe(draft.context, "rackwire_node_step_duration_seconds", { kind, step, outcome }, enteredAt),
+  );
+  return { work: id, step, kind, duration_ms: Math.max(0, Date.now() - enteredAt) };
+}
+
+/** A request has overtaken the current step, which will have no end of its own. */
+function cutShort(draft: Draft, work: NodeWork, cause: string): void {
+  const step = currentStep(work);
+  if (step) noteErasure(draft, work, step, "error", { ...measure(draft, work, step, "aborted"), cause });
+}
 
 function reportErrand(draft: Draft, { errand, failure }: NodeWork): void {
   if (!errand) return;
@@ -69,8 +92,9 @@ export function enter(draft: Draft, reached: NodeWork): void {
   // Only a state that is waiting can be aborted. A clean-up and an operation keep the node to their end.
   const pause = work.failure || work.kind === "operation" ? undefined : step.enters;
   if (draft.can(pause ?? "resume")) draft.fire(pause ?? "resume");
+  const erasure = isErasure(planned) ? draft.settings.disk_erasure : undefined;
   draft.set({
-    work: { ...work, deadline, enteredAt: Date.now() },
+    work: { ...work, deadline, enteredAt: Date.now(), erasure },
     reservation: pause ? null : (bridge?.name ?? null),
   });
   const { progress } = workflows[work.kind];
@@ -86,7 +110,10 @@ export function startWork(
 ): void {
   if (draft.node.work_bridge === null)
     draft.set({ work_bridge: requireBridgeOf(draft.node, draft.bridges).uuid });
-  if (draft.node.work) forgetAgent(draft);
+  if (draft.node.work) {
+    cutShort(draft, draft.node.work, "Another request replaced the work.");
+    forgetAgent(draft);
+  }
   const { progress, history, noun } = workflows[kind];
   const titles = listedTitles(more);
   if (progress)
@@ -148,7 +175,9 @@ function failWork(draft: Draft, work: NodeWork, message: string): void {
 }
 
 export function stepFailed(draft: Draft, work: NodeWork, step: NodeStep, cause: string): void {
-  draft.note("rackwire.node.step.error", { work: work.id, step: titleOf(step), cause });
+  const told = { ...measure(draft, work, step, "error"), cause };
+  draft.note("rackwire.node.step.error", told);
+  noteErasure(draft, work, step, "error", told);
   // The state machine has no way from a hold to a failure.
   if (draft.can("unhold")) draft.fire("unhold");
   const what = work.operation
@@ -171,20 +200,26 @@ export async function stepSucceeded(
     undo();
     return stepFailed(draft, work, step, error.message);
   }
-  draft.note(`rackwire.node.step.${result.postponed ? "postpone" : "end"}`, {
-    work: work.id,
-    step: titleOf(step),
-  });
+  const { postponed, erased } = result;
+  const told = measure(draft, work, step, postponed ? "postponed" : "success");
+  draft.note(`rackwire.node.step.${postponed ? "postpone" : "end"}`, told);
+  const disks = erased && { disks: erased.disks, unlisted_disks: erased.unlisted };
+  if (!postponed) noteErasure(draft, work, step, "end", { ...told, ...disks });
   const { of, from } = step;
   const following = result.rest ?? result.discovered?.map((each) => ({ ...each, of, from }));
   const next = afterSuccess({ ...(result.rest ? upToCurrent(work) : work), ...result.learned }, following);
   const goesOn =
     of !== undefined && next.steps.slice(next.at).find((each) => !stepFor(each).instantly)?.of === of;
-  if (work.abortAfterStep && !work.failure && !goesOn) stopByRequest(draft, work, `after ${titleOf(step)}`);
+  if (work.abortAfterStep && !work.failure && !goesOn) stop(draft, work, `after ${titleOf(step)}`);
   else enter(draft, next);
 }
 
 export function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {
+  cutShort(draft, work, "It was aborted by request.");
+  stop(draft, work, moment);
+}
+
+function stop(draft: Draft, work: NodeWork, moment: string): void {
   const message = `${workflows[work.kind].noun} was aborted by request ${moment}.`;
   draft.set({ last_error: message });
   // A named step may have gone on from its wait since the request came.

@@ -44,7 +44,7 @@ async function attempt(context: Context, running: Running): Promise<Ending | und
   };
   const command: StepContext["command"] = async (name, args) => {
     running.pending = { name, args };
-    const delivery = await sendCommand(context.env, envelope, name, args);
+    const delivery = await sendCommand({ ...context, ...work.origin }, envelope, name, args);
     if (delivery.status === "done") return delivery.value;
     throw delivery.status === "failed" ? invalid(delivery.message) : new NotYet();
   };
@@ -53,7 +53,7 @@ async function attempt(context: Context, running: Running): Promise<Ending | und
   } catch (error) {
     if (error instanceof ApiError) return { cause: error.message };
     // Most likely the platform's passing fault. If it is a bug, the deadline still ends the step.
-    if (!(error instanceof NotYet)) logFault(work.origin.requestId, error);
+    if (!(error instanceof NotYet)) logFault(work.origin, error);
     return undefined;
   }
 }

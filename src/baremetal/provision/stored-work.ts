@@ -2,6 +2,7 @@
 
 import type { BootDevice, BootStage, CommandArgs, Image } from "../../bridges/protocol/commands.ts";
 import type { JsonObject } from "../../json.ts";
+import type { Settings } from "../../settings/definition.ts";
 import type { Work } from "../../work/plan.ts";
 import type { BiosStep } from "../bios/steps.ts";
 import type { MediaStep } from "../boot/media-steps.ts";
@@ -101,6 +102,8 @@ export interface NodeWork extends Work<WorkKind, NodeStep> {
   aborted?: true;
   /** When the current step became so. The first release did not say. */
   enteredAt?: number;
+  /** While the current step erases disks: the setting as it was when the step began. */
+  erasure?: Settings["disk_erasure"] | undefined;
   listed?: ListedStep[];
   /** Sealed: the steps that a user chose, with their arguments. */
   chosen?: string | undefined;

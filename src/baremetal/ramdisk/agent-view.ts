@@ -12,7 +12,7 @@ export function nodeForLookup({ uuid, properties, instance_info, driver_internal
 
 export function machineForAgent(world: World) {
   const { node, ports, settings } = world;
-  const erasure = settings.disk_erasure;
+  const erasure = node.work?.erasure ?? settings.disk_erasure;
   return {
     node: {
       ...nodeForLookup(node),

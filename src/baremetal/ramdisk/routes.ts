@@ -33,16 +33,18 @@ const PROBE_WAIT_MS = 10_000;
  * last one had been at work, and the bridge finds that it no longer answers.
  */
 async function endedSession(
-  { env }: OpenCall,
+  call: OpenCall,
   node: Node,
   relay: Bridge | undefined,
 ): Promise<string | undefined> {
   const hasWorked = node.work === null || node.work.agentVersions !== undefined;
   const agent =
-    hasWorked && relay?.features.includes(AGENT_STEPS_FEATURE) && (await agentAccess({ env, node }));
+    hasWorked &&
+    relay?.features.includes(AGENT_STEPS_FEATURE) &&
+    (await agentAccess({ env: call.env, node }));
   if (!relay || !agent) return undefined;
   const envelope = { bridge: relay.uuid, node: node.uuid, id: crypto.randomUUID(), waitMs: PROBE_WAIT_MS };
-  const probe = await sendCommand(env, envelope, "agent.probe", { agent });
+  const probe = await sendCommand(call, envelope, "agent.probe", { agent });
   // The agent repeats a lookup that fails, but gives up for good on one that masks the token.
   if (probe.status !== "done")
     throw unavailable("The bridge cannot tell yet whether the last agent has ended.");
@@ -59,11 +61,13 @@ const lookupAnswer = (node: Node, agent_token: string | null) => ({
   },
 });
 
+export const lookupArguments = {
+  addresses: { schema: commaList },
+  node_uuid: { schema: uuid },
+};
+
 async function lookup(call: OpenCall): Promise<Response> {
-  const { addresses = [], node_uuid } = queryArguments(call, {
-    addresses: { schema: commaList },
-    node_uuid: { schema: uuid },
-  });
+  const { addresses = [], node_uuid } = queryArguments(call, lookupArguments);
   const macs = addresses.flatMap((address) => toMac(address) ?? []);
   if (macs.length === 0 && !node_uuid)
     throw invalid("At least one of 'addresses' and 'node_uuid' parameters is required");
@@ -79,7 +83,7 @@ async function lookup(call: OpenCall): Promise<Response> {
   return json(lookupAnswer(issued?.node ?? node, issued?.result ?? null));
 }
 
-const heartbeatArguments = {
+export const heartbeatArguments = {
   callback_url: {
     schema: v.pipe(
       string(2048),

@@ -13,6 +13,13 @@ const agent = v.object({ url: v.string(), token: v.string(), ca: v.optional(v.st
 const machine = { agent, node: document, ports: v.array(document) };
 const stepKind = v.picklist(["clean", "deploy", "service"]);
 
+/** `unlisted` counts the disks that did not fit. */
+const erased = v.object({
+  disks: v.array(v.object({ name: v.string(), result: v.nullable(v.string()) })),
+  unlisted: v.number(),
+});
+export type Erased = v.InferOutput<typeof erased>;
+
 /**
  * All but listing and running steps, writing the image, the boot loader and sync. With it also come the
  * steps' arguments, versions, results and setbacks, and the kind `service`.
@@ -65,11 +72,13 @@ export const agentCommands = {
       secrets: v.optional(v.array(v.string())),
       /** Only for a step whose result holds no secret. */
       wantsResult: v.optional(v.boolean()),
+      /** For an erasure: what the agent says of each disk. An older bridge tells nothing. */
+      wantsDisks: v.optional(v.boolean()),
       /** How long the agent may stay silent, as when the step restarts the machine. */
       patienceSeconds: v.optional(v.number()),
       reportsSetbacks,
     }),
-    result: v.object({ ...ending.entries, result: v.optional(v.unknown()) }),
+    result: v.object({ ...ending.entries, result: v.optional(v.unknown()), erased: v.optional(erased) }),
   },
   /** With `configDrive`, the bridge fetches the node's from the control plane. */
   "agent.write-image": {

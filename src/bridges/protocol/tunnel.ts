@@ -46,6 +46,12 @@ export const welcome = v.object({
   conductorGroup: v.string(),
 });
 
+/** OpenStack's form of a request id. */
+export const REQUEST_ID = /^req-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** It goes into headers and logs, so any other form is dropped, and the command runs without it. */
+const requestId = v.fallback(v.optional(v.pipe(v.string(), v.regex(REQUEST_ID))), undefined);
+
 export const command = v.object({
   type: v.literal("command"),
   /** A repeated id gets the first outcome, or joins the run that is under way. */
@@ -55,6 +61,9 @@ export const command = v.object({
   args: v.unknown(),
   /** After this long the bridge answers `running`, and later posts a `finished` report. */
   waitMs: v.number(),
+  /** Of the request that it is for, and the id that its client sent. Older control planes send neither. */
+  requestId,
+  globalRequestId: requestId,
 });
 
 /**

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { originOf } from "../../context.ts";
 import { invalid, unwrap } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
 import { isJsonObject } from "../../json.ts";
@@ -6,13 +7,13 @@ import { noSuchResource } from "../conventions/error-body.ts";
 import { queryFlag } from "../conventions/request.ts";
 import { route } from "../conventions/route.ts";
 import { nonNegative, positive } from "../conventions/scalars.ts";
-import { clusterObject, originOf } from "../jobs/cluster-object.ts";
+import { clusterObject } from "../jobs/cluster-object.ts";
 import { reasonEntry } from "../jobs/opcode.ts";
 import { compilePredicate } from "./matching.ts";
 import type { RuleSettings } from "./saving.ts";
 import { orderedRules, PLAIN_ACTIONS, type Predicate, ruleWithUuid, SUBJECTS, showRule } from "./store.ts";
 
-const ruleRequest = v.strictObject({
+export const ruleRequest = v.strictObject({
   priority: v.optional(nonNegative, 0),
   predicates: v.optional(v.array(v.strictTuple([v.picklist(SUBJECTS), v.nonOptional(v.unknown())])), []),
   action: v.optional(

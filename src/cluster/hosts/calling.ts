@@ -41,7 +41,7 @@ export interface Order {
 }
 
 export function sendToHost<Name extends HostCommandName>(
-  { env }: Context,
+  context: Context,
   node: Node,
   { id, subject, waitMs }: Order,
   name: Name,
@@ -49,5 +49,5 @@ export function sendToHost<Name extends HostCommandName>(
 ): Promise<Delivery<CommandResult<Name>>> {
   // The compiler cannot see that this puts back just what `HostArgs` left out.
   const whole = { ...args, host: node.name } as CommandArgs<Name>;
-  return sendCommand(env, { bridge: node.bridge, node: subject, id, waitMs }, name, whole);
+  return sendCommand(context, { bridge: node.bridge, node: subject, id, waitMs }, name, whole);
 }

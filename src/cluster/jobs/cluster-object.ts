@@ -1,12 +1,10 @@
 /** The Worker's end of the Cluster object, which is the only writer of jobs. */
-import type { Context, Origin } from "../../context.ts";
+import { type Context, originOf } from "../../context.ts";
 import type { Env } from "../../env.ts";
 import { unwrap } from "../../errors.ts";
 import type { OpInput } from "./stored-work.ts";
 
 export const clusterObject = (env: Env) => env.CLUSTER.getByName("cluster");
-
-export const originOf = ({ requestId, actor, project }: Origin): Origin => ({ requestId, actor, project });
 
 /** Gives the job's id, once the job is durable. */
 export const submitJob = async (context: Context, ops: OpInput[]): Promise<number> =>

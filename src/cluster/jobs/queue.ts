@@ -244,7 +244,7 @@ export class Queue {
   #noteChange(context: Context, job: Job): void {
     if (job.ended_at !== null) {
       const labels = { opcode: job.ops[0]?.input.OP_ID ?? "", outcome: job.status };
-      observe(context, "rackwire_cluster_job_duration_seconds", labels, job.created_at);
+      observe(context, "rackwire_cluster_job_duration_seconds", labels, job.created_at ?? job.ended_at);
     }
     const live = this.#live.get(job.number);
     if (!live) return;

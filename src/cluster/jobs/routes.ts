@@ -1,9 +1,10 @@
+import { originOf } from "../../context.ts";
 import { unwrap } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { route } from "../conventions/route.ts";
 import { filterRoutes } from "../filters/routes.ts";
-import { clusterObject, originOf } from "./cluster-object.ts";
+import { clusterObject } from "./cluster-object.ts";
 import { jobNumbered } from "./store.ts";
 import { showJob } from "./view.ts";
 import { waitForChange } from "./watching.ts";

@@ -27,13 +27,13 @@ const envelope = ({ uuid }: Bridge, waitMs: number) => ({
 });
 
 /** Of the connected bridges that have an `[ovn]` table. */
-export async function standings({ db, env }: Context): Promise<Standing[]> {
-  const all = await db.get(bridges.all());
+export async function standings(context: Context): Promise<Standing[]> {
+  const all = await context.db.get(bridges.all());
   return Promise.all(
     all
       .filter(({ connected, features }) => connected && features.includes(OVN_FEATURE))
       .map(async (bridge) => {
-        const answer = await sendCommand(env, envelope(bridge, STATUS_WAIT_MS), "ovn.status", {});
+        const answer = await sendCommand(context, envelope(bridge, STATUS_WAIT_MS), "ovn.status", {});
         return { bridge, status: answer.status === "done" ? answer.value : undefined };
       }),
   );
@@ -60,12 +60,12 @@ export const heartbeats = async (context: Context): Promise<Map<string, number>>
   new Map(Object.entries((await attachedBridge(context))?.status?.heardAt ?? {}));
 
 export async function ask<Name extends "ovn.plan" | "ovn.forget-chassis">(
-  { env }: Context,
+  context: Context,
   bridge: Bridge,
   name: Name,
   args: CommandArgs<Name>,
 ): Promise<CommandResult<Name>> {
-  const answer = await sendCommand(env, envelope(bridge, COMMAND_WAIT_MS), name, args);
+  const answer = await sendCommand(context, envelope(bridge, COMMAND_WAIT_MS), name, args);
   if (answer.status === "done") return answer.value;
   const cause = answer.status === "failed" ? answer.message : "It did not answer. Check that it is running.";
   throw unavailable(`Bridge ${bridge.name} could not do ${name}: ${cause}`);

@@ -3,7 +3,9 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { allowing, scratchDirectory } from "../core-fixtures.ts";
+import { logBmcRequest } from "../../../agent-bridge/bmc/requests.ts";
+import { traced } from "../../../agent-bridge/trace.ts";
+import { allowing, recordedLog, scratchDirectory } from "../core-fixtures.ts";
 import { control, ipmiBmc } from "./control.ts";
 
 const NO_SESSION = "Error: Unable to establish IPMI v2 / RMCP+ session";
@@ -221,4 +223,21 @@ test.each([
   const { serialConsole, commands } = await setUp({ cases });
   expect((await serialConsole()).args.slice(-2)).toEqual(["sol", "activate"]);
   expect(commands()[0]).toBe("sol deactivate");
+});
+
+test("logs each run under the command's request id, without the password or a raw command's data", async () => {
+  const log = recordedLog();
+  const onRequest = (request) => logBmcRequest(log, request);
+  const { send } = await setUp({ onRequest, cases: `*"mc info") ${fail("No such command")};;` });
+  await traced({ id: "c1", requestId: "req-1" }, async () => {
+    await send("system.get");
+    await send("ipmi.raw", { bytes: [6, 0x47, 0xab, 0xcd] });
+  });
+  const common = { message: "BMC request", protocol: "ipmi", request_id: "req-1" };
+  expect(JSON.parse(`[${log.text().replaceAll("\n", ",")}]`)).toMatchObject([
+    { ...common, operation: "chassis power status", outcome: "success" },
+    { ...common, operation: "mc info", outcome: "error" },
+    { ...common, operation: "raw 0x06 0x47", outcome: "success" },
+  ]);
+  expect(log.text()).not.toMatch(/s3cret|0xab/);
 });

@@ -9,6 +9,7 @@ import { isGenericStep } from "../../ramdisk/agent-offers.ts";
 import { machineForAgent } from "../../ramdisk/agent-view.ts";
 import { agentAccess, bridgeFollowsAgents } from "../../ramdisk/session.ts";
 import { hasConfigDrive } from "../config-drive.ts";
+import { isErasure } from "../erasure.ts";
 import { givenArguments, secretsIn } from "../given-arguments.ts";
 import { purposeOf, rebootAgent } from "../sequences.ts";
 import type { NodeStep, StepKind } from "../stored-work.ts";
@@ -71,7 +72,7 @@ export async function execute(context: StepContext, planned: NodeStep, call: Exe
   if (!agent && !bridgeFollowsAgents(context)) return tryAgain(context, planned, "absent");
   const args = call.args ?? (await givenArguments(context, v.record(v.string(), v.unknown())));
   const { node, ports } = machineForAgent(context);
-  const { setback, result } = await context.command("agent.run-step", {
+  const { setback, result, erased } = await context.command("agent.run-step", {
     agent,
     node: { ...node, ...call.node },
     ports,
@@ -84,10 +85,11 @@ export async function execute(context: StepContext, planned: NodeStep, call: Exe
       hasConfigDrive(context.node, await reveal(context.env, context.node, "instance_info")),
     secrets: secretsIn(args),
     wantsResult: call.onResult !== undefined,
+    wantsDisks: isErasure(planned),
     patienceSeconds: context.settings.ramdisk_callback_timeout_seconds,
     reportsSetbacks: true,
   });
-  if (!setback) return call.onResult?.(result) ?? {};
+  if (!setback) return call.onResult?.(result) ?? { erased };
   // A vendor's step may end by restarting the machine. An erasure that was cut short must not pass for done.
   const isDone = setback === "restarted" && !isGenericStep(call.step);
   return isDone ? { discovered: [{ name: "await-agent" }] } : tryAgain(context, planned, setback, call.kind);

@@ -1,5 +1,6 @@
 /** What a step is. Any step may run again after a crash, so it sends at most one command, whose id stays the same. */
 
+import type { Erased } from "../../../bridges/protocol/agent-commands.ts";
 import type { CommandArgs, CommandName, CommandResult } from "../../../bridges/protocol/commands.ts";
 import type { Context } from "../../../context.ts";
 import type { Settings } from "../../../settings/definition.ts";
@@ -22,6 +23,8 @@ export interface StepResult {
   rest?: NodeStep[];
   /** The step is not done: it is among the discovered ones again. */
   postponed?: true;
+  /** What the agent said of the disks that it erased. */
+  erased?: Erased | undefined;
   /** Kept with the work, for its later steps. */
   learned?: Pick<
     NodeWork,

@@ -12,6 +12,11 @@ const PUBLIC = [
   "GET /v2.0",
   "GET /v3",
   "GET /healthcheck",
+  "GET /console",
+  "GET /console/assets/:file",
+  "GET /console/:page{.+}",
+  "GET /rackwire/v1/openapi",
+  "GET /rackwire/v1/openapi/:document",
   "POST /v3/auth/tokens",
   "POST /v3/users/:id/password",
 ];
@@ -34,8 +39,10 @@ const ABOVE_READERS =
 const STANDALONE = /^\/v2\.0\/(networks|address-scopes|address-groups|security-groups)$/;
 /** Lists of the caller's own things, which the path only filters. */
 const FILTERED_LISTS = /^\/v1\/chassis\/:chassis\/nodes/;
-/** Ganeti answers some reads with a new job, so these differ from one call to the next. */
-const NEVER_THE_SAME = /\/changes$|^\/2\/(jobs|instances\/:name\/info)$/;
+/** Of Rackwire's own API, these are for projects too. */
+const FOR_PROJECTS = /^\/rackwire\/v1\/(events|timeline|webhooks)/;
+/** Refusals are logged and counted, and Ganeti answers some reads with a new job, so these differ from call to call. */
+const NEVER_THE_SAME = /\/(changes|events|metrics)$|\/timeline\/|^\/2\/(jobs|instances\/:name\/info)$/;
 
 const routes = apis.flatMap((api) =>
   api.routes.map((route) => ({ ...route, api, name: `${route.method} ${route.path}` })),
@@ -82,12 +89,12 @@ async function everything() {
     const { status, text } = await call(route, as.admin);
     seen[route.name] = {
       status,
-      text: NEVER_THE_SAME.test(route.path) ? "" : text.replace(/"dfree":\d+/g, ""),
+      text: NEVER_THE_SAME.test(route.path) ? "" : text.replace(/"(dfree|lag|lag_seconds)":\w+/g, ""),
     };
   }
   const changes = (await rackwire.changes()).filter(
     ({ type, payload }) =>
-      !/^(identity\.authenticate|rackwire\.policy)\./.test(type) &&
+      !/^(identity\.authenticate|rackwire\.(policy|request))\./.test(type) &&
       type !== "cluster.node.report" &&
       payload?.summary?.[0] !== "INSTANCE_QUERY_DATA",
   );
@@ -163,10 +170,25 @@ describe("a reader", () => {
     },
   );
 
-  it("of a project reads nothing of Rackwire's own API", async () => {
-    const own = reads.filter(({ path }) => path.startsWith("/rackwire/"));
+  it("of a project reads nothing of Rackwire's own API but its events and webhooks", async () => {
+    const own = reads.filter(({ path }) => /^\/(rackwire|metrics)/.test(path) && !FOR_PROJECTS.test(path));
     expect(await walk(own, as.projectReader, is(403))).toEqual([]);
   });
+});
+
+it("a project's reader sees the events of just those of its network resources that it can read", async () => {
+  const wrong = [];
+  for (const route of reads.filter(({ path }) => /^\/v2\.0\/(?!network-ip).*:id$/.test(path))) {
+    const id = fixtures.requestFor(route).path.split("/").at(-1);
+    const path = `/rackwire/v1/events?resource_id=${id}&project_id=${fixtures.project.id}`;
+    const count = async (auth) =>
+      (await rackwire.ok("GET", path, undefined, { auth })).events.filter(
+        ({ type }) => !/^(identity|l3_agent|quota)/.test(type),
+      ).length;
+    const expected = (await call(route, as.projectReader)).status === 200 ? await count(as.admin) : 0;
+    if ((await count(as.projectReader)) !== expected) wrong.push(route.name);
+  }
+  expect(wrong).toEqual([]);
 });
 
 describe("another project's member", () => {

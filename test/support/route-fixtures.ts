@@ -4,6 +4,8 @@ import { createDomain, createProject, createUser } from "./identity.ts";
 import { NetworkFixtures } from "./network-fixtures.ts";
 
 const STEP = { interface: "deploy", step: "erase_devices_metadata", args: {} };
+/** A port that `fetch` refuses, so nothing is ever sent. */
+const RECEIVER = "http://127.0.0.1:1/hook";
 const inKeystone = (name, fields) => ({ [name]: fields });
 
 /** The body of each POST that makes something. `seed` keeps names apart; `made` has the objects so far. */
@@ -35,6 +37,7 @@ const CREATIONS = {
     boot_index: Number.parseInt(seed.slice(-4), 16),
   }),
   "/rackwire/v1/bridges": (name) => ({ name }),
+  "/rackwire/v1/webhooks": (name, made) => ({ name, url: RECEIVER, enabled: false, project_id: made.owner }),
   "/v3/domains": (name) => inKeystone("domain", { name }),
   "/v3/projects": (name) => inKeystone("project", { name }),
   "/v3/users": (name) => inKeystone("user", { name }),
@@ -77,6 +80,9 @@ const PARAMETERS = {
   "indicators/:component": () => "system",
   ":component/:indicator": () => "led",
   "bridges/:name": "/rackwire/v1/bridges",
+  "webhooks/:webhook": "/rackwire/v1/webhooks",
+  "ports/:ident": (made) => made.networkPort,
+  "instances/:ident": () => "none",
   "domains/:id": async (_made, rackwire) => (await createDomain(rackwire)).id,
   "projects/:id": (made) => made.owner,
   "users/:id": (made) => made.holder.id,
@@ -105,6 +111,7 @@ const BODIES = {
   "PATCH /v1/runbooks/:runbook/owner": [{ op: "add", path: "/owner", value: "someone" }],
   "PATCH /v1/runbooks/:runbook/public": [{ op: "add", path: "/public", value: true }],
   "PATCH /v1/inspection_rules/:inspectionrule": [{ op: "add", path: "/priority", value: 1 }],
+  "PATCH /rackwire/v1/webhooks/:webhook": { name: "changed" },
   "PATCH /v1/nodes/:node": [{ op: "add", path: "/description", value: "changed" }],
 };
 
@@ -131,7 +138,12 @@ export class RouteFixtures {
     this.project = await createProject(rackwire);
     await this.#network.create(rackwire, this.project.id);
     const holder = await createUser(rackwire, { project: this.project });
-    Object.assign(this.#made, { owner: this.project.id, holder });
+    await rackwire.ok("PATCH", "/rackwire/v1/settings", { webhook_destinations: [RECEIVER] });
+    const networkPort = this.#network
+      .requestFor({ method: "GET", path: "/v2.0/ports/:id" })
+      .path.split("/")
+      .at(-1);
+    Object.assign(this.#made, { owner: this.project.id, holder, networkPort });
     for (const [key, source] of Object.entries(PARAMETERS)) {
       const value = await (typeof source === "string"
         ? this.#post(rackwire, source)
@@ -145,7 +157,7 @@ export class RouteFixtures {
     // Only its user can make an application credential.
     const options = path.includes(":user") ? { auth: this.#made.holder.auth } : {};
     const body = await rackwire.ok("POST", this.#fill(path), CREATIONS[path](newSeed(), this.#made), options);
-    return body.uuid ?? body.name ?? Object.values(body)[0].id;
+    return body.uuid ?? body.id ?? body.name ?? Object.values(body)[0].id;
   }
 
   /** The ids that no outsider's answer may hold. */
@@ -177,7 +189,9 @@ export class RouteFixtures {
   requestFor(route) {
     const headers = { "X-Subject-Token": this.#made.holder.auth["X-Auth-Token"] };
     if (route.path.startsWith("/v2.0/")) return { ...this.#network.requestFor(route), headers };
-    return { path: this.#fill(route.path), body: this.#body(route), headers };
+    // A stream ends at once if its cursor is not of this log.
+    const query = route.path.endsWith("/events/stream") ? "?after=999999999" : "";
+    return { path: this.#fill(route.path) + query, body: this.#body(route), headers };
   }
 
   call(rackwire, route, auth, edit = (body) => body) {

@@ -5,6 +5,8 @@ import { type EventFilter, matches, type RackwireEvent } from "./event.ts";
 import { type Connection, followEvents } from "./stream.ts";
 
 const BATCH_MS = 250;
+/** A query rests for twice as long as it took, up to this, so that open tabs do not load a busy server. */
+const LONGEST_REST_MS = 5000;
 /** Pages wait this long for the stream, since what is read before it opens has to be read again. */
 const HEAD_START_MS = 1000;
 
@@ -35,6 +37,7 @@ export function LiveUpdates({ paused, children }: { paused: boolean; children: R
     const stop = new AbortController();
     const arrived: RackwireEvent[] = [];
     const outdated = new Set<Query>();
+    const restsUntil = new WeakMap<Query, number>();
     const queries = () => client.getQueryCache().getAll();
 
     function flush() {
@@ -48,9 +51,14 @@ export function LiveUpdates({ paused, children }: { paused: boolean; children: R
       }
       // A fetch under way may have missed the change. It ends first, or a busy log would starve it.
       for (const query of outdated) {
-        if (query.state.fetchStatus !== "idle") continue;
+        if (query.state.fetchStatus !== "idle" || Date.now() < (restsUntil.get(query) ?? 0)) continue;
         outdated.delete(query);
-        void client.invalidateQueries({ queryKey: query.queryKey, exact: true });
+        const began = Date.now();
+        void client
+          .invalidateQueries({ queryKey: query.queryKey, exact: true })
+          .then(() =>
+            restsUntil.set(query, Date.now() + Math.min(2 * (Date.now() - began), LONGEST_REST_MS)),
+          );
       }
     }
 

@@ -14,7 +14,7 @@ interface Listener {
 }
 
 /** Well over the time between the server's keep-alives. */
-const SILENCE_MS = 60_000;
+const SILENCE_MS = 20_000;
 const LONGEST_WAIT_MS = 10_000;
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,4 +1,5 @@
 /** The identity API's tokens. */
+import { hasStatus } from "../api/errors.ts";
 import { send } from "../api/send.ts";
 
 const TOKENS = "/v3/auth/tokens";
@@ -14,9 +15,12 @@ export interface Token {
   roles: string[];
   /** Null in the system's scope, and with none. */
   project: Named | null;
-  /** On this browser's clock, which may differ from the server's. */
-  expiresAt: number;
+  /** On this browser's clock, which may differ from the server's. Null if it is not known. */
+  expiresAt: number | null;
 }
+
+/** For a caller whose roles cannot be asked for: every action is offered, and the server decides. */
+export const ANY_ROLE = { roles: ["admin", "manager", "member", "reader"], expiresAt: null };
 
 interface TokenBody {
   token: { user: Named; roles?: Named[]; project?: Named; issued_at: string; expires_at: string };
@@ -68,3 +72,24 @@ const aboutItself = (method: string) => (secret: string) =>
 
 export const validateToken = aboutItself("GET");
 export const revokeToken = aboutItself("DELETE");
+
+/** An outside Keystone is on another origin, so all that can be learnt of its token is the project. */
+export async function outsideToken(secret: string): Promise<Token> {
+  const options = { headers: { "X-Auth-Token": secret } };
+  const id = await send<{ project: { project_id: string } }>(
+    "GET",
+    "/v2.0/quotas/project",
+    undefined,
+    options,
+  ).then(
+    ({ body }) => body.project.project_id,
+    // A good token, of no project.
+    (error) => (hasStatus(error, 400) ? null : Promise.reject(error)),
+  );
+  return {
+    ...ANY_ROLE,
+    secret,
+    user: { id: "token", name: "Keystone user" },
+    project: id ? { id, name: id } : null,
+  };
+}

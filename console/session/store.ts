@@ -1,44 +1,34 @@
-/** Who is signed in. */
+/** Who is signed in. `signing.ts` changes it, but for what the server or another tab decides. */
 import { useSyncExternalStore } from "react";
 import { hasStatus } from "../api/errors.ts";
 import {
+  ANY_ROLE,
   type Named,
-  passwordToken,
-  revokeToken,
+  outsideToken,
   SYSTEM,
   scopedToken,
   scopesOf,
-  type Token,
   validateToken,
 } from "./keystone.ts";
+import { onChangeInAnotherTab, recall, remember, type SignedIn } from "./remembered.ts";
 
-const KEY = "rackwire.session";
-
+/** `password`, `token` with an outside Keystone, or `none` when everyone is admin. */
 export const signInKind = document.querySelector<HTMLMetaElement>('meta[name="sign-in"]')?.content;
 
-interface Stored extends Token {
-  /** The unscoped token from which each scope's is made. */
-  parent: string;
-  domain: string;
-}
-
-const everyoneIsAdmin: Stored = {
+const everyone: SignedIn = {
+  ...ANY_ROLE,
   secret: "",
   parent: "",
   domain: "",
   user: { id: "admin", name: "admin" },
-  roles: ["admin", "manager", "member", "reader"],
   project: null,
-  expiresAt: Number.POSITIVE_INFINITY,
 };
 
-let current: Stored | null =
-  signInKind === "none" ? everyoneIsAdmin : JSON.parse(localStorage.getItem(KEY) ?? "null");
+let current = signInKind === "none" ? everyone : recall();
 const listeners = new Set<() => void>();
 
-function set(next: Stored | null): void {
+function show(next: SignedIn | null): void {
   current = next;
-  localStorage.setItem(KEY, JSON.stringify(next));
   for (const listener of listeners) listener();
 }
 
@@ -47,7 +37,14 @@ function subscribe(listener: () => void) {
   return () => listeners.delete(listener);
 }
 
-export const useStoredSession = () => useSyncExternalStore(subscribe, () => current);
+export function setSession(next: SignedIn | null): void {
+  remember(next);
+  show(next);
+}
+
+export const currentSession = () => current;
+export const useStoredSession = () => useSyncExternalStore(subscribe, currentSession);
+export const scopeOf = ({ project }: SignedIn) => project?.id ?? SYSTEM;
 
 export const authHeaders = (): Record<string, string> =>
   current?.secret ? { "X-Auth-Token": current.secret } : {};
@@ -55,25 +52,45 @@ export const authHeaders = (): Record<string, string> =>
 /** What to offer when opening a WebSocket, whose headers a browser cannot set. */
 export const socketProtocols = (): string[] => (current?.secret ? [`rackwire.token.${current.secret}`] : []);
 
-export async function signIn(name: string, password: string, domain: string): Promise<void> {
-  const parent = (await passwordToken(name, password, domain)).secret;
-  const [first] = await scopesOf(parent);
-  set({ ...(await scopedToken(parent, first?.id ?? SYSTEM)), parent, domain });
+/** A renamed project or a removed role ends only the scope's token, and its parent can make another. */
+async function replacementFor(session: SignedIn): Promise<SignedIn> {
+  const scopes = session.parent ? await scopesOf(session.parent).catch(ifRefused) : [];
+  const scope = scopes.find(({ id }) => id === scopeOf(session)) ?? scopes[0];
+  return scope
+    ? { ...session, ...(await scopedToken(session.parent, scope.id)) }
+    : { ...session, ended: true };
 }
 
-export async function switchScope(scope: string): Promise<void> {
-  if (current) set({ ...current, ...(await scopedToken(current.parent, scope)) });
-}
+const ifRefused = (error: unknown) => (hasStatus(error, 401) ? [] : Promise.reject(error));
 
-export async function signOut(): Promise<void> {
-  if (current) await revokeToken(current.parent);
-  set(null);
-}
+let checking: Promise<unknown> | undefined;
 
+/** After a 401, which may also mean only that one API does not serve this scope. */
 export async function checkSession(): Promise<void> {
-  if (current?.secret)
-    await validateToken(current.secret).catch((error) => hasStatus(error, 401) && set(null));
+  const session = current;
+  if (!session?.secret || session.ended) return;
+  checking ??= (session.parent ? validateToken : outsideToken)(session.secret)
+    .catch(async (error) => {
+      if (!hasStatus(error, 401)) return;
+      const next = await replacementFor(session);
+      if (current === session) setSession(next);
+    })
+    // The server is out of reach, and the next 401 asks again.
+    .catch(() => undefined)
+    .finally(() => {
+      checking = undefined;
+    });
+  await checking;
 }
+
+onChangeInAnotherTab(async (theirs) => {
+  const own = current;
+  if (own === everyone || (own?.parent && own.parent === theirs?.parent)) return;
+  if (!own?.parent || !theirs || own.user.id !== theirs.user.id) return show(theirs);
+  // They have signed in again. This tab stays in its scope.
+  const token = await scopedToken(theirs.parent, scopeOf(own)).catch(() => ({}));
+  if (current === own) show({ ...theirs, ...token });
+});
 
 export interface Session {
   user: Named;
@@ -88,8 +105,10 @@ export interface Session {
   canWrite: boolean;
 }
 
+const nobody: SignedIn = { ...everyone, roles: [] };
+
 export function useSession(): Session {
-  const { user, project, roles } = useStoredSession() ?? { ...everyoneIsAdmin, roles: [] as string[] };
+  const { user, project, roles } = useStoredSession() ?? nobody;
   return {
     user,
     project,

@@ -45,10 +45,7 @@ export function MachinesSection() {
     fleet.hear(events);
     runs.hear(events);
   });
-  // Outside this section no event is heard.
-  useEffect(
-    () => () => void client.invalidateQueries({ queryKey: FLEET_KEY, refetchType: "none" }),
-    [client],
-  );
+  // Outside this section no event is heard, so the list is read again on return.
+  useEffect(() => () => client.removeQueries({ queryKey: FLEET_KEY }), [client]);
   return <Outlet />;
 }

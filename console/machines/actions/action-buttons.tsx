@@ -110,6 +110,7 @@ export function ActionButtons({ machines, size }: { machines: Machine[]; size?: 
               <Button
                 size={size}
                 variant="default"
+                px="sm"
                 disabled={sections.length === 0}
                 rightSection={<ChevronDown size={14} />}
               >

@@ -68,8 +68,7 @@ export class Runs extends Observable<Run[]> {
   }
 
   hear(events: RackwireEvent[]): void {
-    for (const { type, resource_id } of events)
-      if (type.startsWith("baremetal.node.")) this.#news.dispatchEvent(new Event(resource_id));
+    for (const { resource_id } of events) this.#news.dispatchEvent(new Event(resource_id));
   }
 
   start(title: string, machines: Machine[], plan: (machine: Machine) => Stage[]): void {

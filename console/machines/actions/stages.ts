@@ -42,7 +42,7 @@ export const STAGES = {
   undeploy: verb("undeploy", "Undeploying", arrived),
   unrescue: verb("unrescue", "Leaving rescue", isActive),
   unhold: verb("unhold", "Resuming"),
-  abort: verb("abort", "Aborting"),
+  abort: verb("abort", "Aborting", () => true),
   powerOn: power("power on", "Powering on"),
   shutDown: power("soft power off", "Shutting down"),
   powerOff: power("power off", "Powering off"),

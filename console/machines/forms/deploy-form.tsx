@@ -80,7 +80,13 @@ function Fields({ only, ...props }: Props & { only?: MachineDetail }) {
     },
     { inlineError: true, onSuccess: close },
   );
-  const mono = { input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 13 } };
+  const mono = {
+    input: {
+      fontFamily: "var(--mantine-font-family-monospace)",
+      fontSize: 12,
+      wordBreak: "break-all" as const,
+    },
+  };
   const keepsDrive = only ? "configdrive" in only.instance_info : action === "rebuild";
 
   return (
@@ -107,7 +113,7 @@ function Fields({ only, ...props }: Props & { only?: MachineDetail }) {
           label="SSH public keys"
           description="Optional, one on each line. They reach cloud-init on a config drive."
           placeholder="ssh-ed25519 AAAA..."
-          rows={2}
+          rows={3}
           resize="vertical"
           spellCheck={false}
           styles={mono}

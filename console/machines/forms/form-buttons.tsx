@@ -19,7 +19,11 @@ export const FormButtons = ({ label, close, loading, destroys }: Props) => (
 );
 
 /** For `form.onSubmit`: puts the keyboard in the first field that is wrong. */
-export const focusFirstError = () =>
-  requestAnimationFrame(() =>
-    document.querySelector<HTMLElement>("[role=dialog] [aria-invalid=true]")?.focus(),
-  );
+export function focusFirstError(): void {
+  requestAnimationFrame(() => {
+    const field = document.querySelector<HTMLElement>("[role=dialog] [aria-invalid=true]");
+    field?.focus({ preventScroll: true });
+    // The middle, so that the message below it shows too.
+    field?.scrollIntoView({ block: "center" });
+  });
+}

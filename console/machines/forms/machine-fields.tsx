@@ -67,7 +67,7 @@ function BmcFields({ form }: { form: Form }) {
       {isRedfish && (
         <TextInput
           label="System path"
-          placeholder="Only if the BMC has several, as in /redfish/v1/Systems/1"
+          placeholder="Only if the BMC has several"
           spellCheck={false}
           {...form.getInputProps("systemId")}
         />

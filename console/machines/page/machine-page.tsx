@@ -1,7 +1,7 @@
-import { Button, Modal, Stack, Tabs } from "@mantine/core";
+import { ActionIcon, Button, Modal, Stack, Tabs, Tooltip } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
-import { CircleAlert, type LucideIcon, SearchX, Wrench } from "lucide-react";
+import { CircleAlert, type LucideIcon, Pencil, SearchX, Wrench } from "lucide-react";
 import { useState } from "react";
 import { Link, useParams } from "react-router";
 import { path } from "../../api/client.ts";
@@ -32,7 +32,7 @@ const TimelineTab = ({ machine }: { machine: MachineDetail }) => (
   <Panel flush>
     <EventList
       path={path`/rackwire/v1/timeline/nodes/${machine.uuid}`}
-      live={(event) => !/node\./.test(event.type) || event.resource_id === machine.uuid}
+      live={({ type, resource_id }) => resource_id === machine.uuid || !type.includes(".node.")}
     />
   </Panel>
 );
@@ -89,9 +89,17 @@ function Machine({ machine }: { machine: MachineDetail }) {
           canWrite && (
             <>
               <ActionButtons machines={[machine]} />
-              <Button variant="default" px="sm" disabled={isBusy(machine)} onClick={editor.open}>
-                Edit
-              </Button>
+              <Tooltip label="Edit">
+                <ActionIcon
+                  variant="default"
+                  size={36}
+                  aria-label="Edit"
+                  disabled={isBusy(machine)}
+                  onClick={editor.open}
+                >
+                  <Pencil size={16} />
+                </ActionIcon>
+              </Tooltip>
             </>
           )
         }
@@ -103,7 +111,7 @@ function Machine({ machine }: { machine: MachineDetail }) {
           <Notice
             tone="warning"
             Icon={Wrench}
-            title={fault ? `In maintenance after a ${fault}` : "In maintenance"}
+            title={`In maintenance${fault ? ` after a ${fault}` : ""}, so it cannot be deployed`}
             text={maintenance_reason === last_error ? null : maintenance_reason}
           />
         )}

@@ -64,7 +64,7 @@ function PortForm({ machine, close }: { machine: MachineDetail; close(): void })
 
 const PORT_COLUMNS: Column<Port>[] = [
   { header: "MAC address", cell: ({ address }) => <Copyable text={address} label={address} /> },
-  { header: "Network boot", cell: ({ pxe_enabled }) => (pxe_enabled ? "Yes" : "No") },
+  { header: "PXE", cell: ({ pxe_enabled }) => (pxe_enabled ? "Yes" : "No") },
   {
     header: "Switch port",
     visibleFrom: "xs",

@@ -43,11 +43,8 @@ function linesOf(machine: MachineDetail): Line[] {
       (each, index): Line => ({ step: each, mark: index < from ? "done" : index === from ? mark : "to do" }),
     );
   if (at !== null) return marked(at);
-  // Steps outside the list boot the agent before it, or put the machine away after it.
-  const isAfter =
-    kind !== "deploy" && /^(clean_up|collect|forget|sync|lock_down|prepare_instance)/.test(step.step ?? "");
-  const ending = isAfter || (kind === "clean" && steps.length > 0 && step.step === "power_off");
-  return ending ? [...marked(steps.length), { step, mark }] : [{ step, mark }, ...marked(-1)];
+  // A step outside the list comes before a deployment's. In other work it may as well come after, so none is shown.
+  return [{ step, mark }, ...(kind === "deploy" ? marked(-1) : [])];
 }
 
 export function WorkProgress({ machine }: { machine: MachineDetail }) {
@@ -68,7 +65,7 @@ export function WorkProgress({ machine }: { machine: MachineDetail }) {
       }
     >
       <Group gap="xs" role="status" wrap="nowrap">
-        {lines.length === 0 && <Loader size={16} />}
+        {lines.length <= 1 && isWorking(machine) && <Loader size={16} />}
         <Text size="sm" fw={600}>
           {kind && `${WORK[kind]}${hasFailed(machine) ? " stopped at" : ""}: `}
           {doing}

@@ -21,15 +21,17 @@ interface Props {
   projectName: ProjectName;
 }
 
+function labelIn(name: FilterName, value: string, projectName: ProjectName): string {
+  if (!value) return name === "group" ? "The default" : "None";
+  if (name === "owner") return projectName(value);
+  return ["status", "state", "power"].includes(name) ? sentence(value) : value;
+}
+
 function Choices({ name, machines, query, projectName }: Props & { name: FilterName }) {
   const navigate = useNavigate();
   const chosen = query.getAll(name);
   const counts = tally(filtered(machines, query, name), name);
-  const labelOf = (value: string) => {
-    if (!value) return name === "group" ? "The default" : "None";
-    if (name === "owner") return projectName(value);
-    return ["status", "state", "power"].includes(name) ? sentence(value) : value;
-  };
+  const labelOf = (value: string) => labelIn(name, value, projectName);
   const toggle = (value: string, on: boolean) => {
     const next = new URLSearchParams(location.search);
     next.delete(name, value);
@@ -82,7 +84,7 @@ export function FilterBar({
       />
       <Group gap={6} role="group" aria-label="Filters">
         {FILTER_NAMES.map((name) => {
-          const count = props.query.getAll(name).length;
+          const [first, ...more] = props.query.getAll(name);
           return (
             <Menu key={name} position="bottom-start">
               <Menu.Target>
@@ -90,12 +92,14 @@ export function FilterBar({
                   size="xs"
                   px={8}
                   fw={500}
-                  variant={count > 0 ? "filled" : "default"}
+                  maw="16rem"
+                  variant={first === undefined ? "default" : "filled"}
                   rightSection={<ChevronDown size={12} />}
                   styles={{ section: { marginInlineStart: 4 } }}
                 >
                   {FILTERS[name].label}
-                  {count > 0 && `: ${count}`}
+                  {first !== undefined && `: ${labelIn(name, first, props.projectName)}`}
+                  {more.length > 0 && ` +${more.length}`}
                 </Button>
               </Menu.Target>
               <Menu.Dropdown className="machine-menu">

@@ -1,7 +1,7 @@
 /** Which machines the table shows and in what order, as the URL's query says. */
 import { isBusy, type Machine, nameOf, needsAttention } from "../machine.ts";
 
-export const STATUSES = {
+const STATUSES = {
   "needs attention": needsAttention,
   "in progress": isBusy,
   "in maintenance": (machine: Machine) => machine.maintenance,
@@ -16,17 +16,17 @@ export const FILTERS = {
   },
   state: { label: "State", values: (machine: Machine) => [machine.provision_state] },
   power: { label: "Power", values: (machine: Machine) => [powerOf(machine)] },
-  class: { label: "Resource class", values: (machine: Machine) => [machine.resource_class] },
+  class: { label: "Class", values: (machine: Machine) => [machine.resource_class] },
   driver: { label: "Driver", values: (machine: Machine) => [machine.driver] },
   owner: { label: "Owner", values: (machine: Machine) => [machine.owner] },
-  group: { label: "Conductor group", values: (machine: Machine) => [machine.conductor_group] },
+  group: { label: "Group", values: (machine: Machine) => [machine.conductor_group] },
 } satisfies Record<string, { label: string; values(machine: Machine): (string | null)[] }>;
 
 export type FilterName = keyof typeof FILTERS;
 // `Object.keys` forgets the keys' type.
 export const FILTER_NAMES = Object.keys(FILTERS) as FilterName[];
 
-export const powerOf = ({ power_state }: Machine): string => power_state?.replace("power ", "") ?? "unknown";
+const powerOf = ({ power_state }: Machine): string => power_state?.replace("power ", "") ?? "unknown";
 
 /** A project's name, or its id where that is all that the user may know. */
 export type ProjectName = (id: string) => string;

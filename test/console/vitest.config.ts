@@ -4,7 +4,9 @@ const LONG = "test/console/**/*.long.test.ts";
 
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "long" ? LONG : "test/console/**/*.test.ts"],
+    include: [
+      { long: LONG, screenshots: "test/console/screenshots/tour.ts" }[mode] ?? "test/console/**/*.test.ts",
+    ],
     exclude: mode === "long" ? [] : [LONG],
     globalSetup: ["test/console/support/build.ts"],
     maxWorkers: "100%",

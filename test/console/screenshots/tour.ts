@@ -1,28 +1,14 @@
-/**
- * `npm run screenshots -- FOLDER [PATTERN]` fills a demo server, and photographs the console in both themes and at
- * phone width. It finds the pages as a user would: each link of the navigation, its first item, and their tabs.
- */
-import { execFileSync } from "node:child_process";
+/** Finds the pages as a user would: each link of the navigation, its first item, and their tabs. */
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { resolve } from "node:path";
-import { ADMIN_PASSWORD, Rackwire } from "../../support/rackwire.ts";
-import {
-  accessibilityViolations,
-  launchBrowser,
-  newTab,
-  screenshots,
-  settle,
-  signIn,
-} from "../support/browser.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { ADMIN_PASSWORD } from "../../support/rackwire.ts";
+import { accessibilityViolations, screenshots, settle, signIn } from "../support/browser.ts";
+import { useConsole } from "../support/console.ts";
 import { fillDemo } from "./demo.ts";
 
-const [folder, pattern = ""] = process.argv.slice(2);
-if (!folder) {
-  console.error("Usage: npm run screenshots -- FOLDER [PATTERN OF THE PAGES' NAMES]");
-  process.exit(2);
-}
+const { SCREENSHOT_FOLDER: folder, SCREENSHOT_PATTERN: pattern } = process.env;
+const { rackwire, open } = useConsole([]);
 
 async function tour(page, faults) {
   const arrive = async (path) => {
@@ -34,7 +20,6 @@ async function tour(page, faults) {
     if (!new RegExp(pattern).test(name)) return;
     await screenshots(page, folder, name);
     faults.push(...(await accessibilityViolations(page)).map((violation) => `${name}: ${violation}`));
-    console.log(name);
   }
   async function shootWithTabs(name) {
     await shoot(name);
@@ -50,7 +35,7 @@ async function tour(page, faults) {
     }
   }
 
-  await arrive("/console");
+  await page.getByLabel("User name").waitFor();
   await shoot("sign-in");
   await signIn(page, "admin", ADMIN_PASSWORD);
   const links = page.getByRole("navigation", { name: "Pages" }).getByRole("link");
@@ -80,21 +65,12 @@ async function tour(page, faults) {
   await shoot("not-found");
 }
 
-const rackwire = new Rackwire([]);
-rackwire.buildDirectory = resolve(`node_modules/.cache/rackwire-screenshots-${process.pid}`);
-const receiver = createServer(({ url }, response) => response.writeHead(url === "/down" ? 503 : 204).end());
-const browser = await launchBrowser();
-try {
-  execFileSync(process.execPath, ["scripts/build.js", rackwire.buildDirectory], { stdio: "inherit" });
-  await Promise.all([once(receiver.listen(0, "127.0.0.1"), "listening"), rackwire.start()]);
+test("every page is photographed, and axe finds nothing serious on any", { timeout: 1_800_000 }, async () => {
+  const receiver = createServer(({ url }, response) => response.writeHead(url === "/down" ? 503 : 204).end());
+  onTestFinished(() => receiver.close().closeAllConnections());
+  await once(receiver.listen(0, "127.0.0.1"), "listening");
   await fillDemo(rackwire, `http://127.0.0.1:${receiver.address().port}`);
-  const { page, faults } = await newTab(browser, rackwire.url);
-  await tour(page, faults);
-  for (const fault of faults) console.error(fault);
-  process.exitCode = faults.length > 0 ? 1 : 0;
-} finally {
-  await browser.close();
-  if (rackwire.url) await rackwire.stop();
-  receiver.close().closeAllConnections();
-  rmSync(rackwire.buildDirectory, { recursive: true, force: true });
-}
+  const faults = [];
+  await tour(await open("/", { user: null }), faults);
+  expect(faults).toEqual([]);
+});

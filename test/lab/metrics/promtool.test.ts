@@ -75,7 +75,7 @@ test("OVN's lag is zero when it is in step, grows while its database stalls, and
   expect((await site.scrapeBridge()).sum("rackwire_bridge_ovn_state", { state: "writing" })).toBe(1);
 
   process.kill(central.northbound.pid, "SIGSTOP");
-  await rackwire.ok("POST", "/v2.0/networks", { network: { name: "late" } });
+  await rackwire.ok("POST", "/v2.0/networks", { network: { name: "late", project_id: "lab" } });
   const stalled = await site.scrape().finally(() => process.kill(central.northbound.pid, "SIGCONT"));
   expect(stalled.sum("rackwire_ovn_lag_entries")).toBeGreaterThan(0);
   expect(stalled.sum("rackwire_ovn_lag_seconds")).toBeGreaterThan(0);

@@ -12,6 +12,7 @@ import { withoutJsonSuffix } from "./conventions/json-suffix.ts";
 import { MAX_VERSION, MIN_VERSION, negotiate } from "./conventions/versions.ts";
 import { links } from "./conventions/view.ts";
 import { deployTemplateRoutes } from "./deploy-templates/routes.ts";
+import { otherOperations } from "./described-routes.ts";
 import { driverRoutes } from "./drivers/routes.ts";
 import { firmwareRoutes } from "./firmware/routes.ts";
 import { historyRoutes } from "./history/routes.ts";
@@ -21,6 +22,7 @@ import { inventoryRoutes } from "./management/inventory-routes.ts";
 import { operationRoutes } from "./management/operation-routes.ts";
 import { managementRoutes } from "./management/routes.ts";
 import { networkingRoutes, refuseNamelessDetach } from "./networking/routes.ts";
+import { nodeOperations } from "./nodes/described-routes.ts";
 import { nodeListRoutes } from "./nodes/list-routes.ts";
 import { nodeRoutes } from "./nodes/routes.ts";
 import { baremetalRules } from "./policy.ts";
@@ -75,6 +77,10 @@ const currentVersion = ({ base }: OpenCall) => ({
 });
 
 async function root(call: OpenCall): Promise<Response> {
+  // A person has typed the bare address. Java's HTTP client asks for HTML too, but then for GIFs.
+  const accepted = call.request.headers.get("Accept") ?? "";
+  if (call.url.pathname === "/" && /^text\/html\b(?!, image\/gif)/.test(accepted))
+    return new Response(null, { status: 302, headers: { Location: "/console", Vary: "Accept" } });
   const version = currentVersion(call);
   return json({
     name: "OpenStack Ironic API",
@@ -107,6 +113,22 @@ export const baremetalApi: Api = {
     { method: "GET", path: "/v1", open: "public", handle: v1 },
     ...resourceRoutes,
   ],
+  openapi: {
+    name: "baremetal",
+    title: "Rackwire bare metal API (Ironic)",
+    version: `1.${MAX_VERSION}`,
+    description:
+      "Machines, and what belongs to them. `x-since` is the first microversion that has an operation, a parameter or a property.",
+    headers: {
+      "X-OpenStack-Ironic-API-Version": {
+        type: "string",
+        description: `The microversion, from 1.${MIN_VERSION} to 1.${MAX_VERSION}, or \`latest\`.`,
+        default: `1.${MIN_VERSION}`,
+      },
+    },
+    tags: { lookup: "ramdisk", heartbeat: "ramdisk", continue_inspection: "ramdisk", shards: "nodes" },
+    operations: () => ({ ...nodeOperations(), ...otherOperations(resourceRoutes) }),
+  },
   rules: baremetalRules,
   callerInTarget: true,
   negotiate,

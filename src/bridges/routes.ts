@@ -8,7 +8,7 @@ import { type Bridge, bridges } from "./store.ts";
 
 const PATH = "/rackwire/v1/bridges";
 
-const creation = v.strictObject({
+export const creation = v.strictObject({
   name: v.pipe(
     v.string(),
     v.regex(/^[a-z0-9][\w.-]{0,254}$/i, "expected letters, digits, dots, dashes and underscores"),

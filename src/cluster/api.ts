@@ -5,6 +5,7 @@ import type { Api } from "../http/route.ts";
 import { defineRules } from "../policy/access.ts";
 import { configRoutes } from "./config/routes.ts";
 import { errorBody, noSuchResource } from "./conventions/error-body.ts";
+import { clusterOperations } from "./described-routes.ts";
 import { diskRoutes } from "./disks/routes.ts";
 import { groupRoutes } from "./groups/routes.ts";
 import { guestRoutes } from "./guests/routes.ts";
@@ -34,6 +35,21 @@ export const clusterApi: Api = {
     ...queryRoutes,
     ...taggingRoutes,
   ],
+  openapi: {
+    name: "cluster",
+    title: "Rackwire cluster API (Ganeti RAPI)",
+    version: "2",
+    description:
+      "Guests and their hosts. A change is a job: its request is answered with the job's id. With the setting `cluster_open_reads`, operations under the rule `cluster:list` need no credentials.",
+    tags: Object.fromEntries([
+      ...["", "version", "features", "info", "modify", "redistribute-config", "tags", "os"].map((word) => [
+        word,
+        "cluster",
+      ]),
+      ["instances-multi-alloc", "instances"],
+    ]),
+    operations: clusterOperations,
+  },
   rules: defineRules([
     { rule: "rapi:list or (role:reader and system_scope:all)", names: ["cluster:list"] },
     { rule: "rapi:read or rapi:write or (role:reader and system_scope:all)", names: ["cluster:read"] },

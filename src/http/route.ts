@@ -2,6 +2,7 @@
 import type { Context } from "../context.ts";
 import type { ApiError } from "../errors.ts";
 import type { Caller } from "../identity/authenticate.ts";
+import type { ApiDescription, Operation } from "../openapi/operation.ts";
 import type { Access, Policed } from "../policy/access.ts";
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -38,6 +39,8 @@ interface Endpoint {
    * With `handler`, the handler refuses those versions itself.
    */
   earlier?: 404 | 405 | 406 | "handler";
+  /** For the OpenAPI document, unless its API's table of operations says it all. */
+  describe?: (() => Operation) | undefined;
 }
 
 export interface GuardedRoute extends Endpoint {
@@ -66,6 +69,8 @@ export interface Api extends Policed {
   /** It serves callers who are signed in to no project, domain or system. */
   servesUnscoped?: true;
   routes: Route[];
+  /** Its OpenAPI document. Without one, its routes are in the document of Rackwire's own API. */
+  openapi?: ApiDescription;
   /** Finds out who is calling, if it has users or a challenge of its own. */
   identify?(call: OpenCall, route: GuardedRoute): Promise<Caller>;
   /** Picks the microversion, or throws. It may add headers, which errors carry too. */

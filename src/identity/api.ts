@@ -1,4 +1,5 @@
 /** The Keystone API: its route table, version documents and error body. */
+
 import { type Api, json, type OpenCall, type Route } from "../http/route.ts";
 import { applicationCredentialRoutes } from "./application-credentials/routes.ts";
 import { grantRoutes } from "./assignments/grant-routes.ts";
@@ -7,6 +8,7 @@ import { assignmentListRoutes } from "./assignments/list-routes.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { enterApis, type Listed } from "./catalogue/catalogue.ts";
 import { catalogueRoutes } from "./catalogue/routes.ts";
+import { identityOperations } from "./described-routes.ts";
 import { directoryRoutes } from "./directory/routes.ts";
 import { refuseIfOutside } from "./outside/caller.ts";
 import { identityRules } from "./policy.ts";
@@ -80,6 +82,14 @@ export const identityApi = (others: Listed[]): Api => ({
       ...catalogueRoutes,
     ].map((route) => seeded(route, [listing, ...others])),
   ],
+  openapi: {
+    name: "identity",
+    title: "Rackwire identity API (Keystone)",
+    version: "3.14",
+    description: "Tokens, projects, users, roles and the service catalogue.",
+    tags: { system: "roles", role_assignments: "roles", role_inferences: "roles" },
+    operations: identityOperations,
+  },
   rules: identityRules,
   errorBody: ({ status, message }) => ({
     error: { code: status, title: TITLES[status] ?? "Internal Server Error", message },

@@ -1,8 +1,11 @@
 /** The Neutron API: its route table, version documents and error body. */
+
 import { type Api, json, type OpenCall, type Route } from "../http/route.ts";
+import type { Operations } from "../openapi/operation.ts";
 import { cors } from "./conventions/cors.ts";
 import { errorBody } from "./conventions/errors.ts";
-import { dispatch, networkRoutes } from "./dispatch.ts";
+import { resourceOperations, versionOperations } from "./described-routes.ts";
+import { dispatch, networkRoutes, registry } from "./dispatch.ts";
 import { networkRules } from "./policy.ts";
 
 const ROOT = "/v2.0";
@@ -23,8 +26,10 @@ const coreResources = async ({ base }: OpenCall) =>
   });
 
 /** A path with dashes answers with underscores too. */
+const spellings = (path: string) => [...new Set([path, path.replaceAll("-", "_")])];
+
 const resourceRoutes = networkRoutes.flatMap((route) =>
-  [...new Set([route.path, route.path.replaceAll("-", "_")])].map(
+  spellings(route.path).map(
     (path): Route => ({
       method: route.method,
       path: ROOT + path,
@@ -34,6 +39,19 @@ const resourceRoutes = networkRoutes.flatMap((route) =>
     }),
   ),
 );
+
+function operations(): Operations {
+  const described = resourceOperations(registry);
+  const all: Operations = versionOperations();
+  for (const { method, path } of networkRoutes) {
+    const operation = described[`${method} ${path}`];
+    const [usual, other] = spellings(ROOT + path);
+    all[`${method} ${usual}`] = { ...operation };
+    if (other)
+      all[`${method} ${other}`] = { ...operation, spelling: `${operation?.spelling ?? ""}Underscored` };
+  }
+  return all;
+}
 
 function withoutJsonSuffix(request: Request): URL | undefined {
   if (!request.url.includes(".json")) return undefined;
@@ -52,6 +70,15 @@ export const networkApi: Api = {
     { method: "GET", path: ROOT, open: "public", handle: coreResources },
     ...resourceRoutes,
   ],
+  openapi: {
+    name: "network",
+    title: "Rackwire network API (Neutron)",
+    version: "2.0",
+    description:
+      "Networks, and what is on them. A filter that is given several times finds what has any of its values. An operation with `x-alias-of` is another spelling of the one that it names.",
+    tags: { policies: "qos" },
+    operations,
+  },
   rules: networkRules,
   canonicalUrl: withoutJsonSuffix,
   intercept: cors,

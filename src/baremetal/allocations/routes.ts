@@ -24,7 +24,7 @@ import {
 import { type Allocation, allocations } from "./store.ts";
 
 const since = 52;
-const BACKFILL_SINCE = 58;
+export const BACKFILL_SINCE = 58;
 const { table } = allocations;
 const rule = (action: string) => `baremetal:allocation:${action}`;
 const target = ({ owner }: { owner: Target[string] }): Target => ({ "allocation.owner": owner });

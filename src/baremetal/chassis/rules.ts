@@ -1,6 +1,8 @@
 import { eq } from "drizzle-orm";
 import { invalid } from "../../errors.ts";
+import * as s from "../../openapi/shapes.ts";
 import { type Collection, type OwnOf, unowned } from "../conventions/collection.ts";
+import { links as linkList } from "../conventions/description.ts";
 import { links } from "../conventions/view.ts";
 import { nodes } from "../nodes/store.ts";
 import { type Chassis, chassis } from "./store.ts";
@@ -20,6 +22,7 @@ export const chassisCollection: Collection<OwnOf<typeof chassis>> = {
   custody: unowned(names),
   detailRoute: true,
 
+  shows: () => ({ nodes: s.list(linkList) }),
   view(call, { uuid }, shown) {
     // Upstream nests these in a second list.
     if ("nodes" in shown) shown.nodes = [links(call.base, `chassis/${uuid}/nodes`)];

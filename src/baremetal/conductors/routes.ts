@@ -10,7 +10,7 @@ import { answerPage, parseListing } from "../conventions/listing.ts";
 import { fieldsArgument, type Selection, select, show } from "../conventions/view.ts";
 
 /** Only a view: its rows are the bridges'. */
-const conductors = new Resource({
+export const conductors = new Resource({
   table: "conductors",
   key: "hostname",
   fields: {

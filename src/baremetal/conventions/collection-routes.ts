@@ -1,4 +1,5 @@
 /** The routes that every collection has. */
+
 import { readBody, readJson } from "../../http/body.ts";
 import { type Call, empty, type GuardedRoute, json, type Method } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
@@ -7,6 +8,7 @@ import { pageQueries } from "../../resources/page.ts";
 import { queryArguments } from "./arguments.ts";
 import type { Collection, Row } from "./collection.ts";
 import { createRow, deleteRow, patchRow } from "./collection-changes.ts";
+import { describeCollection } from "./collection-description.ts";
 import { patchSchema } from "./json-patch.ts";
 import { answerPage, parseListing } from "./listing.ts";
 import { fieldsArgument, type Selection, select, show } from "./view.ts";
@@ -29,9 +31,9 @@ async function list<Own extends Fields, Holder>(
   collection: Collection<Own, Holder>,
   detail: boolean,
 ) {
-  const { resource, path, noun, needs, detailSince } = collection;
-  const { visible, within = [], filters } = await collection.custody.list(call);
-  const listing = parseListing(resource, call, { detail, detailSince, filters, needs });
+  const { resource, path, noun, needs, detailSince, custody } = collection;
+  const { visible, within = [] } = await custody.list(call);
+  const listing = parseListing(resource, call, { detail, detailSince, filters: custody.filters, needs });
   const page = { ...listing.page, visible, filters: [...within, ...listing.page.filters] };
   return answerPage(call, listing, await call.db.read(...pageQueries(resource, page)), {
     name: path.slice(path.lastIndexOf("/") + 1),
@@ -47,6 +49,7 @@ export function collectionRoute<Own extends Fields, Holder>(
   below: string,
   action: string,
   handle: GuardedRoute["handle"],
+  describe?: GuardedRoute["describe"],
 ): GuardedRoute {
   const earlier = refusesEarlyWrites && method !== "GET" ? 405 : 404;
   return {
@@ -57,6 +60,7 @@ export function collectionRoute<Own extends Fields, Holder>(
     since,
     earlier,
     handle,
+    describe,
   };
 }
 
@@ -65,36 +69,80 @@ export function collectionRoutes<Own extends Fields, Holder>(
 ): GuardedRoute[] {
   const { resource, custody, path, subject } = collection;
   const one = `/:${subject}`;
+  const described = describeCollection(collection);
   const lists = (collection.detailRoute ? ["", "/detail"] : [""]).flatMap((below) => {
-    const top = collectionRoute(collection, "GET", below, custody.listAction, (call) =>
-      list(call, collection, below !== ""),
+    const top = collectionRoute(
+      collection,
+      "GET",
+      below,
+      custody.listAction,
+      (call) => list(call, collection, below !== ""),
+      () => described.list(below !== ""),
     );
     const nested = Object.entries(collection.alsoUnder ?? {});
-    return [top, ...nested.map(([parent, since]) => ({ ...top, path: `${parent}${below}`, since }))];
+    return [
+      top,
+      ...nested.map(([parent, since]) => ({
+        ...top,
+        path: `${parent}${below}`,
+        since,
+        describe: () => described.list(below !== "", parent),
+      })),
+    ];
   });
 
   return [
     ...lists,
-    collectionRoute(collection, "POST", "", "create", async (call) => {
-      queryArguments(call, {});
-      const body = await readJson(call.request);
-      const row = await createRow(call, collection, body === undefined ? {} : body);
-      return json(viewRow(call, collection, row), 201, { Location: `${call.base}/v1/${pathOf(path, row)}` });
-    }),
-    collectionRoute(collection, "GET", one, "get", async (call) => {
-      const { row } = await custody.find(call, call.param(subject), "get");
-      const { fields } = queryArguments(call, { fields: fieldsArgument });
-      return json(viewRow(call, collection, row, select(resource, call.version, fields ?? "all")));
-    }),
-    collectionRoute(collection, "PATCH", one, "update", async (call) => {
-      queryArguments(call, {});
-      const row = await patchRow(call, collection, await readBody(call.request, patchSchema));
-      return json(viewRow(call, collection, row));
-    }),
-    collectionRoute(collection, "DELETE", one, "delete", async (call) => {
-      queryArguments(call, {});
-      await deleteRow(call, collection);
-      return empty(204);
-    }),
+    collectionRoute(
+      collection,
+      "POST",
+      "",
+      "create",
+      async (call) => {
+        queryArguments(call, {});
+        const body = await readJson(call.request);
+        const row = await createRow(call, collection, body === undefined ? {} : body);
+        return json(viewRow(call, collection, row), 201, {
+          Location: `${call.base}/v1/${pathOf(path, row)}`,
+        });
+      },
+      described.create,
+    ),
+    collectionRoute(
+      collection,
+      "GET",
+      one,
+      "get",
+      async (call) => {
+        const { row } = await custody.find(call, call.param(subject), "get");
+        const { fields } = queryArguments(call, { fields: fieldsArgument });
+        return json(viewRow(call, collection, row, select(resource, call.version, fields ?? "all")));
+      },
+      described.show,
+    ),
+    collectionRoute(
+      collection,
+      "PATCH",
+      one,
+      "update",
+      async (call) => {
+        queryArguments(call, {});
+        const row = await patchRow(call, collection, await readBody(call.request, patchSchema));
+        return json(viewRow(call, collection, row));
+      },
+      described.update,
+    ),
+    collectionRoute(
+      collection,
+      "DELETE",
+      one,
+      "delete",
+      async (call) => {
+        queryArguments(call, {});
+        await deleteRow(call, collection);
+        return empty(204);
+      },
+      described.delete,
+    ),
   ];
 }

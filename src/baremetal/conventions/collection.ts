@@ -2,11 +2,13 @@
  * A collection is a resource that users create, list, show, patch and delete, with no work behind it.
  * This is all that one has to say about itself; `collection-routes.ts` makes its routes.
  */
+
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Entry } from "../../changelog/store.ts";
 import { invalid, notFound } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
+import type { Properties } from "../../openapi/shapes.ts";
 import type { Fields } from "../../resources/field.ts";
 import type { Resource, RowOf } from "../../resources/resource.ts";
 import type { Operation } from "./json-patch.ts";
@@ -53,13 +55,14 @@ export interface ListScope {
   visible?: SQL | undefined;
   /** The conditions that the path sets. */
   within?: (SQL | undefined)[];
-  filters?: Record<string, Filter>;
 }
 
 /** Who may do what. Each method throws if the caller may not. */
 export interface Custody<Own extends Fields, Holder> {
   /** The action whose rule guards lists. */
   listAction: "get" | "list";
+  /** Beyond those that the fields declare. */
+  filters?: Record<string, Filter>;
   list(call: Call): Promise<ListScope>;
   find(
     call: Call,
@@ -69,6 +72,8 @@ export interface Custody<Own extends Fields, Holder> {
   ): Promise<Held<Own, Holder>>;
   /** Returns the body of a create, as it is to be parsed, and the new row's holder. */
   admit(call: Call, body: JsonObject): Promise<{ body: JsonObject; holder: Holder }>;
+  /** For the OpenAPI document: what `admit` takes beside the fields, or makes optional. */
+  admits?(): Properties;
   projects(held: Held<Own, Holder>): (string | null)[];
 }
 
@@ -87,6 +92,8 @@ export interface Collection<Own extends Fields, Holder = undefined> extends Name
   needs?: string[];
   /** Amends, in place, what a row shows. */
   view?(call: Call, row: Row<Own>, shown: JsonObject): void;
+  /** For the OpenAPI document: the fields whose form `view` decides. */
+  shows?(): Properties;
   /** The row with its secrets, for a patch to work on. `save` then has to hide them again. */
   reveal?(call: Call, row: Row<Own>): Promise<Row<Own>>;
   /** The rules for a create or an update. */

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { invalid, notFound } from "../../errors.ts";
 import { json, type OpenCall } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
-import type { Fields } from "../../resources/field.ts";
+import type { Field, Fields } from "../../resources/field.ts";
 import type { Page, PageRequest } from "../../resources/page.ts";
 import type { Resource } from "../../resources/resource.ts";
 import { toStored } from "../../resources/table.ts";
@@ -14,7 +14,7 @@ import { requireVersion } from "./versions.ts";
 import { fieldsArgument, type Selection, select } from "./view.ts";
 
 const MAX_LIMIT = 1000;
-const DETAIL_SINCE = 43;
+export const DETAIL_SINCE = 43;
 
 /** A query argument that parses to a condition on rows. */
 export type Filter = Argument<SQL | undefined>;
@@ -25,7 +25,7 @@ export const filter = <Value>(
   condition: (value: Value) => SQL | undefined,
 ): Filter => ({ schema: v.pipe(schema, v.transform(condition)), since });
 
-function fieldFilters<Own extends Fields>(resource: Resource<Own>): Record<string, Filter> {
+export function fieldFilters<Own extends Fields>(resource: Resource<Own>): Record<string, Filter> {
   const filters: Record<string, Filter> = {};
   for (const [name, field] of resource.entries) {
     if (field.filter === undefined) continue;
@@ -55,15 +55,26 @@ interface ListOptions {
   needs?: string[] | undefined;
 }
 
+export const isSortable = ({ virtual, type }: Field): boolean => !virtual && type !== "json";
+
 function checkSortKey<Own extends Fields>(resource: Resource<Own>, call: OpenCall, key: string): string {
   if (key === "id") return key;
   const field = resource.field(key);
   requireVersion(call, field?.since);
-  if (!field || field.virtual || field.type === "json") {
+  if (!field || !isSortable(field)) {
     throw invalid(`The sort_key value ${key} is an invalid field for sorting`);
   }
   return key;
 }
+
+export const pagingArguments = ({ key }: { key: string }) => ({
+  limit: { schema: v.pipe(integer, v.minValue(1, "Limit must be positive")) },
+  marker: key === "uuid" ? { schema: uuid } : anyText,
+  sort_key: anyText,
+  sort_dir: { schema: v.picklist(["asc", "desc"], "Acceptable values are 'asc' or 'desc'") },
+  fields: fieldsArgument,
+  detail: { schema: boolean },
+});
 
 export function parseListing<Own extends Fields>(
   resource: Resource<Own>,
@@ -71,15 +82,7 @@ export function parseListing<Own extends Fields>(
   options: ListOptions = {},
 ): Listing {
   const filters = { ...fieldFilters(resource), ...options.filters };
-  const paging = {
-    limit: { schema: v.pipe(integer, v.minValue(1, "Limit must be positive")) },
-    marker: resource.key === "uuid" ? { schema: uuid } : anyText,
-    sort_key: anyText,
-    sort_dir: { schema: v.picklist(["asc", "desc"], "Acceptable values are 'asc' or 'desc'") },
-    fields: fieldsArgument,
-    detail: { schema: boolean },
-  };
-  const given = queryArguments(call, { ...filters, ...paging });
+  const given = queryArguments(call, { ...filters, ...pagingArguments(resource) });
   if (
     given.detail !== undefined &&
     (options.detail || call.version < (options.detailSince ?? DETAIL_SINCE))

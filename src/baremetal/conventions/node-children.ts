@@ -55,6 +55,7 @@ export async function admitToNode(call: Call, policy: string, ident: string, bod
 
 export const ofNodes = <Own extends Fields>(names: Names<Own>): Custody<Own, Node> => ({
   listAction: "list",
+  filters: { node: parentArgument },
 
   async list(call) {
     const ident = listedNode(call);
@@ -64,7 +65,6 @@ export const ofNodes = <Own extends Fields>(names: Names<Own>): Custody<Own, Nod
     return {
       visible: held && onNodes(held),
       within: [parent && sql`node_uuid = ${parent.uuid}`],
-      filters: { node: parentArgument },
     };
   },
 

@@ -31,8 +31,15 @@ function toInteger(value: unknown): number | undefined {
   return typeof number === "number" && Number.isFinite(number) ? Math.trunc(number) : undefined;
 }
 
-/** A schema from a function that returns undefined for what it cannot read. */
-export function converted<Value>(convert: (value: unknown) => Value | undefined, expected: string) {
+/**
+ * A schema from a function that returns undefined for what it cannot read. `usual` is the JSON Schema of the
+ * spelling that the OpenAPI document gives.
+ */
+export function converted<Value>(
+  convert: (value: unknown) => Value | undefined,
+  expected: string,
+  usual: JsonObject = {},
+) {
   return v.pipe(
     v.unknown(),
     v.rawTransform<unknown, Value>(({ dataset, addIssue, NEVER }) => {
@@ -41,21 +48,33 @@ export function converted<Value>(convert: (value: unknown) => Value | undefined,
       addIssue({ message: `expected ${expected}` });
       return NEVER;
     }),
+    v.metadata(usual),
   );
 }
 
-export const fromText = <Value>(convert: (text: string) => Value | undefined, expected: string) =>
-  converted((value) => (typeof value === "string" ? convert(value) : undefined), expected);
+export const fromText = <Value>(
+  convert: (text: string) => Value | undefined,
+  expected: string,
+  more: JsonObject = {},
+) =>
+  converted((value) => (typeof value === "string" ? convert(value) : undefined), expected, {
+    type: "string",
+    ...more,
+  });
 
-export const boolean = converted(toBoolean, "true or false");
-export const integer = converted(toInteger, "an integer");
+export const boolean = converted(toBoolean, "true or false", { type: "boolean" });
+export const integer = converted(toInteger, "an integer", { type: "integer" });
 /** Only a JSON number will do. */
-export const strictInteger = converted((value) => {
-  const plain = plainValue(value);
-  return typeof plain === "number" && Number.isSafeInteger(plain) ? plain : undefined;
-}, "an integer");
+export const strictInteger = converted(
+  (value) => {
+    const plain = plainValue(value);
+    return typeof plain === "number" && Number.isSafeInteger(plain) ? plain : undefined;
+  },
+  "an integer",
+  { type: "integer" },
+);
 export const logicalName = v.pipe(v.string(), v.check(isLogicalName, 'expected letters, digits and "-._~"'));
-export const uuid = fromText(toUuid, "a UUID");
+export const uuid = fromText(toUuid, "a UUID", { format: "uuid" });
 export const mac = fromText(toMac, "a MAC address like 52:54:00:12:34:56");
 export const object = v.custom<JsonObject>(isJsonObject, "expected an object");
 
@@ -71,10 +90,12 @@ export const string = (maxLength: number) =>
       (text) => !text.includes("\0") && !/\p{Surrogate}/u.test(text),
       "expected valid Unicode text without NUL",
     ),
+    v.metadata({ maxLength }),
   );
 
 export const commaList = v.pipe(
   v.string(),
+  v.description("With commas between them."),
   v.transform((text) => [...new Set(text.split(",").map((item) => item.trim()))].filter(Boolean)),
 );
 

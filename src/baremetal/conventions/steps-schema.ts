@@ -6,10 +6,14 @@ import { converted, object, string, uuid } from "./scalars.ts";
 const INTERFACES = ["vendor", "power", "management", "firmware", "deploy", "bios", "raid"] as const;
 
 /** A whole number, or its digits as text. */
-const rank = converted((value) => {
-  const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : plainValue(value);
-  return typeof number === "number" && Number.isSafeInteger(number) && number >= 0 ? number : undefined;
-}, "a whole number, 0 or more");
+const rank = converted(
+  (value) => {
+    const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : plainValue(value);
+    return typeof number === "number" && Number.isSafeInteger(number) && number >= 0 ? number : undefined;
+  },
+  "a whole number, 0 or more",
+  { type: "integer", minimum: 0 },
+);
 
 const named = { interface: v.picklist(INTERFACES), step: v.pipe(string(255), v.nonEmpty("expected a name")) };
 const optionalArgs = v.optional(object, () => ({}));

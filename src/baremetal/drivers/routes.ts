@@ -14,6 +14,12 @@ const PROPERTIES_LINK_SINCE = 14;
 const INTERFACES_SINCE = 30;
 const fields = { schema: commaList, since: 77 };
 
+export const driverListArguments = {
+  type: { schema: v.picklist(["classic", "dynamic"]), since: INTERFACES_SINCE },
+  detail: { schema: boolean, since: INTERFACES_SINCE },
+  fields,
+};
+
 async function viewDriver(
   call: Call,
   driver: Driver,
@@ -48,11 +54,7 @@ export const driverRoutes: Route[] = [
     path: "/v1/drivers",
     policy: "baremetal:driver:get",
     async handle(call) {
-      const given = queryArguments(call, {
-        type: { schema: v.picklist(["classic", "dynamic"]), since: INTERFACES_SINCE },
-        detail: { schema: boolean, since: INTERFACES_SINCE },
-        fields,
-      });
+      const given = queryArguments(call, driverListArguments);
       if (given.detail && given.fields)
         throw invalid("Can not specify ?detail=True and fields in the same request.");
       const drivers = given.type === "classic" ? [] : await liveDrivers(call.db);

@@ -1,7 +1,11 @@
 /** A sensitive rule may hold a BMC's password: its conditions and actions are sealed, and never shown. */
+
 import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { parseJson } from "../../json.ts";
+import { shownField } from "../../openapi/conversion.ts";
+import * as s from "../../openapi/shapes.ts";
+import type { Field } from "../../resources/field.ts";
 import { open, seal } from "../../secrets/sealing.ts";
 import { type Collection, type OwnOf, unowned } from "../conventions/collection.ts";
 import { Budget } from "./budget.ts";
@@ -49,6 +53,10 @@ export const inspectionRuleCollection: Collection<OwnOf<typeof inspectionRules>>
   refusesEarlyWrites: true,
   needs: ["sensitive"],
 
+  shows() {
+    const { conditions, actions } = inspectionRules.fields;
+    return s.mapValues<Field, s.Schema>({ conditions, actions }, (field) => s.orNull(shownField(field)));
+  },
   view(_call, rule, shown) {
     for (const name of ["conditions", "actions"] as const) {
       if (name in shown) shown[name] = rule.sensitive ? null : rule[name].map(viewOperation);

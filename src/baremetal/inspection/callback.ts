@@ -19,7 +19,7 @@ import { type Report, saveReport } from "./blobs.ts";
 import { awaitsDiscovery, enrolDiscovered } from "./discovery.ts";
 import { awaitsReport, type Clues, nodesFitting } from "./lookup.ts";
 
-const posted = v.looseObject({
+export const posted = v.looseObject({
   inventory: v.looseObject({
     bmc_address: v.nullish(v.string()),
     bmc_v6address: v.nullish(v.string()),

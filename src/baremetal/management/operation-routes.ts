@@ -20,7 +20,7 @@ const MEDIA_SINCE = { since: 89 };
 const FIRMWARE_STATES = { since: 76, earlier: "handler" } as const;
 const deviceType = v.picklist(MEDIA_TYPES);
 
-const attachment = v.pipe(
+export const attachment = v.pipe(
   object,
   v.strictObject({
     device_type: deviceType,

@@ -13,6 +13,11 @@ import { getBootDevice, setBootDevice, supportedBootDevices } from "./boot-devic
 
 const BOOT_DEVICE = "/management/boot_device";
 
+export const bootDeviceArguments = {
+  boot_device: { schema: v.picklist(BOOT_DEVICES) },
+  persistent: { schema: boolean },
+};
+
 async function validate(call: Call, world: World, name: Interface): Promise<void> {
   await validateInterface(call.env, world, name);
   if (name === "deploy") await chosenDeploySteps({ node: world.node, context: call }, []);
@@ -46,8 +51,7 @@ export const managementRoutes: Route[] = [
     ),
   ),
   nodeRoute("PUT", BOOT_DEVICE, "baremetal:node:set_boot_device", async (call, found) => {
-    const known = { boot_device: { schema: v.picklist(BOOT_DEVICES) }, persistent: { schema: boolean } };
-    const { boot_device, persistent = false } = await actionArguments(call, known);
+    const { boot_device, persistent = false } = await actionArguments(call, bootDeviceArguments);
     await setBootDevice(call, found, mandatory(boot_device, "boot_device"), persistent);
     return empty(204);
   }),

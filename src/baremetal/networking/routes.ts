@@ -25,9 +25,9 @@ const PORT_CHOICE_SINCE = 67;
 /** Less than clients and proxies wait for an answer. */
 const LONGEST_WAIT_MS = 45_000;
 
-const vifId = v.pipe(v.string(), v.check(isLogicalName, "expected a UUID or a name"));
+export const vifId = v.pipe(v.string(), v.check(isLogicalName, "expected a UUID or a name"));
 const canonical = (id: string) => toUuid(id) ?? id;
-const choiceOfNic = v.object({ port_uuid: v.optional(uuid), portgroup_uuid: v.optional(uuid) });
+export const choiceOfNic = v.object({ port_uuid: v.optional(uuid), portgroup_uuid: v.optional(uuid) });
 
 /** Clients take the answer for the switch's. If that is too slow, the node's `last_error` has it later. */
 async function answerWhenDone(
@@ -46,7 +46,7 @@ async function answerWhenDone(
   return empty(204);
 }
 
-const events = v.pipe(
+export const events = v.pipe(
   object,
   v.strictObject({
     events: v.pipe(

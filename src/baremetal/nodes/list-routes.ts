@@ -31,6 +31,11 @@ const filters = {
   include_children: filter(boolean, 83, () => undefined),
 };
 
+export const nodeFilters = (placed: Bridge[]) => ({
+  ...filters,
+  conductor: filter(v.string(), 49, (name) => servedBy(name, placed)),
+});
+
 /** Children are left out, unless the query asks for them. */
 function withoutChildren({ searchParams: query }: URL): SQL | undefined {
   return query.has("parent_node") || toBoolean(query.get("include_children"))
@@ -41,10 +46,10 @@ function withoutChildren({ searchParams: query }: URL): SQL | undefined {
 export async function listNodes(call: Call, detail: boolean, within?: SQL): Promise<Response> {
   const visible = listable(call);
   const placed: Bridge[] = call.url.searchParams.has("conductor") ? await call.db.get(bridges.all()) : [];
-  const conductor = filter(v.string(), 49, (name) => servedBy(name, placed));
+
   const listing = parseListing(nodes, call, {
     detail,
-    filters: { ...filters, conductor },
+    filters: nodeFilters(placed),
     needs: VIEW_NEEDS,
   });
   await requireSortable(call, listing.page.sortKey, visible);

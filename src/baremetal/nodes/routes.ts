@@ -14,6 +14,12 @@ import { viewNode } from "./view.ts";
 
 const CHILDREN_SINCE = 83;
 
+export const updateArguments = {
+  reset_interfaces: { schema: boolean, since: 45 },
+};
+
+export const maintenanceArguments = { reason: { schema: string(4096) } };
+
 const viewWhole = (call: Call, { node, bridges }: Found) =>
   viewNode(call, node, bridges, select(nodes, call.version, "all"), true);
 
@@ -65,9 +71,7 @@ function authorizePatch(call: Call, node: Node, patch: Operation[]): void {
 
 async function update(call: Call): Promise<Response> {
   const { node, bridges } = await findNode(call, call.param("node"));
-  const { reset_interfaces = false } = queryArguments(call, {
-    reset_interfaces: { schema: boolean, since: 45 },
-  });
+  const { reset_interfaces = false } = queryArguments(call, updateArguments);
   const patch = await readBody(call.request, patchSchema);
   authorizePatch(call, node, patch);
   if (reset_interfaces && !patch.some(({ path }) => path === "/driver")) {
@@ -130,7 +134,7 @@ export const nodeRoutes: Route[] = [
   },
 
   nodeRoute("PUT", "/maintenance", "baremetal:node:set_maintenance", async (call, { node }) => {
-    const { reason = null } = await actionArguments(call, { reason: { schema: string(4096) } });
+    const { reason = null } = await actionArguments(call, maintenanceArguments);
     await askNode(call, node.uuid, "maintenance", { on: true, reason });
     return empty(202);
   }),

@@ -13,7 +13,7 @@ const INSPECT_WAIT_SINCE = 39;
 /** The stored fields that a view needs, whichever it shows. */
 export const VIEW_NEEDS = [...PLACEMENT_FIELDS, "owner", "lessee"];
 
-const SUBRESOURCES = [
+export const SUBRESOURCES = [
   { name: "ports", since: 1 },
   { name: "states", since: 14 },
   { name: "portgroups", since: 24 },

@@ -1,8 +1,10 @@
 /** A port group is a bond of some of a node's ports. They all share its physical network. */
+
 import { and, eq, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
 import type { Collection, Edit, OwnOf } from "../conventions/collection.ts";
+import { links as linkList } from "../conventions/description.ts";
 import {
   followNode,
   isRewirable,
@@ -95,6 +97,7 @@ export const portgroupCollection: Collection<Own, Node> = {
 
   custody: {
     ...custody,
+    filters: { ...custody.filters, ...placementFilters(SHARD_FILTER_SINCE) },
     async list(call) {
       const scope = await custody.list(call);
       const others = ["address", "shard", "conductor_groups"].map((name) => call.url.searchParams.get(name));
@@ -103,10 +106,11 @@ export const portgroupCollection: Collection<Own, Node> = {
           "Filtering by node, address, shard or conductor group simultaneously is not supported.",
         );
       }
-      return { ...scope, filters: { ...scope.filters, ...placementFilters(SHARD_FILTER_SINCE) } };
+      return scope;
     },
   },
 
+  shows: () => ({ ports: linkList }),
   view(call, { uuid }, shown) {
     if ("ports" in shown) shown.ports = links(call.base, `portgroups/${uuid}/ports`);
   },

@@ -1,8 +1,11 @@
 /** How a port differs from a node's other children in the ways that it is named and listed. */
+
 import { sql } from "drizzle-orm";
 import { ApiError, invalid } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
+import * as s from "../../openapi/shapes.ts";
 import type { Custody, OwnOf } from "../conventions/collection.ts";
+import { since } from "../conventions/description.ts";
 import { filter } from "../conventions/listing.ts";
 import {
   admitToNode,
@@ -56,19 +59,25 @@ function checkCombination(call: Call, group: string | null): void {
 
 export const portCustody: Custody<OwnOf<typeof ports>, Node> = {
   ...custody,
+  filters,
 
   async list(call) {
     const ident = call.param("portgroup") || call.url.searchParams.get("portgroup");
     checkCombination(call, ident);
     const group = ident ? (await portgroupCollection.custody.find(call, ident, "get")).row : undefined;
     const { visible, within = [] } = await custody.list(call);
-    return { visible, within: [...within, group && inGroup(group)], filters };
+    return { visible, within: [...within, group && inGroup(group)] };
   },
 
   async find(call, ident, action) {
     if (action === "delete" && !toUuid(ident)) throw invalid(`Expected UUID for port_uuid: ${ident}`);
     return custody.find(call, ident, action);
   },
+
+  admits: () => ({
+    node_uuid: s.uuid,
+    node_ident: since(NODE_IDENT_SINCE, s.noted("The node's name or UUID, in place of `node_uuid`.", s.text)),
+  }),
 
   async admit(call, { node_ident: ident, ...body }) {
     // Even a default value is refused below its field's version.

@@ -14,7 +14,7 @@ import { MASK, reveal } from "../nodes/secrets.ts";
 import type { Node } from "../nodes/store.ts";
 import { portsOfNode } from "../ports/store.ts";
 
-const parts = v.object({
+export const configDriveParts = v.object({
   configdrive: v.strictObject({
     meta_data: v.optional(object),
     network_data: v.optional(object),
@@ -27,7 +27,9 @@ const parts = v.object({
 const FOLDERS = ["openstack/2012-08-10", "openstack/latest"];
 
 function toFiles(node: Pick<Node, "uuid" | "name">, configdrive: JsonObject): Record<string, string> {
-  const { meta_data, network_data, vendor_data, user_data } = parseInput(parts, { configdrive }).configdrive;
+  const { meta_data, network_data, vendor_data, user_data } = parseInput(configDriveParts, {
+    configdrive,
+  }).configdrive;
   const contents = Object.entries({
     "meta_data.json": { uuid: node.uuid, ...(node.name && { name: node.name }), ...meta_data },
     "network_data.json": network_data,

@@ -15,6 +15,8 @@ const targets = new Map<string, CommandArgs<"power.set">["target"]>([
   ["soft rebooting", "soft-reboot"],
 ]);
 
+export const POWER_TARGETS = [...targets.keys()];
+
 export interface PowerRequest {
   target: string;
   timeoutSeconds?: number | undefined;

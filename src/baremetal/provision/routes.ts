@@ -23,14 +23,21 @@ const MAX_PROVISION_BYTES = 8 * 1024 * 1024;
 const MAX_PASSWORD_BYTES = 511;
 const SOFT_POWER_SINCE = 27;
 
-const STATE_FIELDS =
+export const STATE_FIELDS =
   /^(console_enabled|last_error|(target_)?(power_state|provision_state|raid_config)|provision_updated_at|boot_mode|secure_boot)$/;
 
-const provisionArguments = {
+export const provisionArguments = {
   target: anyText,
   configdrive: { schema: v.union([v.string(), object]) },
   rescue_password: { schema: v.pipe(v.string(), v.maxBytes(MAX_PASSWORD_BYTES)) },
   ...stepArguments,
+};
+
+const seconds = v.pipe(integer, v.minValue(1, "timeout has to be positive integer"), v.maxValue(86_400));
+
+export const powerArguments = {
+  target: anyText,
+  timeout: { schema: seconds, since: SOFT_POWER_SINCE },
 };
 
 const accepted = (call: Call) =>
@@ -86,11 +93,7 @@ async function setProvisionState(call: Call, { node }: Found): Promise<Response>
 }
 
 async function setPowerState(call: Call, { node }: Found): Promise<Response> {
-  const seconds = v.pipe(integer, v.minValue(1, "timeout has to be positive integer"), v.maxValue(86_400));
-  const given = await actionArguments(call, {
-    target: anyText,
-    timeout: { schema: seconds, since: SOFT_POWER_SINCE },
-  });
+  const given = await actionArguments(call, powerArguments);
   const target = mandatory(given.target, "target");
   if (target.startsWith("soft ")) requireVersion(call, SOFT_POWER_SINCE);
   await askNode(call, node.uuid, "power", { target, timeoutSeconds: given.timeout });

@@ -145,6 +145,8 @@ const verbs: Record<string, Verb> = {
   },
 };
 
+export const VERB_NAMES = Object.keys(verbs);
+
 export const verbFor = (target: string): Verb | undefined =>
   Object.hasOwn(verbs, target) ? verbs[target] : undefined;
 

@@ -12,7 +12,7 @@ import { trait } from "../conventions/traits-schema.ts";
 import { runbookCollection } from "./rules.ts";
 import { RUNBOOK_TRAITS_SINCE } from "./store.ts";
 
-const traitList = v.pipe(object, v.strictObject({ traits: v.array(trait) }));
+export const traitList = v.pipe(object, v.strictObject({ traits: v.array(trait) }));
 
 /** A patch that may touch only that field. */
 const fieldRoute = (field: "owner" | "public") =>

@@ -54,13 +54,13 @@ function checkDescribable({ version }: Call): void {
 
 const custody: Custody<Own, undefined> = {
   listAction: "list",
+  filters: { project: filter(string(255), 1, openTo) },
 
   async list(call) {
     const project = listedProject(call, names.policy);
-    const filters = { project: filter(string(255), 1, openTo) };
-    if (project === null) return { filters };
+    if (project === null) return {};
     const readable = call.access.where("baremetal:runbook:get", runbookTarget(table));
-    return { filters, visible: and(openTo(project), readable && or(readable, eq(table.public, 1))) };
+    return { visible: and(openTo(project), readable && or(readable, eq(table.public, 1))) };
   },
 
   async find(call, ident, action, patch = []) {

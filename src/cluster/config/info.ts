@@ -13,7 +13,7 @@ import { FIXED_SETTINGS } from "./config-schema.ts";
 import { readCluster } from "./founding.ts";
 
 /** Those of the release whose API this is, since clients choose their requests by them. */
-const VERSIONS = {
+export const VERSIONS = {
   software_version: "3.1.0",
   vcs_version: "(rackwire) version 3.1.0",
   protocol_version: 3010000,

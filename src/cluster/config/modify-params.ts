@@ -1,5 +1,7 @@
 /** The parameters of OP_CLUSTER_SET_PARAMS. */
+
 import * as v from "valibot";
+import { parsedBy } from "../../openapi/parsed-by.ts";
 import { dictionary, flag, maybe, nonEmpty, nonNegative, positive, whole } from "../conventions/scalars.ts";
 import { diskParams, hostParams } from "../parameters/host-parameters.ts";
 import { anyDiskTemplate, anyHypervisor } from "../parameters/kinds.ts";
@@ -7,8 +9,11 @@ import { anyDiskTemplate, anyHypervisor } from "../parameters/kinds.ts";
 /** Unlike `v.record`, it keeps every key, such as "constructor". */
 const dictionaryOf = <Value>(schema: v.GenericSchema<unknown, Value>) =>
   maybe(
-    v.custom<Record<string, Value>>(
-      (given) => v.is(dictionary, given) && Object.values(given).every((value) => v.is(schema, value)),
+    v.pipe(
+      v.custom<Record<string, Value>>(
+        (given) => v.is(dictionary, given) && Object.values(given).every((value) => v.is(schema, value)),
+      ),
+      parsedBy(v.record(v.string(), schema)),
     ),
   );
 

@@ -1,8 +1,17 @@
 import { invalid } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
+import * as s from "../../openapi/shapes.ts";
+import {
+  flagInQuery,
+  ofInstance,
+  ofNode,
+  QUERY_FLAG,
+  requiredInQuery,
+  textInQuery,
+} from "../conventions/arguments.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { asDictionary, queryFlag, queryText } from "../conventions/request.ts";
-import { ofInstance, opcodeRoute } from "../conventions/route.ts";
+import { opcodeRoute } from "../conventions/route.ts";
 import { isEmpty } from "../parameters/typing.ts";
 import { activateInstanceDisks, deactivateInstanceDisks } from "./activation.ts";
 import { growDisk } from "./grow.ts";
@@ -10,23 +19,22 @@ import { recreateDisks } from "./recreate.ts";
 import { replaceDisks } from "./replace.ts";
 import { modifyStorage, queryStorage, repairStorage } from "./storage.ts";
 
-const noBody = () => ({});
+const OLD_QUERY = ["remote_node", "mode", "disks", "iallocator"];
 
-function required(call: Call, name: string): string {
-  const text = queryText(call, name);
-  if (text === undefined) throw invalid(`Missing the required '${name}' parameter`);
-  return text;
+const storage_type = textInQuery("storage_type", null);
+const ofUnit = { ...ofNode, storage_type, name: requiredInQuery("name") };
+
+function diskNumber(call: Call): number {
+  if (!/^\d+$/.test(call.param("disk"))) throw noSuchResource();
+  return Number(call.param("disk"));
 }
 
-const ofUnit = (call: Call) => ({
-  node_name: call.param("name"),
-  storage_type: queryText(call, "storage_type") ?? null,
-  name: required(call, "name"),
-});
+const storageChanges = (call: Call) =>
+  queryText(call, "allocatable") === undefined ? {} : { allocatable: queryFlag(call, "allocatable") };
 
 /** Old clients put the parameters in the query, and write the disks as "0, 1". */
 function replacement(body: unknown, call: Call) {
-  const inQuery = ["remote_node", "mode", "disks", "iallocator"].map((name) => [name, queryText(call, name)]);
+  const inQuery = OLD_QUERY.map((name) => [name, queryText(call, name)]);
   const { disks, ...rest } = isEmpty(body) ? Object.fromEntries(inQuery) : asDictionary(body);
   if (isEmpty(disks)) return rest;
   if (typeof disks !== "string") return { ...rest, disks };
@@ -38,40 +46,50 @@ function replacement(body: unknown, call: Call) {
 
 export const diskRoutes: Route[] = [
   opcodeRoute("PUT", "/2/instances/:name/activate-disks", activateInstanceDisks, {
-    given: noBody,
-    fixed: (call) => ({ ...ofInstance(call), ignore_size: queryFlag(call, "ignore_size") }),
+    summary: "Activate an instance's disks",
+    bodiless: true,
+    fixed: { ...ofInstance, ignore_size: flagInQuery("ignore_size") },
   }),
   opcodeRoute("PUT", "/2/instances/:name/deactivate-disks", deactivateInstanceDisks, {
-    given: noBody,
-    fixed: (call) => ({ ...ofInstance(call), force: queryFlag(call, "force") }),
+    summary: "Deactivate an instance's disks",
+    bodiless: true,
+    fixed: { ...ofInstance, force: flagInQuery("force") },
   }),
-  opcodeRoute("POST", "/2/instances/:name/recreate-disks", recreateDisks, { fixed: ofInstance }),
-  opcodeRoute("POST", "/2/instances/:name/replace-disks", replaceDisks, {
-    given: replacement,
+  opcodeRoute("POST", "/2/instances/:name/recreate-disks", recreateDisks, {
+    summary: "Recreate an instance's disks",
     fixed: ofInstance,
   }),
+  opcodeRoute("POST", "/2/instances/:name/replace-disks", replaceDisks, {
+    summary: "Replace an instance's disks",
+    given: replacement,
+    fixed: ofInstance,
+    amend: ({ query }) => ({ query: s.extended(query, {}, s.each(OLD_QUERY, s.text)), optionalBody: true }),
+  }),
   opcodeRoute("POST", "/2/instances/:name/disk/:disk/grow", growDisk, {
-    fixed(call) {
-      if (!/^\d+$/.test(call.param("disk"))) throw noSuchResource();
-      return { ...ofInstance(call), disk: Number(call.param("disk")) };
-    },
+    summary: "Grow an instance's disk",
+    fixed: { ...ofInstance, disk: { read: diskNumber } },
   }),
   opcodeRoute("GET", "/2/nodes/:name/storage", queryStorage, {
+    summary: "Query a node's storage",
     right: "write",
-    given: noBody,
-    fixed: (call) => ({
-      nodes: [call.param("name")],
-      storage_type: queryText(call, "storage_type") ?? null,
-      output_fields: required(call, "output_fields").split(","),
-    }),
+    bodiless: true,
+    fixed: {
+      nodes: { read: (call) => [call.param("name")] },
+      storage_type,
+      output_fields: requiredInQuery("output_fields", (text) => text.split(",")),
+    },
   }),
   opcodeRoute("PUT", "/2/nodes/:name/storage/modify", modifyStorage, {
-    given: noBody,
-    fixed: (call) => ({
-      ...ofUnit(call),
-      changes:
-        queryText(call, "allocatable") === undefined ? {} : { allocatable: queryFlag(call, "allocatable") },
-    }),
+    summary: "Modify a node's storage",
+    bodiless: true,
+    fixed: {
+      ...ofUnit,
+      changes: { read: storageChanges, query: { name: "allocatable", schema: QUERY_FLAG } },
+    },
   }),
-  opcodeRoute("PUT", "/2/nodes/:name/storage/repair", repairStorage, { given: noBody, fixed: ofUnit }),
+  opcodeRoute("PUT", "/2/nodes/:name/storage/repair", repairStorage, {
+    summary: "Repair a node's storage",
+    bodiless: true,
+    fixed: ofUnit,
+  }),
 ];

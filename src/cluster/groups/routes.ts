@@ -1,19 +1,21 @@
-import type { Call, Route } from "../../http/route.ts";
-import { queryFlag } from "../conventions/request.ts";
+import type { Route } from "../../http/route.ts";
+import { flagInQuery, nameInPath } from "../conventions/arguments.ts";
 import { opcodeRoute } from "../conventions/route.ts";
 import { addGroup, assignNodes, modifyGroup, removeGroup, renameGroup } from "./opcodes.ts";
 
-const fixed = (call: Call) => ({ group_name: call.param("name") });
+const fixed = { group_name: nameInPath };
 
 export const groupRoutes: Route[] = [
-  opcodeRoute("POST", "/2/groups", addGroup, { renamed: { name: "group_name" } }),
-  opcodeRoute("DELETE", "/2/groups/:name", removeGroup, { fixed, given: () => ({}) }),
+  opcodeRoute("POST", "/2/groups", addGroup, { summary: "Create a group", renamed: { name: "group_name" } }),
+  opcodeRoute("DELETE", "/2/groups/:name", removeGroup, { summary: "Delete a group", fixed, bodiless: true }),
   opcodeRoute("PUT", "/2/groups/:name/modify", modifyGroup, {
+    summary: "Modify a group",
     fixed,
     renamed: { custom_ndparams: "ndparams", custom_ipolicy: "ipolicy", custom_diskparams: "diskparams" },
   }),
-  opcodeRoute("PUT", "/2/groups/:name/rename", renameGroup, { fixed }),
+  opcodeRoute("PUT", "/2/groups/:name/rename", renameGroup, { summary: "Rename a group", fixed }),
   opcodeRoute("PUT", "/2/groups/:name/assign-nodes", assignNodes, {
-    fixed: (call) => ({ ...fixed(call), force: queryFlag(call, "force") }),
+    summary: "Assign a group's nodes",
+    fixed: { ...fixed, force: flagInQuery("force") },
   }),
 ];

@@ -3,6 +3,7 @@ import { CONSOLES } from "../../bridges/protocol/guests.ts";
 import { openStream } from "../../bridges/streams.ts";
 import { ApiError, conflict, invalid, unavailable } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
+import { webSocket } from "../../openapi/operation.ts";
 import { byHostName, recordEntry } from "../conventions/record.ts";
 import { route } from "../conventions/route.ts";
 import { lineTo } from "../hosts/calling.ts";
@@ -40,6 +41,7 @@ export const consoleStreamRoute: Route = {
   method: "GET",
   path: "/rackwire/v1/cluster/instances/:name/console/:kind",
   policy: "rackwire:cluster_instance:console",
+  describe: () => webSocket("Open an instance's console", `The kind is ${CONSOLES.join(" or ")}.`),
   async handle(call) {
     const instance = await namedInstance(call);
     const console = CONSOLES.find((kind) => kind === call.param("kind"));

@@ -1,7 +1,10 @@
 import { invalid } from "../../errors.ts";
 import type { Route } from "../../http/route.ts";
+import * as s from "../../openapi/shapes.ts";
+import { ofInstance } from "../conventions/arguments.ts";
+import { parametersOf } from "../conventions/description.ts";
 import { asDictionary } from "../conventions/request.ts";
-import { ofInstance, opcodeRoute, withNewNames } from "../conventions/route.ts";
+import { opcodeRoute, withNewNames } from "../conventions/route.ts";
 import { fillOpcode } from "../jobs/opcode.ts";
 import { createInstance } from "./create.ts";
 import { OLD_CREATE_NAMES } from "./create-params.ts";
@@ -25,11 +28,26 @@ function withFilledInstances(body: unknown) {
 }
 
 export const instanceRoutes: Route[] = [
-  opcodeRoute("POST", "/2/instances", createInstance, { given: versionOne, renamed: OLD_CREATE_NAMES }),
-  opcodeRoute("POST", "/2/instances-multi-alloc", allocateInstances, { given: withFilledInstances }),
+  opcodeRoute("POST", "/2/instances", createInstance, {
+    summary: "Create an instance",
+    given: versionOne,
+    renamed: OLD_CREATE_NAMES,
+    amend: ({ body }) => ({ body: s.extended(body, { __version__: { ...s.integer, enum: [1] } }) }),
+  }),
+  opcodeRoute("POST", "/2/instances-multi-alloc", allocateInstances, {
+    summary: "Create several instances",
+    given: withFilledInstances,
+    amend: ({ body }) => ({
+      body: s.extended(body, { instances: s.list(parametersOf(createInstance, [], OLD_CREATE_NAMES)) }),
+    }),
+  }),
   opcodeRoute("PUT", "/2/instances/:name/modify", modifyInstance, {
+    summary: "Modify an instance",
     fixed: ofInstance,
     renamed: { custom_beparams: "beparams", custom_hvparams: "hvparams" },
   }),
-  opcodeRoute("DELETE", "/2/instances/:name", removeInstance, { fixed: ofInstance }),
+  opcodeRoute("DELETE", "/2/instances/:name", removeInstance, {
+    summary: "Delete an instance",
+    fixed: ofInstance,
+  }),
 ];

@@ -53,7 +53,7 @@ export interface Plan extends Changes {
 
 const jobId = v.union([whole, v.pipe(v.string(), v.regex(/^-?\d{1,15}$/), v.transform(Number))]);
 
-const everyOpcode = {
+export const everyOpcode = {
   dry_run: v.nullish(v.boolean(), false),
   debug_level: v.nullish(nonNegative, 0),
   priority: v.optional(v.picklist([-10, 0, 10]), 0),

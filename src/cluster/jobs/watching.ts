@@ -13,7 +13,7 @@ import { showJob } from "./view.ts";
 
 const LONGEST_WAIT_MS = 10_000;
 
-const lastSeen = v.object(
+export const lastSeen = v.object(
   {
     fields: v.array(
       v.string("The 'fields' parameter should be a list of names"),

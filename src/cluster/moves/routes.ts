@@ -1,13 +1,13 @@
 import { invalid } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
+import * as s from "../../openapi/shapes.ts";
+import { flagInQuery, ofInstance, ofNode, QUERY_FLAG } from "../conventions/arguments.ts";
 import { queryFlag, queryText } from "../conventions/request.ts";
-import { ofInstance, opcodeRoute } from "../conventions/route.ts";
+import { opcodeRoute } from "../conventions/route.ts";
 import { evacuateNode, migrateNode } from "./emptying.ts";
 import { failOverInstance } from "./failover.ts";
 import { migrateInstance } from "./migration.ts";
 import { powercycleNode } from "./powercycle.ts";
-
-const ofNode = (call: Call) => ({ node_name: call.param("name") });
 
 /** Old clients give the mode in the query. */
 function withQueryMode(body: unknown, call: Call): unknown {
@@ -18,11 +18,23 @@ function withQueryMode(body: unknown, call: Call): unknown {
 }
 
 export const moveRoutes: Route[] = [
-  opcodeRoute("PUT", "/2/instances/:name/migrate", migrateInstance, { fixed: ofInstance }),
-  opcodeRoute("PUT", "/2/instances/:name/failover", failOverInstance, { fixed: ofInstance }),
-  opcodeRoute("POST", "/2/nodes/:name/migrate", migrateNode, { fixed: ofNode, given: withQueryMode }),
-  opcodeRoute("POST", "/2/nodes/:name/evacuate", evacuateNode, { fixed: ofNode }),
+  opcodeRoute("PUT", "/2/instances/:name/migrate", migrateInstance, {
+    summary: "Migrate an instance",
+    fixed: ofInstance,
+  }),
+  opcodeRoute("PUT", "/2/instances/:name/failover", failOverInstance, {
+    summary: "Fail over an instance",
+    fixed: ofInstance,
+  }),
+  opcodeRoute("POST", "/2/nodes/:name/migrate", migrateNode, {
+    summary: "Migrate a node's instances",
+    fixed: ofNode,
+    given: withQueryMode,
+    amend: ({ query }) => ({ query: s.extended(query, {}, { live: QUERY_FLAG, mode: s.text }) }),
+  }),
+  opcodeRoute("POST", "/2/nodes/:name/evacuate", evacuateNode, { summary: "Evacuate a node", fixed: ofNode }),
   opcodeRoute("POST", "/2/nodes/:name/powercycle", powercycleNode, {
-    fixed: (call) => ({ ...ofNode(call), force: queryFlag(call, "force") }),
+    summary: "Power-cycle a node",
+    fixed: { ...ofNode, force: flagInQuery("force") },
   }),
 ];

@@ -1,9 +1,12 @@
 import { invalid } from "../../errors.ts";
-import { type Call, json, type Route } from "../../http/route.ts";
+import { json, type Route } from "../../http/route.ts";
+import { answering } from "../../openapi/operation.ts";
+import * as s from "../../openapi/shapes.ts";
 import { readCluster } from "../config/founding.ts";
+import { flagInQuery, ofNode } from "../conventions/arguments.ts";
+import { jobId } from "../conventions/description.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { byHostName } from "../conventions/record.ts";
-import { queryFlag } from "../conventions/request.ts";
 import { opcodeRoute, route } from "../conventions/route.ts";
 import { submitJob } from "../jobs/cluster-object.ts";
 import { fillOpcode } from "../jobs/opcode.ts";
@@ -12,14 +15,19 @@ import { removeNode } from "./remove.ts";
 import { roleOf } from "./roles.ts";
 import { nodes } from "./store.ts";
 
-const FLAGS_OF_ROLE = new Map<unknown, object>([
+export const FLAGS_OF_ROLE = new Map<string, object>([
   ["regular", { master_candidate: false, offline: false, drained: false }],
   ["master-candidate", { master_candidate: true }],
   ["drained", { drained: true }],
   ["offline", { offline: true }],
 ]);
 
-const named = (call: Call) => ({ node_name: call.param("name") });
+function flagsOfRole(role: unknown): object {
+  if (typeof role !== "string") throw invalid("Body contents: a string is expected");
+  const flags = FLAGS_OF_ROLE.get(role);
+  if (!flags) throw invalid(`Can't set '${role}' role`);
+  return flags;
+}
 
 export const nodeRoutes: Route[] = [
   route("GET", "/2/nodes/:name/role", async (call) => {
@@ -28,20 +36,12 @@ export const nodeRoutes: Route[] = [
     return roleOf(await readCluster(call), node);
   }),
   opcodeRoute("PUT", "/2/nodes/:name/role", modifyNode, {
-    given: () => ({}),
-    fixed(call, role) {
-      if (typeof role !== "string") throw invalid("Body contents: a string is expected");
-      const flags = FLAGS_OF_ROLE.get(role);
-      if (!flags) throw invalid(`Can't set '${role}' role`);
-      return {
-        ...named(call),
-        ...flags,
-        force: queryFlag(call, "force"),
-        auto_promote: queryFlag(call, "auto-promote"),
-      };
-    },
+    summary: "Set a node's role",
+    given: flagsOfRole,
+    fixed: { ...ofNode, force: flagInQuery("force"), auto_promote: flagInQuery("auto-promote") },
+    amend: () => ({ body: s.among(FLAGS_OF_ROLE.keys()) }),
   }),
-  opcodeRoute("POST", "/2/nodes/:name/modify", modifyNode, { fixed: named }),
+  opcodeRoute("POST", "/2/nodes/:name/modify", modifyNode, { summary: "Modify a node", fixed: ofNode }),
 ];
 
 /** Under Rackwire's own API, since upstream has this only as a command. */
@@ -49,5 +49,7 @@ export const nodeRemovalRoute: Route = {
   method: "DELETE",
   path: "/rackwire/v1/cluster/nodes/:name",
   policy: "rackwire:cluster_node:remove",
-  handle: async (call) => json({ job: await submitJob(call, [fillOpcode(removeNode, named(call))]) }, 202),
+  describe: () => answering(202)("Remove a cluster node", s.object({ job: jobId })),
+  handle: async (call) =>
+    json({ job: await submitJob(call, [fillOpcode(removeNode, { node_name: call.param("name") })]) }, 202),
 };

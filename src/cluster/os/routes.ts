@@ -2,8 +2,9 @@ import { invalid } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
 import { backupRoutes } from "../backups/routes.ts";
+import { ofInstance } from "../conventions/arguments.ts";
 import { asDictionary, queryFlag, queryText } from "../conventions/request.ts";
-import { ofInstance, opcodeRoute, reasonTrail, route, withNewNames } from "../conventions/route.ts";
+import { opcodeRoute, reasonTrail, route, withNewNames } from "../conventions/route.ts";
 import { shutDownInstance, startInstance } from "../guests/power.ts";
 import { submitJob } from "../jobs/cluster-object.ts";
 import { fillOpcode } from "../jobs/opcode.ts";
@@ -32,7 +33,7 @@ function submitReinstall(call: Call, body: unknown) {
   } = withNewNames(reinstallRequest(call, body), { os: "os_type" });
   if (typeof start !== "boolean") throw invalid("start: a boolean is expected");
   const each = {
-    ...ofInstance(call),
+    instance_name: call.param("name"),
     priority,
     dry_run: queryFlag(call, "dry-run") || own.dry_run,
     reason: reasonTrail(call, REINSTALL),
@@ -47,6 +48,9 @@ function submitReinstall(call: Call, body: unknown) {
 export const osRoutes: Route[] = [
   route("GET", "/2/os", listOses),
   route("POST", REINSTALL, submitReinstall),
-  opcodeRoute("PUT", "/2/instances/:name/rename", renameInstance, { fixed: ofInstance }),
+  opcodeRoute("PUT", "/2/instances/:name/rename", renameInstance, {
+    summary: "Rename an instance",
+    fixed: ofInstance,
+  }),
   ...backupRoutes,
 ];

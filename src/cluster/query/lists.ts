@@ -1,10 +1,15 @@
 /** `/2/instances` and its like, each of which is a query with fixed fields. */
+
 import type { Route } from "../../http/route.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
+import { type Operation, ok, typeName, withArticle } from "../../openapi/operation.ts";
+import * as s from "../../openapi/shapes.ts";
+import { QUERY_FLAG } from "../conventions/arguments.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { queryFlag } from "../conventions/request.ts";
 import { route } from "../conventions/route.ts";
 import { listResponse, shown } from "./answers.ts";
+import { itemOf } from "./description.ts";
 import type { Source } from "./field.ts";
 import { isHostNamed } from "./filter.ts";
 import { groupSource } from "./groups.ts";
@@ -22,17 +27,33 @@ interface Listing<Item> {
   fields: string;
   /** Adds what upstream keeps for older clients. */
   amend?(item: JsonObject, isAlone: boolean): JsonObject;
+  /** For the OpenAPI document: the properties that `amend` may add. */
+  added?: s.Properties;
 }
 
 const namesIn = (fields: string) => fields.split(/\s+/);
 
-export const listRoute = <Item>({
-  path,
-  source,
-  label,
-  fields,
-  amend = (item) => item,
-}: Listing<Item>): Route => ({
+const nounOf = (path: string) => path.slice("/2/".length, -1);
+
+function describedItem<Item>({ path, source, fields, added }: Listing<Item>): s.Schema {
+  // A job that is asked for by its id has more.
+  const title = path === "/2/jobs" ? "ListedJob" : typeName(nounOf(path));
+  return s.named(title, s.extended(itemOf(source, namesIn(fields)), {}, added));
+}
+
+function describeList<Item>(listing: Listing<Item>): Operation {
+  const { path, source, label } = listing;
+  const brief = s.object({
+    [label]: itemOf(source, [source.key]).properties?.[source.key] ?? s.text,
+    uri: s.text,
+  });
+  return ok(`List ${nounOf(path)}s`, s.list(s.either(describedItem(listing), brief)), {
+    description: "With `bulk`, each is shown whole.",
+    query: s.some({ bulk: QUERY_FLAG }),
+  });
+}
+
+const listRoute = <Item>({ path, source, label, fields, amend = (item) => item }: Listing<Item>): Route => ({
   method: "GET",
   path,
   policy: "cluster:list",
@@ -64,7 +85,18 @@ const itemRoute = <Item>({ path, source, fields, amend = (item) => item }: Listi
     return amend(found, true);
   });
 
-const both = <Item>(listing: Listing<Item>) => [listRoute(listing), itemRoute(listing)];
+const list = <Item>(listing: Listing<Item>): Route => ({
+  ...listRoute(listing),
+  describe: () => describeList(listing),
+});
+
+const both = <Item>(listing: Listing<Item>): Route[] => [
+  list(listing),
+  {
+    ...itemRoute(listing),
+    describe: () => ok(`Show ${withArticle(nounOf(listing.path))}`, describedItem(listing)),
+  },
+];
 
 const COMMON = "name ctime mtime uuid serial_no tags";
 
@@ -90,6 +122,7 @@ export const listRoutes: Route[] = [
       dtotal dfree sptotal spfree mtotal mnode mfree ctotal cnos cnodes csockets
       pinst_cnt sinst_cnt pinst_list sinst_list`,
     amend: (item, isAlone) => (isAlone ? { ...item, secondary_ip: item.sip } : item),
+    added: { secondary_ip: s.text },
   }),
   ...both({
     path: "/2/groups",
@@ -105,7 +138,7 @@ export const listRoutes: Route[] = [
     fields: `${COMMON} network gateway network6 gateway6 mac_prefix
       free_count reserved_count map group_list inst_list external_reservations`,
   }),
-  listRoute({
+  list({
     path: "/2/jobs",
     source: jobSource,
     label: "id",

@@ -2,7 +2,8 @@ import * as v from "valibot";
 import { ApiError, invalid } from "../../errors.ts";
 import type { Call, Method, Route } from "../../http/route.ts";
 import { isJsonObject, type JsonObject } from "../../json.ts";
-import { queryFlag, queryText, readValue } from "../conventions/request.ts";
+import { flagInQuery } from "../conventions/arguments.ts";
+import { queryText, readValue } from "../conventions/request.ts";
 import { opcodeRoute, route } from "../conventions/route.ts";
 import { definitions, runQuery } from "./answers.ts";
 import { exportSource } from "./exports.ts";
@@ -19,7 +20,7 @@ import { nodeSource } from "./nodes.ts";
 
 const MOST_FIELDS = 1000;
 
-const SOURCES = new Map<string, Source<unknown>>([
+export const SOURCES = new Map<string, Source<unknown>>([
   ["export", exportSource],
   ["filter", filterRuleSource],
   ["group", groupSource],
@@ -71,7 +72,8 @@ export const queryRoutes: Route[] = [
     return { fields: definitions(sourceOf(call), names && checked(names)) };
   }),
   opcodeRoute("GET", "/2/instances/:name/info", queryInstanceData, {
-    given: () => ({}),
-    fixed: (call) => ({ instances: [call.param("name")], static: queryFlag(call, "static") }),
+    summary: "Query an instance's details",
+    bodiless: true,
+    fixed: { instances: { read: (call) => [call.param("name")] }, static: flagInQuery("static") },
   }),
 ];

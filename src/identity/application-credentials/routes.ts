@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { ApiError } from "../../errors.ts";
 import { type Call, empty, json, type Method, type OpenCall, type Route } from "../../http/route.ts";
+import * as s from "../../openapi/shapes.ts";
 import { entryFor } from "../conventions/collection.ts";
 import { targetedRoute } from "../conventions/collection-routes.ts";
 import { readSmallBody } from "../conventions/input.ts";
@@ -14,7 +15,7 @@ import { type ApplicationCredential, applicationCredentials } from "./store.ts";
 
 const { table } = applicationCredentials;
 
-const kind = {
+export const credentialKind = {
   name: "application_credential",
   resource: applicationCredentials,
   derive: ({ uuid, user_id, project_id, expires_at }: ApplicationCredential, call: OpenCall) => ({
@@ -22,6 +23,11 @@ const kind = {
     // Keystone gives this one time no zone, and clients parse it so.
     expires_at: expires_at === null ? null : timestamp(expires_at).slice(0, -1),
     links: { self: `${call.base}/v3/users/${user_id}/application_credentials/${uuid}` },
+  }),
+  shows: () => ({
+    system: s.orNull(s.among(["all"])),
+    expires_at: s.noted("In UTC, with no zone.", s.orNull(s.text)),
+    roles: s.list(s.object({ id: s.text, name: s.text })),
   }),
 };
 
@@ -43,17 +49,17 @@ const route = (method: Method, below: string, rule: string, handle: (call: Call)
 
 export const applicationCredentialRoutes: Route[] = [
   route("GET", "", "list_application_credentials", (call) =>
-    list(call, kind, eq(table.user_id, call.param("user"))),
+    list(call, credentialKind, eq(table.user_id, call.param("user"))),
   ),
   route("POST", "", "create_application_credential", async (call) => {
     const { application_credential: wanted } = await readSmallBody(call.request, creationRequest);
     const { credential, secret } = await createCredential(call, wanted);
-    return json({ [kind.name]: { ...view(call, kind, credential), secret } }, 201, {
+    return json({ [credentialKind.name]: { ...view(call, credentialKind, credential), secret } }, 201, {
       "Cache-Control": "no-store",
     });
   }),
   route("GET", "/:id", "get_application_credential", async (call) =>
-    json({ [kind.name]: view(call, kind, await findCredential(call)) }),
+    json({ [credentialKind.name]: view(call, credentialKind, await findCredential(call)) }),
   ),
   route("DELETE", "/:id", "delete_application_credential", (call) =>
     changeIdentity(call, async () => {
@@ -61,7 +67,7 @@ export const applicationCredentialRoutes: Route[] = [
       const { uuid, user_id } = credential;
       return {
         writes: [...applicationCredentials.remove(credential), ...revoke(uuid, user_id)],
-        entries: [entryFor(kind.name, "deleted", credential, { user_id })],
+        entries: [entryFor(credentialKind.name, "deleted", credential, { user_id })],
         result: empty(204),
       };
     }),

@@ -13,7 +13,7 @@ import { assignments, implications } from "./store.ts";
 
 const MOST_LISTED = 20_000;
 
-const FILTERS = new Map<string, (value: string) => SQL>([
+export const FILTERS = new Map<string, (value: string) => SQL>([
   ["user.id", (id) => sql`user_id = ${id}`],
   ["role.id", (id) => sql`role_id = ${id}`],
   ["scope.project.id", (id) => sql`kind = 'project' and scope_id = ${id}`],

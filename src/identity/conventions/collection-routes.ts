@@ -4,6 +4,7 @@ import type { JsonObject } from "../../json.ts";
 import type { Fields } from "../../resources/field.ts";
 import type { Resource, RowOf } from "../../resources/resource.ts";
 import { type Collection, create, find, homeDomain, remove, targetOf, update } from "./collection.ts";
+import { describeCollection } from "./description.ts";
 import { list } from "./listing.ts";
 import { view } from "./view.ts";
 
@@ -13,12 +14,14 @@ export const targetedRoute = (
   path: string,
   rule: string,
   handle: (call: Call, policy: string) => Promise<Response>,
+  describe?: GuardedRoute["describe"],
 ): GuardedRoute => ({
   method,
   path: `/v3${path}`,
   policy: `identity:${rule}`,
   targeted: true,
   handle: (call) => handle(call, `identity:${rule}`),
+  describe,
 });
 
 export function collectionRoutes<Own extends Fields>(kind: Collection<Own>): GuardedRoute[] {
@@ -34,20 +37,49 @@ export function collectionRoutes<Own extends Fields>(kind: Collection<Own>): Gua
     "target.domain_id": targetOf(name, row)[`target.${name}.domain_id`],
   });
 
+  const described = describeCollection(kind);
   return [
-    targetedRoute("GET", all, `list_${name}s`, (call, policy) => {
-      // A caller who could not even list its own domain's is refused, not shown an empty list.
-      call.access.require(policy, listTarget({ uuid: homeDomain(call), domain_id: homeDomain(call) }));
-      return list(call, kind, call.access.where(policy, listTarget(columns)));
-    }),
-    targetedRoute("POST", all, `create_${name}`, async (call) => answer(call, await create(call, kind), 201)),
-    targetedRoute("GET", one, `get_${name}`, async (call) =>
-      answer(call, (await find(call, kind, "get")).row),
+    targetedRoute(
+      "GET",
+      all,
+      `list_${name}s`,
+      (call, policy) => {
+        // A caller who could not even list its own domain's is refused, not shown an empty list.
+        call.access.require(policy, listTarget({ uuid: homeDomain(call), domain_id: homeDomain(call) }));
+        return list(call, kind, call.access.where(policy, listTarget(columns)));
+      },
+      described.list,
     ),
-    targetedRoute("PATCH", one, `update_${name}`, async (call) => answer(call, await update(call, kind))),
-    targetedRoute("DELETE", one, `delete_${name}`, async (call) => {
-      await remove(call, kind);
-      return empty(204);
-    }),
+    targetedRoute(
+      "POST",
+      all,
+      `create_${name}`,
+      async (call) => answer(call, await create(call, kind), 201),
+      described.create,
+    ),
+    targetedRoute(
+      "GET",
+      one,
+      `get_${name}`,
+      async (call) => answer(call, (await find(call, kind, "get")).row),
+      described.show,
+    ),
+    targetedRoute(
+      "PATCH",
+      one,
+      `update_${name}`,
+      async (call) => answer(call, await update(call, kind)),
+      described.update,
+    ),
+    targetedRoute(
+      "DELETE",
+      one,
+      `delete_${name}`,
+      async (call) => {
+        await remove(call, kind);
+        return empty(204);
+      },
+      described.delete,
+    ),
   ];
 }

@@ -1,7 +1,9 @@
 /** How the identity API shows its resources and lists. */
+
 import { type ApiError, notFound } from "../../errors.ts";
 import { json, type OpenCall } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
+import type { Properties } from "../../openapi/shapes.ts";
 import type { Fields } from "../../resources/field.ts";
 
 /** What is needed to show a kind of resource. */
@@ -11,6 +13,8 @@ export interface Shown<Row> {
   resource: { fields: Fields };
   /** What is shown beyond the stored fields, or in place of them. */
   derive?(row: Row, call: OpenCall): JsonObject;
+  /** For the OpenAPI document: what `derive` adds, leaves out or gives another form. */
+  shows?(): Properties;
 }
 
 export const missing = (name: string, id: string): ApiError => notFound(`Could not find ${name}: ${id}.`);

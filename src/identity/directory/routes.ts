@@ -14,7 +14,9 @@ import { roleCollection } from "./roles.ts";
 import { projects, users } from "./store.ts";
 import { changeOwnPassword, userCollection } from "./users.ts";
 
-const passwordChange = v.object({ user: v.object({ original_password: secretText, password: secretText }) });
+export const passwordChange = v.object({
+  user: v.object({ original_password: secretText, password: secretText }),
+});
 
 export const directoryRoutes: Route[] = [
   ...collectionRoutes(domainCollection),

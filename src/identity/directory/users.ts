@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
 import { invalid } from "../../errors.ts";
 import type { OpenCall } from "../../http/route.ts";
+import * as s from "../../openapi/shapes.ts";
 import { isAmong } from "../../resources/page.ts";
 import { assignments } from "../assignments/store.ts";
 import { unauthorized } from "../caller.ts";
@@ -31,6 +32,7 @@ export const userCollection = defineCollection({
   name: "user",
   resource: users,
   derive: (user) => ({ default_project_id: user.default_project_id ?? undefined }),
+  shows: () => ({ default_project_id: s.text }),
   async inspect(call, user) {
     const reach = await call.db.get({
       statement: sql`select ${reachOf(user)} as reach`,

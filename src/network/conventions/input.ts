@@ -6,7 +6,7 @@ import type { Collection, Session, Stored } from "./definition.ts";
 import { badRequest, fault } from "./errors.ts";
 import type { Schema } from "./scalars.ts";
 
-const MOST_IN_BULK = 2000;
+export const MOST_IN_BULK = 2000;
 
 function reasonOf(issue: v.BaseIssue<unknown>): string {
   const key = issue.path?.at(-1)?.key;

@@ -22,6 +22,7 @@ export const textAs = <Value>(what: string, convert: (text: string) => Value | u
       addIssue({ message: `${quoted(value)} is not a valid ${what}` });
       return NEVER;
     }),
+    v.metadata({ type: "string" }),
   );
 
 export const string = (longest = 255): Schema<string> =>
@@ -32,6 +33,7 @@ export const string = (longest = 255): Schema<string> =>
       (text) => text.length <= longest || [...text].length <= longest,
       ({ input }) => `${quoted(input)} exceeds maximum length of ${longest}`,
     ),
+    v.metadata({ maxLength: longest }),
   );
 
 export const name: Schema<string> = v.pipe(
@@ -44,7 +46,10 @@ export const name: Schema<string> = v.pipe(
 
 export const isUuid = (text: string): boolean =>
   text.length <= 36 && /^[0-9a-f]{32}$/i.test(text.replaceAll("-", ""));
-export const uuid = textAs("UUID", (text) => (isUuid(text) ? text : undefined));
+export const uuid: Schema<string> = v.pipe(
+  textAs("UUID", (text) => (isUuid(text) ? text : undefined)),
+  v.metadata({ format: "uuid" }),
+);
 
 export function toBoolean(given: unknown): boolean {
   const value = plainValue(given);
@@ -62,12 +67,17 @@ export function toInteger(given: unknown): number {
   throw invalidInput(`${quoted(value)} is not an integer`);
 }
 
-export const boolean: Schema<boolean> = v.pipe(v.unknown(), v.transform(toBoolean));
+export const boolean: Schema<boolean> = v.pipe(
+  v.unknown(),
+  v.transform(toBoolean),
+  v.metadata({ type: "boolean" }),
+);
 
 export const integer = (least = Number.MIN_SAFE_INTEGER, most = Number.MAX_SAFE_INTEGER): Schema<number> =>
   v.pipe(
     v.unknown(),
     v.transform(toInteger),
+    v.metadata({ type: "integer" }),
     v.minValue(least, ({ input }) => `'${input}' is too small - must be at least '${least}'`),
     v.maxValue(most, ({ input }) => `'${input}' is too large - must be no larger than '${most}'`),
   );

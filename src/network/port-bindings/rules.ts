@@ -22,13 +22,13 @@ import { portCollection, updatePort } from "../ports/rules.ts";
 import type { Port } from "../ports/store.ts";
 import { type InactiveBinding, inactiveBindings } from "./store.ts";
 
-const FILTERS = ["host", "vif_type", "vnic_type", "status"];
+export const FILTERS = ["host", "vif_type", "vnic_type", "status"];
 
 const settable = { vnic_type: v.exactOptional(vnicType), profile: v.exactOptional(profile) };
 const host = v.pipe(is.string(), v.nonEmpty("it must name a host"));
 const project = v.exactOptional(is.string());
-const creation = v.strictObject({ host, project_id: project, tenant_id: project, ...settable });
-const change = v.strictObject({ host: v.exactOptional(host), ...settable });
+export const bindingCreation = v.strictObject({ host, project_id: project, tenant_id: project, ...settable });
+export const bindingChange = v.strictObject({ host: v.exactOptional(host), ...settable });
 
 const failure = (status: number, type: string, port: Port, where: string, what: string) =>
   fault(status, type, `Binding for port ${port.uuid} ${where} ${what}.`);
@@ -137,7 +137,7 @@ export async function showBinding(session: Session): Promise<JsonObject> {
 }
 
 export function createBinding(session: Session): Promise<JsonObject> {
-  const asked = parseAttribute("binding", creation, memberOf(session.body, "binding"));
+  const asked = parseAttribute("binding", bindingCreation, memberOf(session.body, "binding"));
   const { host: to, vnic_type = "normal", profile = {} } = asked;
   return transact(session, async (batch) => {
     const port = await addressedPort(session);
@@ -148,7 +148,11 @@ export function createBinding(session: Session): Promise<JsonObject> {
 
 export function updateBinding(session: Session): Promise<JsonObject> {
   const from = session.param("id");
-  const { host: to = from, ...given } = parseAttribute("binding", change, memberOf(session.body, "binding"));
+  const { host: to = from, ...given } = parseAttribute(
+    "binding",
+    bindingChange,
+    memberOf(session.body, "binding"),
+  );
   if (given.profile) authorise(session, "update_port:binding:profile", {});
   return transact(session, async (batch) => {
     const { port, binding } = await addressedBinding(session);

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { isJsonObject, type JsonObject } from "../../json.ts";
+import { parsedBy } from "../../openapi/parsed-by.ts";
 import { invalidInput } from "../conventions/errors.ts";
 import * as is from "../conventions/scalars.ts";
 
@@ -60,7 +61,9 @@ function toDhcpOption(given: unknown) {
   );
 }
 
-export const dhcpOptions = is.orEmpty(is.list(v.pipe(v.unknown(), v.transform(toDhcpOption))));
+export const dhcpOptions = is.orEmpty(
+  is.list(v.pipe(v.unknown(), v.transform(toDhcpOption), parsedBy(dhcpOption))),
+);
 export type DhcpOption = v.InferOutput<typeof dhcpOptions>[number];
 
 /** Null stands for the empty text. */

@@ -1,6 +1,6 @@
 /** The fields that say which traffic a rule lets through. Rules and default rules both have them. */
 import * as v from "valibot";
-import { plainValue } from "../../json.ts";
+import { type JsonObject, plainValue } from "../../json.ts";
 import { optionalInteger, optionalText, text, type Values } from "../../resources/field.ts";
 import { addressGroups } from "../address-groups/store.ts";
 import { formatCidr, formatCidrAsGiven, parseIpOrCidr } from "../addresses/cidr.ts";
@@ -9,8 +9,9 @@ import { fault } from "../conventions/errors.ts";
 import * as is from "../conventions/scalars.ts";
 import { toProtocol } from "./protocols.ts";
 
-const converted = <Value>(convert: (given: unknown) => Value): is.Schema<Value> =>
-  v.pipe(v.unknown(), v.transform(convert));
+/** `usual` is the JSON Schema that the OpenAPI document gives. */
+const converted = <Value>(convert: (given: unknown) => Value, usual: JsonObject): is.Schema<Value> =>
+  v.pipe(v.unknown(), v.transform(convert), v.metadata(usual));
 
 const bare = (value: unknown) => is.quoted(value).slice(1, -1);
 
@@ -46,14 +47,22 @@ const optionalId: is.Schema<string | null> = v.pipe(
   v.transform((id) => id || null),
 );
 
+const port = converted(toPort, { type: ["integer", "null"], minimum: 0, maximum: 65535 });
+
 export const matchFields = {
   direction: text({ input: is.oneOf(["ingress", "egress"]), required: true, ...searchable }),
-  ethertype: { ...text({ input: converted(toEthertype), ...searchable }), initial: "IPv4" },
-  protocol: optionalText({ input: converted(toProtocol), ...searchable }),
+  ethertype: {
+    ...text({ input: converted(toEthertype, { type: "string", enum: ["IPv4", "IPv6"] }), ...searchable }),
+    initial: "IPv4",
+  },
+  protocol: optionalText({
+    input: converted(toProtocol, { type: ["string", "integer", "null"] }),
+    ...searchable,
+  }),
   /** For ICMP, these two are the type and the code. */
-  port_range_min: optionalInteger({ input: converted(toPort), ...searchable }),
-  port_range_max: optionalInteger({ input: converted(toPort), ...searchable }),
-  remote_ip_prefix: optionalText({ input: converted(toPrefix), ...searchable }),
+  port_range_min: optionalInteger({ input: port, ...searchable }),
+  port_range_max: optionalInteger({ input: port, ...searchable }),
+  remote_ip_prefix: optionalText({ input: converted(toPrefix, { type: ["string", "null"] }), ...searchable }),
   remote_group_id: optionalText({ input: optionalId, index: "sparse", ...searchable }),
   remote_address_group_id: optionalText({
     input: optionalId,

@@ -53,6 +53,7 @@ export function toNetwork(given: unknown): string {
 export const subnetCidr = v.pipe(
   v.unknown(),
   v.transform((given) => (given === null ? "" : toNetwork(given))),
+  v.metadata({ type: ["string", "null"] }),
 );
 
 function toServiceType(given: unknown): string {

@@ -2,13 +2,16 @@ import * as v from "valibot";
 import { invalid, notFound } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
 import { type Call, json, type Route } from "../../http/route.ts";
+import { inputOf, queryOf } from "../../openapi/conversion.ts";
+import { ok } from "../../openapi/operation.ts";
+import * as s from "../../openapi/shapes.ts";
 import { formatIp, ipOf, isLoopback, isMulticast, parseIp } from "../addresses/ip.ts";
 import { createRegistry } from "../conventions/registry.ts";
 import { openSession } from "../conventions/session.ts";
 import { features } from "../features.ts";
 import { isRouterPort, Owner } from "../ports/owners.ts";
 import type { Port } from "../ports/store.ts";
-import { PROTOCOLS } from "./answer-schema.ts";
+import { PROTOCOLS, traceSchema } from "./answer-schema.ts";
 import { covers } from "./filtering.ts";
 import { follow } from "./following.ts";
 import { Journey } from "./journey.ts";
@@ -86,4 +89,13 @@ async function trace(call: Call): Promise<Response> {
   return json(await follow(new Journey(sight, port, packet, asked.ignore_status === "true")));
 }
 
-export const traceRoutes: Route[] = [{ method: "GET", path: PATH, policy: "rackwire:trace", handle: trace }];
+export const traceRoutes: Route[] = [
+  {
+    method: "GET",
+    path: PATH,
+    policy: "rackwire:trace",
+    handle: trace,
+    describe: () =>
+      ok("Trace a packet", s.named("Trace", inputOf(traceSchema)), { query: queryOf(question) }),
+  },
+];

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { isJsonObject, type JsonObject } from "../../json.ts";
+import { parsedBy } from "../../openapi/parsed-by.ts";
 import * as is from "../conventions/scalars.ts";
 
 /** As a user sends it. A stored one has the type `vlan` and a number. */
@@ -47,4 +48,13 @@ export const subportList: is.Schema<Subport[]> = v.pipe(
     addIssue({ message: read });
     return NEVER;
   }),
+  parsedBy(
+    v.array(
+      v.object({
+        port_id: is.uuid,
+        segmentation_type: v.optional(v.picklist(["vlan", INHERIT])),
+        segmentation_id: v.nullish(is.integer()),
+      }),
+    ),
+  ),
 );

@@ -1,7 +1,7 @@
 import { Autocomplete, Button, Group, Select, SimpleGrid, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
+import { useDebouncedValue, useDisclosure } from "@mantine/hooks";
 import { useQueryClient } from "@tanstack/react-query";
-import { Pause, Play, SearchX } from "lucide-react";
+import { ListFilter, Pause, Play, SearchX } from "lucide-react";
 import { useSearchParams } from "react-router";
 import { withQuery } from "../api/client.ts";
 import { useList } from "../api/queries.ts";
@@ -71,6 +71,8 @@ export function EventsPage() {
   const client = useQueryClient();
   const filters = Object.fromEntries(FILTERS.map((name) => [name, parameters.get(name)?.trim()]));
   const isFiltered = Object.values(filters).some(Boolean);
+  // On a phone they would fill the first screen.
+  const [showsFilters, { toggle: toggleFilters }] = useDisclosure(isFiltered);
   const [path] = useDebouncedValue(withQuery("/rackwire/v1/events", filters), 250);
   const clear = () => setUrlState(Object.fromEntries(FILTERS.map((name) => [name, null])));
 
@@ -85,16 +87,34 @@ export function EventsPage() {
         title="Events"
         description="Who did what, and when. Open an event for its details."
         actions={
-          <Button
-            variant="default"
-            leftSection={paused ? <Play size={16} /> : <Pause size={16} />}
-            onClick={togglePause}
-          >
-            {paused ? "Resume" : "Pause"}
-          </Button>
+          <>
+            <Button
+              variant="default"
+              hiddenFrom="sm"
+              leftSection={<ListFilter size={16} />}
+              aria-expanded={showsFilters}
+              onClick={toggleFilters}
+            >
+              Filters
+            </Button>
+            <Button
+              variant="default"
+              leftSection={paused ? <Play size={16} /> : <Pause size={16} />}
+              onClick={togglePause}
+            >
+              {paused ? "Resume" : "Pause"}
+            </Button>
+          </>
         }
       />
-      <SimpleGrid component="search" cols={{ base: 2, md: 4 }} spacing="sm" verticalSpacing="xs" mb="md">
+      <SimpleGrid
+        component="search"
+        visibleFrom={showsFilters ? undefined : "sm"}
+        cols={{ base: 2, md: 4 }}
+        spacing="sm"
+        verticalSpacing="xs"
+        mb="md"
+      >
         <Autocomplete
           label="Type"
           placeholder="As in port.*"

@@ -17,6 +17,7 @@ export interface Guest {
 export interface Job {
   id: number;
   summary: string[];
+  opresult: unknown[];
   /** Seconds and microseconds. */
   end_ts: [number, number] | null;
 }
@@ -61,7 +62,7 @@ export const useCluster = (enabled: boolean) => ({
     ["cluster.instance.*", "cluster.node.*", "rackwire.bridge.*"],
     enabled,
   ),
-  failedJobs: useRows<Job>("job", ["id", "summary", "end_ts"], ["cluster.job.error"], enabled, [
+  failedJobs: useRows<Job>("job", ["id", "summary", "opresult", "end_ts"], ["cluster.job.error"], enabled, [
     "=",
     "status",
     "error",

@@ -1,6 +1,8 @@
 /** What needs an operator's attention, judged from what each API says now. */
+import * as v from "valibot";
 import { path } from "../api/client.ts";
 import { type Bridge, type OvnStatus, ovnTone, standingOf } from "../bridges/bridges.ts";
+import { titleOf } from "../guests/jobs/wording.ts";
 import { toDate } from "../parts/relative-time.tsx";
 import { nameOf, type Webhook } from "../webhooks/webhooks.ts";
 import type { Guest, Host, Job } from "./cluster.ts";
@@ -66,7 +68,14 @@ export function bridgeConcerns(bridge: Bridge): Concern[] {
           to,
         },
       ]
-    : [{ tone: "warning", title: `Bridge ${bridge.name} has never connected`, to }];
+    : [
+        {
+          tone: "warning",
+          title: `Bridge ${bridge.name} has never connected`,
+          detail: "Start it with its token, or revoke it.",
+          to,
+        },
+      ];
 }
 
 export function ovnConcerns(ovn: OvnStatus, now: number): Concern[] {
@@ -125,11 +134,14 @@ export function guestConcerns({ name, status }: Guest): Concern[] {
   return trouble ? [{ tone: "bad", title: `Guest ${name} ${trouble}`, to: path`/guests/${name}` }] : [];
 }
 
-export const jobConcerns = ({ id, summary, end_ts }: Job): Concern[] => [
+/** The error's class, and its message. */
+const failure = v.tuple([v.string(), v.tuple([v.string()])]);
+
+export const jobConcerns = ({ id, summary, opresult, end_ts }: Job): Concern[] => [
   {
     tone: "warning",
-    title: `Job ${id} failed`,
-    detail: summary.join(", "),
+    title: `Job ${id} failed: ${titleOf({ summary })}`,
+    detail: opresult.find((result) => v.is(failure, result))?.[1][0],
     since: end_ts && end_ts[0] * 1000,
     to: path`/jobs/${id}`,
   },

@@ -93,7 +93,9 @@ export function EventRow({ event }: { event: RackwireEvent }) {
           <Icon size={15} {...(event.level !== "info" && { role: "img", "aria-label": event.level })} />
         </span>
         <Box component="span" flex={1} miw={0}>
-          {event.summary}
+          <Text span size="sm" lineClamp={open ? undefined : 2}>
+            {event.summary}
+          </Text>
           <Text span display="block" size="xs" c="dimmed">
             {event.type}
             {actor && ` · ${actor}`}

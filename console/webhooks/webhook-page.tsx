@@ -78,7 +78,7 @@ export function WebhookPage() {
                   URL: webhook.url,
                   Events:
                     webhook.kind === "nova" ? "Those that Nova waits for" : webhook.types.join(", ") || "All",
-                  Of: projectName(webhook.project_id) || "The whole system",
+                  Scope: projectName(webhook.project_id) || "The whole system",
                   Progress: `Done up to event ${webhook.cursor}${webhook.lag > 0 ? `, which is ${webhook.lag.toLocaleString()} behind` : ""}`,
                   "Last delivery": <RelativeTime time={webhook.delivered_at} />,
                   ID: <Copyable text={webhook.id} label="the ID" />,

@@ -78,7 +78,7 @@ export function WebhooksPage() {
       visibleFrom: "md",
     },
     isSystem && {
-      header: "Of",
+      header: "Scope",
       cell: ({ project_id }) => projectName(project_id) || "The whole system",
       visibleFrom: "md",
     },

@@ -7,6 +7,7 @@ export const contentSecurityPolicy = (styleNonce: string): string =>
     "script-src 'self'",
     `style-src 'self' 'nonce-${styleNonce}'`,
     "img-src 'self' data:",
+    "font-src 'self'",
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",

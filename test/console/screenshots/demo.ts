@@ -38,8 +38,13 @@ async function addMachines(rackwire, { research, web }) {
       for (const verb of ["manage", "inspect", "provide", "active"]) await rackwire.provision("sim-1", verb);
     })(),
     (async () => {
+      const { image_source } = (await rackwire.ok("GET", "/v1/nodes/sim-2")).instance_info;
       await rackwire.ok("PATCH", "/v1/nodes/sim-2", [
-        { op: "add", path: "/instance_info/image_checksum", value: "0".repeat(64) },
+        {
+          op: "add",
+          path: "/instance_info/image_source",
+          value: image_source.replace(/[^/]+$/, "debian-13.raw"),
+        },
       ]);
       for (const verb of ["manage", "provide", "active"]) await rackwire.provision("sim-2", verb);
     })(),

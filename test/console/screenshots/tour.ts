@@ -18,7 +18,7 @@ async function tour(page, faults) {
   };
   async function shoot(name) {
     if (!new RegExp(pattern).test(name)) return;
-    await screenshots(page, folder, name);
+    faults.push(...(await screenshots(page, folder, name)).map((kind) => `${name}: too wide in ${kind}`));
     faults.push(...(await accessibilityViolations(page)).map((violation) => `${name}: ${violation}`));
   }
   async function shootWithTabs(name) {

@@ -14,6 +14,7 @@ const FLAGS = [
 ];
 export const DESKTOP = { width: 1360, height: 860 };
 export const PHONE = { width: 390, height: 844 };
+const TALLEST = 2400;
 
 function findChromium() {
   const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
@@ -52,6 +53,7 @@ export async function signIn(page, user, password) {
 /** Until nothing is loading, and nothing is fading in. */
 export async function settle(page) {
   await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
+  await page.evaluate("document.fonts.ready.then(() => {})");
   await page.evaluate(`new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))).then(() =>
     Promise.allSettled(document.getAnimations().filter((each) => each instanceof CSSTransition).map((each) => each.finished)))`);
 }
@@ -84,9 +86,10 @@ export async function accessibilityViolations(page) {
   return found;
 }
 
-/** Writes NAME-light.png, NAME-dark.png and NAME-phone.png. */
+/** Writes NAME-light.png, NAME-dark.png and NAME-phone.png. Gives those in which the page scrolls sideways. */
 export async function screenshots(page, folder, name) {
   mkdirSync(folder, { recursive: true });
+  const tooWide = [];
   for (const [kind, theme, size] of [
     ["dark", "dark", DESKTOP],
     ["phone", "light", PHONE],
@@ -94,7 +97,13 @@ export async function screenshots(page, folder, name) {
   ]) {
     await page.setViewportSize(size);
     await setTheme(page, theme);
-    const fullPage = (await page.getByRole("dialog").count()) === 0;
-    await page.screenshot({ path: join(folder, `${name}-${kind}.png`), fullPage, animations: "disabled" });
+    // A window as tall as the page, in which the navigation reaches the bottom too.
+    const isDialog = (await page.getByRole("dialog").count()) > 0;
+    const height = isDialog ? size.height : await page.evaluate("document.documentElement.scrollHeight");
+    await page.setViewportSize({ ...size, height: Math.min(height, TALLEST) });
+    await page.screenshot({ path: join(folder, `${name}-${kind}.png`), animations: "disabled" });
+    if (await page.evaluate("document.documentElement.scrollWidth > innerWidth")) tooWide.push(kind);
   }
+  await page.setViewportSize(DESKTOP);
+  return tooWide;
 }

@@ -43,6 +43,7 @@ test("the page may run only its own files, and cannot be framed", async () => {
     "script-src": "'self'",
     "style-src": `'self' 'nonce-${nonce}'`,
     "img-src": "'self' data:",
+    "font-src": "'self'",
     "connect-src": "'self'",
     "base-uri": "'none'",
     "form-action": "'none'",

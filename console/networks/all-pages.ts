@@ -1,0 +1,10 @@
+export { FloatingIpsPage } from "./floating-ips/list-page.tsx";
+export { NetworksPage } from "./networks/list-page.tsx";
+export { NetworkPage } from "./networks/network-page.tsx";
+export { PortPage } from "./ports/port-page.tsx";
+export { RoutersPage } from "./routers/list-page.tsx";
+export { RouterPage } from "./routers/router-page.tsx";
+export { SecurityGroupPage } from "./security-groups/group-page.tsx";
+export { SecurityGroupsPage } from "./security-groups/list-page.tsx";
+export { TopologyPage } from "./topology/topology-page.tsx";
+export { TracePage } from "./trace/trace-page.tsx";

@@ -61,18 +61,19 @@ const MENUS: Record<string, Action["group"][]> = { Power: ["Power"], Actions: ["
 
 export function ActionButtons({ machines, size }: { machines: Machine[]; size?: "xs" }) {
   const { runs } = useStores();
-  if (!useSession().canWrite) return null;
+  const { canWrite, isAdmin } = useSession();
+  if (!canWrite) return null;
   const possible = ACTION_NAMES.map((name) => ({
     name,
     ...ACTIONS[name],
     count: machines.filter((machine) => allows(machine, name)).length,
-  })).filter(({ count }) => count > 0);
+  })).filter(({ name, count }) => count > 0 && (isAdmin || name !== "delete"));
   const leading = LEADING.find((name) => possible.some((each) => each.name === name));
 
   const item = ({ name, label, hint, count }: (typeof possible)[number]) => (
     <Menu.Item
       key={name}
-      color={name === "delete" ? "red" : undefined}
+      c={name === "delete" ? "var(--bad)" : undefined}
       onClick={() => begin(runs, name, machines)}
       rightSection={
         count < machines.length && (
@@ -110,7 +111,7 @@ export function ActionButtons({ machines, size }: { machines: Machine[]; size?: 
               <Button
                 size={size}
                 variant="default"
-                px="sm"
+                px={10}
                 disabled={sections.length === 0}
                 rightSection={<ChevronDown size={14} />}
               >

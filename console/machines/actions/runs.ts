@@ -118,7 +118,7 @@ export class Runs extends Observable<Run[]> {
         if (!stage.worked(machine))
           throw new Error(machine.last_error ?? `It ended in the state "${machine.provision_state}".`);
       }
-      this.#set(outcome, { status: "done", note: "Done" });
+      this.#set(outcome, { status: "done", note: "" });
     } catch (error) {
       const note = hasStatus(error, 401)
         ? "Your session ended. Work that had begun goes on."

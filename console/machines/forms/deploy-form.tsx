@@ -2,7 +2,7 @@ import { Checkbox, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { useQuery } from "@tanstack/react-query";
 import { useAction } from "../../api/queries.ts";
-import { InlineError, Loaded } from "../../parts/states.tsx";
+import { Loaded } from "../../parts/states.tsx";
 import { ACTIONS, wayToActive } from "../actions/catalogue.ts";
 import type { Stage } from "../actions/runs.ts";
 import { deploymentStages, prepare } from "../actions/stages.ts";
@@ -135,8 +135,7 @@ function Fields({ only, ...props }: Props & { only?: MachineDetail }) {
           aria-invalid={Boolean(form.errors.agreed)}
           {...form.getInputProps("agreed", { type: "checkbox" })}
         />
-        <InlineError error={error} />
-        <FormButtons label={label} close={close} loading={isPending} />
+        <FormButtons error={error} label={label} close={close} loading={isPending} />
       </Stack>
     </form>
   );

@@ -4,7 +4,6 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, path } from "../../api/client.ts";
 import { useAction } from "../../api/queries.ts";
-import { InlineError } from "../../parts/states.tsx";
 import type { MachineDetail } from "../machine.ts";
 import { nodePath } from "../reading.ts";
 import { type Enrolment, enrolmentChecks, patchOf, valuesOf } from "./enrolment.ts";
@@ -43,8 +42,7 @@ export function EditForm({ machine, close }: { machine: MachineDetail; close(): 
     <form noValidate onSubmit={form.onSubmit((values) => mutate(values), focusFirstError)}>
       <Stack gap="sm">
         <MachineFields form={form} isNew={false} />
-        <InlineError error={error} />
-        <FormButtons label="Save" close={close} loading={isPending} />
+        <FormButtons error={error} label="Save" close={close} loading={isPending} />
       </Stack>
     </form>
   );

@@ -5,7 +5,6 @@ import * as v from "valibot";
 import { api, path } from "../../api/client.ts";
 import { messageOf } from "../../api/errors.ts";
 import { notifyFailure, useAction } from "../../api/queries.ts";
-import { InlineError } from "../../parts/states.tsx";
 import { STAGES } from "../actions/stages.ts";
 import { type Machine, machineSchema, nameOf } from "../machine.ts";
 import { nodePath } from "../reading.ts";
@@ -77,8 +76,8 @@ export function EnrolForm({ close }: { close(): void }) {
             {...form.getInputProps("agreed", { type: "checkbox" })}
           />
         )}
-        <InlineError error={error} />
         <FormButtons
+          error={error}
           label={erases ? "Enrol and erase" : "Enrol"}
           destroys={erases}
           close={close}

@@ -114,7 +114,7 @@ export function MachineFields({ form, isNew }: { form: Form; isNew: boolean }) {
           spellCheck={false}
           {...form.getInputProps("name")}
         />
-        <NativeSelect label="Driver" data={DRIVERS} disabled={!isNew} {...form.getInputProps("driver")} />
+        {isNew && <NativeSelect label="Driver" data={DRIVERS} {...form.getInputProps("driver")} />}
       </Pair>
       <Textarea
         label="Description"

@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Modal, Stack, Tabs, Tooltip } from "@mantine/core";
+import { ActionIcon, Button, Group, Modal, Stack, Tabs, Tooltip } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { CircleAlert, type LucideIcon, Pencil, SearchX, Wrench } from "lucide-react";
@@ -87,7 +87,7 @@ function Machine({ machine }: { machine: MachineDetail }) {
         }
         actions={
           canWrite && (
-            <>
+            <Group gap={6}>
               <ActionButtons machines={[machine]} />
               <Tooltip label="Edit">
                 <ActionIcon
@@ -100,7 +100,7 @@ function Machine({ machine }: { machine: MachineDetail }) {
                   <Pencil size={16} />
                 </ActionIcon>
               </Tooltip>
-            </>
+            </Group>
           )
         }
       />
@@ -115,7 +115,7 @@ function Machine({ machine }: { machine: MachineDetail }) {
             text={maintenance_reason === last_error ? null : maintenance_reason}
           />
         )}
-        <WorkProgress machine={machine} />
+        <WorkProgress machine={machine} brief={tab !== "overview"} />
         <Tabs
           value={tab}
           onChange={setTab}

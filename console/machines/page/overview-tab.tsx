@@ -6,14 +6,14 @@ import { Facts, Panel } from "../../parts/panel.tsx";
 import { RelativeTime } from "../../parts/relative-time.tsx";
 import { imageOf } from "../forms/deployment.ts";
 import { valuesOf } from "../forms/enrolment.ts";
-import type { MachineDetail } from "../machine.ts";
+import { type MachineDetail, sentence } from "../machine.ts";
 import { useProjects } from "../projects.ts";
 import { sizeOf } from "./sizes.ts";
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 
-const factsOf = (document: Record<string, unknown>) =>
-  Object.fromEntries(Object.entries(document).map(([key, value]) => [key, asText(value)]));
+const factsOf = (document: Record<string, unknown>, labelOf = (key: string) => key) =>
+  Object.fromEntries(Object.entries(document).map(([key, value]) => [labelOf(key), asText(value)]));
 
 export function OverviewTab({ machine }: { machine: MachineDetail }) {
   const { projectName } = useProjects();
@@ -51,7 +51,7 @@ export function OverviewTab({ machine }: { machine: MachineDetail }) {
               Memory: sizeOf(memory_mb, "MiB"),
               "Root disk": sizeOf(local_gb, "GiB"),
               "Boot mode": machine.boot_mode?.toUpperCase(),
-              ...factsOf(properties),
+              ...factsOf(properties, sentence),
             }}
           />
         </Panel>

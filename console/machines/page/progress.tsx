@@ -47,7 +47,8 @@ function linesOf(machine: MachineDetail): Line[] {
   return [{ step, mark }, ...(kind === "deploy" ? marked(-1) : [])];
 }
 
-export function WorkProgress({ machine }: { machine: MachineDetail }) {
+/** `brief` leaves the list out, so that it does not push a console or a timeline off the screen. */
+export function WorkProgress({ machine, brief }: { machine: MachineDetail; brief: boolean }) {
   const lines = linesOf(machine);
   if (!isWorking(machine) && lines.length === 0) return null;
   const kind = stepKindOf(machine);
@@ -77,35 +78,35 @@ export function WorkProgress({ machine }: { machine: MachineDetail }) {
         </Text>
       )}
       {lines.length > 1 && (
-        <>
-          <Progress
-            my="sm"
-            size="sm"
-            aria-label="Steps done"
-            color={hasFailed(machine) ? "red" : undefined}
-            value={Math.round((100 * done) / lines.length)}
-          />
-          <ol className="machine-steps" aria-label="Steps">
-            {lines.map(({ step: each, mark }, index) => (
-              <li
-                key={index}
-                data-mark={mark}
-                aria-current={mark === "done" || mark === "to do" ? undefined : "step"}
-              >
-                <span className="tone-icon" data-tone={MARKS[mark].tone}>
-                  {MARKS[mark].icon}
-                </span>
-                <span>
-                  {titleOfStep(each)}
-                  <VisuallyHidden>, {mark}</VisuallyHidden>
-                </span>
-                <code>
-                  {each.interface}.{each.step}
-                </code>
-              </li>
-            ))}
-          </ol>
-        </>
+        <Progress
+          mt="sm"
+          size="sm"
+          aria-label="Steps done"
+          color={hasFailed(machine) ? "red" : undefined}
+          value={Math.round((100 * done) / lines.length)}
+        />
+      )}
+      {lines.length > 1 && !brief && (
+        <ol className="machine-steps" aria-label="Steps">
+          {lines.map(({ step: each, mark }, index) => (
+            <li
+              key={index}
+              data-mark={mark}
+              aria-current={mark === "done" || mark === "to do" ? undefined : "step"}
+            >
+              <span className="tone-icon" data-tone={MARKS[mark].tone}>
+                {MARKS[mark].icon}
+              </span>
+              <span>
+                {titleOfStep(each)}
+                <VisuallyHidden>, {mark}</VisuallyHidden>
+              </span>
+              <code>
+                {each.interface}.{each.step}
+              </code>
+            </li>
+          ))}
+        </ol>
       )}
     </Panel>
   );

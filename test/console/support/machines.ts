@@ -12,8 +12,9 @@ export const row = (page, name) =>
 export const simulated = (rackwire) =>
   JSON.parse(readFileSync(join(rackwire.state, "rack.json"), "utf8")).machines;
 
+/** From the last menu of that name: a filter and a column are called Power too. */
 export async function choose(page, menu, item) {
-  await button(page, menu).click();
+  await button(page, menu).last().click();
   await page.getByRole("menuitem", { name: item }).click();
 }
 

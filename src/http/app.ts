@@ -14,17 +14,19 @@ interface Exchange {
   context: Context;
   api: Api;
   route: Route | undefined;
+  /** Its `actor` is set once the caller is known. */
+  call?: OpenCall;
 }
 
 type Incoming = HonoContext<{ Bindings: Exchange }>;
 
-/** Has the route tell the exchange who its caller is. */
-function notingCaller(route: Route, { context }: Exchange): Route {
+/** A handler gets a copy of the call, so this tells the original who its caller is. */
+function notingCaller(route: Route, original: OpenCall): Route {
   if (route.open) return route;
   return {
     ...route,
     handle(call: Call) {
-      Object.assign(context, { actor: call.actor, project: call.project });
+      Object.assign(original, { actor: call.actor, project: call.project });
       return route.handle(call);
     },
   };
@@ -34,7 +36,7 @@ const methodOf = ({ method }: Request) => (method === "HEAD" ? "GET" : method);
 
 /** `routes` are all those of the request's path, so that a wrong method gets 405. */
 function byMethod(api: Api, routes: Route[], call: OpenCall, exchange: Exchange): Promise<Response> {
-  if (exchange.route) return dispatch(api, notingCaller(exchange.route, exchange), call);
+  if (exchange.route) return dispatch(api, notingCaller(exchange.route, call), call);
   if (routes.length === 0) throw api.unknownPath?.(call.request) ?? noSuchPath();
   const allowed = routes.filter((each) => call.version >= (each.since ?? 0)).map((each) => each.method);
   if (allowed.length === 0) throw noSuchPath();
@@ -71,8 +73,6 @@ async function answer(
     const { url, address } = describeClient(request, context.env);
     const call: OpenCall = {
       ...context,
-      actor: null,
-      project: undefined,
       request,
       url,
       address,
@@ -81,6 +81,7 @@ async function answer(
       apis,
       param: (name) => incoming.req.param(name) ?? "",
     };
+    exchange.call = call;
     response = (await api.intercept?.(call, headers)) ?? (await byMethod(api, routes, call, exchange));
   } catch (thrown) {
     const error = toApiError(thrown, context);
@@ -137,8 +138,8 @@ export function createApp(apis: [Api, ...Api[]]) {
       const startedAt = Date.now();
       const exchange = begin(request, env, lifetime);
       const response = await route(request, exchange);
-      const { context, ...matched } = exchange;
-      recordRequest(context, { ...matched, method: request.method, status: response.status, startedAt });
+      const { context, call = context, ...matched } = exchange;
+      recordRequest(call, { ...matched, method: request.method, status: response.status, startedAt });
       return response;
     },
     /** For a request that Rackwire makes of itself, which is neither counted nor logged. */

@@ -2,6 +2,7 @@
 import { sql } from "drizzle-orm";
 import type { Context } from "../context.ts";
 import { change, guard } from "../db/change.ts";
+import { log } from "../log.ts";
 import { changeLog, type Entry } from "./store.ts";
 
 /** Of each type, from all callers together. */
@@ -9,7 +10,10 @@ const MOST_AN_HOUR = 1000;
 const HOUR_MS = 3_600_000;
 
 /** Beyond the hourly limit, the entry goes to the Worker's log. */
-export async function recordRationed(context: Context, entry: Entry): Promise<void> {
+export async function recordRationed(
+  context: Context,
+  entry: Entry & { payload: Record<string, string | null> },
+): Promise<void> {
   const hasRoom = (
     entries: number,
   ) => sql`coalesce((select created_at from ${changeLog} where type = ${entry.type}
@@ -19,9 +23,7 @@ export async function recordRationed(context: Context, entry: Entry): Promise<vo
     // The guard runs after this entry is written, so it counts one more.
     if (room.length > 0)
       return { writes: [guard(hasRoom(MOST_AN_HOUR + 1))], entries: [entry], result: undefined };
-    console.warn(
-      JSON.stringify({ level: "warning", request_id: context.requestId, type: entry.type, ...entry.payload }),
-    );
+    log("warning", context, "Not written to the change log", { type: entry.type, ...entry.payload });
     return { writes: [], entries: [], result: undefined };
   });
 }

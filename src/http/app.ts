@@ -7,7 +7,7 @@ import { ApiError, isInterruption, unavailable } from "../errors.ts";
 import { recordRequest } from "../metrics/requests.ts";
 import { describeClient } from "./client.ts";
 import { dispatch, noSuchPath } from "./dispatch.ts";
-import { type Api, type Call, json, type OpenCall, type Route } from "./route.ts";
+import { type Api, json, type OpenCall, type Route } from "./route.ts";
 
 /** One request, which may be routed under two spellings, and what is found out about it on the way. */
 interface Exchange {
@@ -20,23 +20,11 @@ interface Exchange {
 
 type Incoming = HonoContext<{ Bindings: Exchange }>;
 
-/** A handler gets a copy of the call, so this tells the original who its caller is. */
-function notingCaller(route: Route, original: OpenCall): Route {
-  if (route.open) return route;
-  return {
-    ...route,
-    handle(call: Call) {
-      Object.assign(original, { actor: call.actor, project: call.project });
-      return route.handle(call);
-    },
-  };
-}
-
 const methodOf = ({ method }: Request) => (method === "HEAD" ? "GET" : method);
 
 /** `routes` are all those of the request's path, so that a wrong method gets 405. */
 function byMethod(api: Api, routes: Route[], call: OpenCall, exchange: Exchange): Promise<Response> {
-  if (exchange.route) return dispatch(api, notingCaller(exchange.route, call), call);
+  if (exchange.route) return dispatch(api, exchange.route, call);
   if (routes.length === 0) throw api.unknownPath?.(call.request) ?? noSuchPath();
   const allowed = routes.filter((each) => call.version >= (each.since ?? 0)).map((each) => each.method);
   if (allowed.length === 0) throw noSuchPath();

@@ -31,7 +31,8 @@ export async function dispatch(api: Api, route: Route, call: OpenCall): Promise<
   const caller = await (api.identify?.(call, route) ?? identify(api, call).catch(withChallenge(call.env)));
   checkVersion(route, call);
   const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
-  const known = { ...call, actor: caller.userId, project: caller.projectId, caller, access };
+  // In place, so that the request's log line names the caller too.
+  const known = Object.assign(call, { actor: caller.userId, project: caller.projectId, caller, access });
   try {
     if (!route.targeted) access.require(route.policy);
     return await handleOnce(api, route, known);

@@ -1,6 +1,8 @@
 import { Command } from "commander";
 import * as v from "valibot";
+import type { Client } from "./client.ts";
 import { connect } from "./cloud.ts";
+import { since } from "./terminal.ts";
 
 export const BRIDGES = "/rackwire/v1/bridges";
 export const issuedToken = v.object({ token: v.string() });
@@ -11,13 +13,17 @@ const listed = v.object({
       name: v.string(),
       conductor_group: v.string(),
       connected: v.boolean(),
-      hardware_types: v.pipe(
-        v.array(v.string()),
-        v.transform((types) => types.join(", ")),
-      ),
+      disconnected_at: v.nullable(v.string()),
+      hardware_types: v.array(v.string()),
     }),
   ),
 });
+export type Bridge = v.InferOutput<typeof listed>["bridges"][number];
+
+export const readBridges = async (client: Client) => (await client.read(listed, "GET", BRIDGES)).bridges;
+
+export const absenceOf = ({ disconnected_at }: Bridge) =>
+  disconnected_at ? `has been away ${since(disconnected_at)}` : "has never connected";
 
 const pathOf = (name: string) => `${BRIDGES}/${encodeURIComponent(name)}`;
 
@@ -41,9 +47,14 @@ export function bridgeCommand(env: NodeJS.ProcessEnv): Command {
     .command("list")
     .description("show every bridge, and whether it is connected")
     .action(async () => {
-      const { bridges } = await (await connect(env)).read(listed, "GET", BRIDGES);
-      if (bridges.length === 0) console.log("There are no bridges.");
-      else console.table(Object.fromEntries(bridges.map(({ name, ...rest }) => [name, rest])));
+      const rows = (await readBridges(await connect(env))).map(
+        ({ name, conductor_group, connected, hardware_types }) => [
+          name,
+          { conductor_group, connected, hardware_types: hardware_types.join(", ") },
+        ],
+      );
+      if (rows.length === 0) console.log("There are no bridges.");
+      else console.table(Object.fromEntries(rows));
     });
   bridge
     .command("rotate <name>")

@@ -12,6 +12,9 @@ export class RequestFailed extends Error {
   }
 }
 
+/** 0 if there was no answer. */
+export const statusOf = (error: unknown) => (error instanceof RequestFailed ? error.status : undefined);
+
 const errorMessage = v.union([
   v.pipe(
     v.object({ error: v.object({ message: v.string() }) }),
@@ -30,27 +33,35 @@ export function refusal(origin: string, status: number, body: unknown): RequestF
   return new RequestFailed(status, told.success ? told.output : `${origin} answered ${status}`);
 }
 
-/** One JSON request. Anything but a success is thrown. */
-export async function send(url: string, method: Method, headers: Fields, body?: unknown) {
-  const { origin } = new URL(url);
-  const lost = (error: Error): never => {
+const lost =
+  (url: string) =>
+  (error: Error): never => {
+    const { origin } = new URL(url);
     throw new RequestFailed(
       0,
       `cannot reach ${origin} (${error.cause ?? error.message}). Is Rackwire running?`,
     );
   };
-  const response = await fetch(url, {
+
+/** A body may be empty or not JSON. One that breaks off is no answer. */
+const bodyOf = (url: string, response: Response): Promise<unknown> =>
+  response.json().catch((error: Error) => (error instanceof SyntaxError ? undefined : lost(url)(error)));
+
+/** Anything but a success is thrown. */
+async function succeed(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, { ...init, redirect: "error" }).catch(lost(url));
+  if (response.ok) return response;
+  throw refusal(new URL(url).origin, response.status, await bodyOf(url, response));
+}
+
+/** One JSON request. */
+export async function send(url: string, method: Method, headers: Fields, body?: unknown) {
+  const response = await succeed(url, {
     method,
     headers: { ...headers, "Content-Type": "application/json" },
     body: body === undefined ? undefined : JSON.stringify(body),
-    redirect: "error",
-  }).catch(lost);
-  // A body may be empty or not JSON. One that breaks off is no answer.
-  const answer: unknown = await response
-    .json()
-    .catch((error: Error) => (error instanceof SyntaxError ? undefined : lost(error)));
-  if (response.ok) return { body: answer, headers: response.headers };
-  throw refusal(origin, response.status, answer);
+  });
+  return { body: await bodyOf(url, response), headers: response.headers };
 }
 
 export class Client {
@@ -70,22 +81,48 @@ export class Client {
   }
 
   async request(method: Method, path: string, body?: unknown): Promise<unknown> {
-    const attempt = () => send(this.origin + path, method, this.headers(), body);
-    const answer = await attempt().catch(async (error: unknown) => {
-      if (!(this.#renew && error instanceof RequestFailed && error.status === 401)) throw error;
-      this.#credentials = await this.#renew();
-      return attempt();
-    });
-    return answer.body;
+    return (await this.#signedIn(() => send(this.origin + path, method, this.headers(), body))).body;
+  }
+
+  /** For an answer that is not JSON. */
+  open(path: string, signal?: AbortSignal): Promise<Response> {
+    return this.#signedIn(() => succeed(this.origin + path, { headers: this.headers(), signal }));
   }
 
   async read<Output>(schema: v.GenericSchema<unknown, Output>, method: Method, path: string, body?: unknown) {
     return v.parse(schema, await this.request(method, path, body));
+  }
+
+  /** Follows `next`, but only on this origin, since the credentials go with it. */
+  async *pages<Page extends { next?: string | null | undefined }>(
+    schema: v.GenericSchema<unknown, Page>,
+    first: string,
+  ): AsyncGenerator<Page> {
+    for (let path: string | undefined = first; path; ) {
+      const page: Page = await this.read(schema, "GET", path);
+      yield page;
+      const next = page.next ? new URL(page.next) : undefined;
+      path = next && next.pathname + next.search;
+    }
+  }
+
+  #signedIn<Answer>(attempt: () => Promise<Answer>): Promise<Answer> {
+    return attempt().catch(async (error: unknown) => {
+      if (!(this.#renew && statusOf(error) === 401)) throw error;
+      this.#credentials = await this.#renew();
+      return attempt();
+    });
   }
 }
 
 /** For `.catch`: turns a 404 into undefined. */
 export function ifMissing(error: unknown): undefined {
   if (error instanceof RequestFailed && error.status === 404) return undefined;
+  throw error;
+}
+
+/** For `.catch`: what the user may not see is null. */
+export function ifForbidden(error: unknown): null {
+  if (statusOf(error) === 403) return null;
   throw error;
 }

@@ -4,6 +4,7 @@ import { program } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { bridgeCommand } from "./bridge-command.ts";
 import { consoleCommand } from "./console-command.ts";
+import { eventsCommand } from "./events-command.ts";
 import { htpasswdCommand } from "./htpasswd-command.ts";
 import { keysCommand } from "./keys-command.ts";
 import { ovnCommand } from "./ovn-command.ts";
@@ -13,17 +14,25 @@ import { ramdiskCommand } from "./ramdisk-command.ts";
 import { rapiUsersCommand } from "./rapi-users-command.ts";
 import { serveCommand } from "./serve/command.ts";
 import { settingsCommand } from "./settings-command.ts";
+import { statusCommand } from "./status-command.ts";
+import { plain } from "./terminal.ts";
 import { traceCommand } from "./trace-command.ts";
+import { webhookCommand } from "./webhook-command.ts";
+import { whyCommand } from "./why-command.ts";
 
 program
   .name("rackwire")
   .description("One control plane for a datacenter's bare metal, networks and virtual machines.")
   .version(manifest.version)
   .addCommand(serveCommand(process.env))
+  .addCommand(statusCommand(process.env))
+  .addCommand(eventsCommand(process.env))
+  .addCommand(whyCommand(process.env))
   .addCommand(provisionCommand(process.env))
   .addCommand(ovnCommand(process.env))
   .addCommand(traceCommand(process.env))
   .addCommand(bridgeCommand(process.env))
+  .addCommand(webhookCommand(process.env))
   .addCommand(consoleCommand(process.env))
   .addCommand(ramdiskCommand(process.env))
   .addCommand(settingsCommand(process.env))
@@ -33,6 +42,10 @@ program
   .addCommand(rapiUsersCommand(process.env))
   .parseAsync()
   .catch((error: unknown) => {
-    console.error(`rackwire: ${error instanceof Error ? error.message : error}`);
+    console.error(
+      plain(
+        `rackwire: ${error instanceof Error ? error.message : error}`.replaceAll("\t", " ").split(/\r?\n/),
+      ),
+    );
     process.exit(1);
   });

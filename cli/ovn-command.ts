@@ -3,8 +3,9 @@ import { Command } from "commander";
 import * as v from "valibot";
 import type { Client } from "./client.ts";
 import { connect } from "./cloud.ts";
+import { JSON_OPTION, plain, print } from "./terminal.ts";
 
-const PATH = "/rackwire/v1/ovn";
+export const OVN = "/rackwire/v1/ovn";
 /** An error is 1, as in every command. */
 const Exit = { equal: 0, differs: 2, notSyncing: 3, detached: 4 };
 
@@ -15,7 +16,7 @@ const difference = v.looseObject({
   key: v.string(),
   columns: v.optional(v.record(v.string(), v.object({ found: v.string(), wanted: v.string() }))),
 });
-const statusSchema = v.looseObject({
+export const ovnStatus = v.looseObject({
   state: v.string(),
   problem: maybe.text,
   database: maybe.text,
@@ -36,7 +37,7 @@ const planSchema = v.looseObject({
   deletes: v.number(),
   differences: v.array(difference),
 });
-type Status = v.InferOutput<typeof statusSchema>;
+type Status = v.InferOutput<typeof ovnStatus>;
 type Plan = v.InferOutput<typeof planSchema>;
 
 interface Options {
@@ -45,13 +46,6 @@ interface Options {
   limit?: string;
   bridge?: string;
 }
-
-/** Rows hold other people's text, which must not steer the terminal. */
-const plain = (lines: string[]) =>
-  lines.map((line) => line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "?")).join("\n");
-
-const print = ({ json }: Options, value: unknown, lines: string[]) =>
-  console.log(json ? JSON.stringify(value, null, 2) : plain(lines));
 
 function statusLines(status: Status): string[] {
   const { lag, bridges, last_repairs } = status;
@@ -102,7 +96,7 @@ function planLines(plan: Plan): string[] {
 
 function readPlan(client: Client, { limit, bridge }: Options): Promise<Plan> {
   const query = new URLSearchParams({ ...(limit && { limit }), ...(bridge && { bridge }) });
-  return client.read(planSchema, "GET", `${PATH}/plan?${query}`);
+  return client.read(planSchema, "GET", `${OVN}/plan?${query}`);
 }
 
 async function isConfirmed(): Promise<boolean> {
@@ -121,7 +115,7 @@ async function accept(client: Client, options: Options, status: Status): Promise
   console.error(plain([status.problem ?? "", ...planLines(plan)]));
   const accepted = options.yes === true || (await isConfirmed());
   const { database, updates, deletes } = plan;
-  if (accepted) await client.request("POST", `${PATH}/accept`, { database, updates, deletes });
+  if (accepted) await client.request("POST", `${OVN}/accept`, { database, updates, deletes });
   const outcome = accepted
     ? "Accepted. The bridge begins within seconds; `rackwire ovn status` follows it."
     : "Nothing was accepted. Run this with --yes to go ahead.";
@@ -135,11 +129,11 @@ export function ovnCommand(env: NodeJS.ProcessEnv): Command {
     ovn
       .command(name)
       .description(description)
-      .option("--json", "print the answer as JSON")
+      .option(...JSON_OPTION)
       .addHelpText("after", `\nExit status: ${exits}, 4 no OVN is attached, 1 error.`)
       .action(async (options: Options) => {
         const client = await connect(env);
-        const status = await client.read(statusSchema, "GET", PATH);
+        const status = await client.read(ovnStatus, "GET", OVN);
         if (run && status.state !== "detached") {
           process.exitCode = await run(client, options, status);
         } else {

@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import * as v from "valibot";
-import { type Client, RequestFailed } from "./client.ts";
+import { type Client, statusOf } from "./client.ts";
 import { connect } from "./cloud.ts";
+import { type Output, plain, toJson } from "./terminal.ts";
 
 const POLL_MS = 200;
 const LONGEST_OUTAGE_MS = 120_000;
@@ -35,17 +36,25 @@ const isBusy = (node: Node) =>
   node.reservation !== null ||
   (node.target_provision_state !== null && !node.provision_state.endsWith("failed"));
 
-const statusOf = (error: unknown) => (error instanceof RequestFailed ? error.status : undefined);
+interface Options extends Output {
+  image?: string;
+  checksum?: string;
+}
+
+const tell = ({ json }: Output, value: object, line: string) =>
+  console.log(json ? toJson(value, 0) : plain([line]));
 
 /** Moves one node, and shows its progress. The work survives a restart of Rackwire, so this does too. */
 class Progress {
   readonly #client: Client;
   readonly #path: string;
+  readonly #output: Output;
   readonly #started = Date.now();
   #shown = "";
   #lastOutage = 0;
 
-  constructor(client: Client, path: string) {
+  constructor(client: Client, path: string, output: Output) {
+    this.#output = output;
     this.#client = client;
     this.#path = path;
   }
@@ -78,16 +87,22 @@ class Progress {
   }
 
   #show({ provision_state, clean_step, deploy_step }: Node): void {
-    const line = `${provision_state.padEnd(16)}${clean_step.step ?? deploy_step.step ?? ""}`.trimEnd();
+    const step = clean_step.step ?? deploy_step.step ?? null;
+    const line = `${provision_state.padEnd(16)}${step ?? ""}`.trimEnd();
     const seconds = ((Date.now() - this.#started) / 1000).toFixed(1);
-    if (line !== this.#shown) console.log(`${seconds.padStart(7)} s  ${line}`);
+    if (line !== this.#shown)
+      tell(
+        this.#output,
+        { seconds: Number(seconds), provision_state, step },
+        `${seconds.padStart(7)} s  ${line}`,
+      );
     this.#shown = line;
   }
 }
 
-async function provision(client: Client, name: string, options: { image?: string; checksum?: string }) {
+async function provision(client: Client, name: string, options: Options) {
   const path = `/v1/nodes/${encodeURIComponent(name)}`;
-  const progress = new Progress(client, path);
+  const progress = new Progress(client, path, options);
   let node = await client.read(nodeSchema, "GET", path);
   if (isBusy(node)) node = await progress.follow();
   if (node.provision_state === "active" && (options.image ?? options.checksum)) {
@@ -107,7 +122,7 @@ async function provision(client: Client, name: string, options: { image?: string
     node = await progress.follow();
     if (node.last_error && node.provision_updated_at !== since) throw new Error(node.last_error);
   }
-  console.log(`${name} is active.`);
+  tell(options, { node: name, result: "active" }, `${name} is active.`);
 }
 
 export function provisionCommand(env: NodeJS.ProcessEnv): Command {
@@ -118,5 +133,15 @@ export function provisionCommand(env: NodeJS.ProcessEnv): Command {
     .argument("<node>", "its name or UUID")
     .option("--image <url>", "a whole-disk image, if not the one in the node's instance_info")
     .option("--checksum <digest>", "the image's checksum, or the URL of a checksum file")
-    .action(async (name: string, options) => provision(await connect(env), name, options));
+    .option("--json", "print a line of JSON for each step, and one for the result")
+    .addHelpText("after", "\nExit status: 0 active, 1 failed. `rackwire why` explains a failure.")
+    .action(async (name: string, options: Options) => {
+      try {
+        await provision(await connect(env), name, options);
+      } catch (error) {
+        if (options.json && error instanceof Error)
+          console.log(toJson({ node: name, result: "failed", error: error.message }, 0));
+        throw error;
+      }
+    });
 }

@@ -5,6 +5,7 @@ import { Owner } from "../src/network/ports/owners.ts";
 import { PROTOCOLS, type Trace, traceSchema } from "../src/network/trace/answer-schema.ts";
 import type { Client } from "./client.ts";
 import { connect } from "./cloud.ts";
+import { print } from "./terminal.ts";
 
 /** An error is 1, as in every command. */
 const EXIT_CODES = { reaches: 0, stopped: 2, leaves: 3, unknown: 3 };
@@ -64,15 +65,12 @@ function aimedAt(target: Port, trace: Trace): Trace {
   return { ...trace, verdict: "stopped", reason };
 }
 
-function readable({ packet, hops, verdict, reason }: Trace): string {
+function readable({ packet, hops, verdict, reason }: Trace): string[] {
   const lines = hops.flatMap(({ direction, stops, text }, at) => [
     ...(direction === "reply" && hops[at - 1]?.direction === "request" ? ["The reply:"] : []),
     `  ${stops ? "STOP" : "ok  "}  ${text}`,
   ]);
-  // Names are other people's text, and must not steer the terminal.
-  return [`${packet}:`, ...lines, `${verdict.toUpperCase()}: ${reason}`]
-    .map((line) => line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "?"))
-    .join("\n");
+  return [`${packet}:`, ...lines, `${verdict.toUpperCase()}: ${reason}`];
 }
 
 export function traceCommand(env: NodeJS.ProcessEnv): Command {
@@ -106,7 +104,7 @@ export function traceCommand(env: NodeJS.ProcessEnv): Command {
       const path = `/rackwire/v1/network/ports/${sender.id}/trace?${query}`;
       const found = await client.read(traceSchema, "GET", path);
       const trace = target ? aimedAt(target, found) : found;
-      console.log(options.json ? JSON.stringify(trace, null, 2) : readable(trace));
+      print(options, trace, readable(trace));
       process.exitCode = EXIT_CODES[trace.verdict];
     });
 }

@@ -1,9 +1,21 @@
-import { describe, expect, test } from "vitest";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { Webhook } from "standardwebhooks";
+import { beforeAll, describe, expect, test } from "vitest";
+import { createProject, createUser } from "../support/identity.ts";
+import { launch } from "../support/process.ts";
+import { useReceiver } from "../support/receiver.ts";
 import { BRIDGE_NAME, until, useSite } from "../support/site.ts";
 
-const site = useSite({ size: 4 });
+const site = useSite({ size: 6 });
 const run = (...args) => site.rackwire.command(...args);
 const failure = (message) => ({ code: 1, output: expect.stringMatching(message) });
+const jsonLines = ({ stdout }) =>
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 describe("rackwire provision", () => {
   test("takes a node from enroll to active with the given image, and shows its steps", async () => {
@@ -108,5 +120,168 @@ describe("rackwire settings", () => {
   ])("refuses %s, and changes nothing else", async (assignment, message) => {
     expect(await run("settings", "download_timeout_seconds=7", assignment)).toMatchObject(failure(message));
     expect((await site.rackwire.ok("GET", "/rackwire/v1/settings")).download_timeout_seconds).not.toBe(7);
+  });
+});
+
+describe("status, why and events", () => {
+  const STEERING = "\u001b[2J\u009b1m\u202e";
+  const isSteering = (text) => /[\p{Cc}\p{Bidi_Control}]/u.test(text.replaceAll("\n", ""));
+  let machine;
+  let asReader;
+  beforeAll(async () => {
+    const project = await createProject(site.rackwire);
+    const { id, password } = await createUser(site.rackwire, { project, roles: ["reader"] });
+    const env = { OS_AUTH_URL: `${site.rackwire.url}/identity`, OS_USER_ID: id, OS_PASSWORD: password };
+    asReader = (...args) => launch("rackwire", args, { env: { ...env, OS_PROJECT_ID: project.id } }).ended;
+    machine = await site.prepare(["provide"], { automated_clean: false, lessee: project.id });
+  });
+
+  test("why says what a node waits for", async () => {
+    machine.fault = "no-boot";
+    await site.begin(machine, "active");
+    await until(async () => (await site.node(machine)).provision_state === "wait call-back");
+    const { code, stdout } = await run("why", machine.name);
+    await site.rackwire.provision(machine.name, "abort");
+    expect(stdout).toMatch(
+      /Step: +deploy\.deploy\nNo progress: +since .*\nWaiting for: +the machine to boot/,
+    );
+    expect(stdout).toMatch(/Bridge: +site-a, connected/);
+    expect(code).toBe(3);
+  });
+
+  test("why names the failed step, its cause and what to try, and saves the ramdisk's logs", async () => {
+    machine.fault = "read-only-disk";
+    const lines = jsonLines(await run("provision", machine.name, "--json"));
+    expect(lines.at(-2)).toMatchObject({ provision_state: "deploy failed", seconds: expect.any(Number) });
+    expect(lines.at(-1)).toEqual({
+      node: machine.name,
+      result: "failed",
+      error: expect.stringMatching(/read-only/),
+    });
+    const file = join(site.rackwire.state, "logs.tar.gz");
+    const { code, stdout } = await run("why", machine.name, "--json", "--save-logs", file);
+    expect(JSON.parse(stdout)).toMatchObject({
+      verdict: "attention",
+      activity: null,
+      failure: { step: "deploy.write_image", cause: lines.at(-1).error },
+      next: [{ command: `rackwire provision ${machine.name}` }, {}],
+    });
+    expect(code).toBe(2);
+    expect(gunzipSync(readFileSync(file)).length).toBeGreaterThan(0);
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+  });
+
+  test("status leads with what needs attention", async () => {
+    const { code, stdout } = await run("status");
+    expect(stdout).toMatch(
+      new RegExp(`^Needs attention:\\n  - Node ${machine.name} .*read-only.*\\n +rackwire why`),
+    );
+    expect(stdout).toMatch(/Bridges: +1 connected\nNodes: +2 active, 1 enroll, 1 deploy failed\nOVN: +none/);
+    expect(code).toBe(2);
+  });
+
+  test("a project's reader gets its own part of each", async () => {
+    const [status, why, events] = await Promise.all([
+      asReader("status", "--json"),
+      asReader("why", machine.name),
+      asReader("events", "--json", "--since", "1h", "--type", "baremetal.node.create.end"),
+    ]);
+    expect(JSON.parse(status.stdout)).toMatchObject({
+      attention: [{ section: "nodes", subject: machine.name }],
+      nodes: { total: 1 },
+      bridges: null,
+      hosts: null,
+    });
+    expect(why).toMatchObject({
+      code: 2,
+      stdout: expect.stringMatching(/Failed step: +deploy\.write_image/),
+    });
+    expect(why.stdout + status.stdout).not.toMatch(/read-only|Redacted/);
+    expect(jsonLines(events)).toMatchObject([{ resource_id: machine.uuid }]);
+  });
+
+  test("users' text does not steer the terminal, and is whole in JSON", async () => {
+    await site.rackwire.provision(machine.name, "deleted");
+    await site.rackwire.ok("PUT", `/v1/nodes/${machine.name}/maintenance`, { reason: STEERING });
+    const [why, json, refusal, status] = await Promise.all([
+      run("why", machine.name),
+      run("events", "--node", machine.name, "-n", "1", "--json"),
+      run("why", STEERING),
+      run("status"),
+    ]);
+    expect([why, json, refusal].map(({ output }) => isSteering(output))).toEqual([false, false, false]);
+    expect(why).toMatchObject({ code: 0, stdout: expect.stringContaining("maintenance unset") });
+    expect(jsonLines(json)[0].payload.maintenance_reason).toBe(STEERING);
+    expect(refusal.code).toBe(1);
+    expect(status).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^Nothing needs .*1 in maintenance/s),
+    });
+  });
+
+  test("events follows a timeline, and ends quietly once its reader has gone", async () => {
+    const following = site.rackwire.launch("events", "--follow", "--node", machine.name, "-n", "1");
+    await following.waitFor(/entered maintenance/);
+    await site.rackwire.ok("POST", "/v1/chassis", {});
+    await site.rackwire.ok("DELETE", `/v1/nodes/${machine.name}/maintenance`);
+    await following.waitFor(/left maintenance.*\n/);
+    following.stdout.destroy();
+    await site.patch(machine, "/description", "unread");
+    const { code, output } = await following.ended;
+    expect([code, output.split("\n").length]).toEqual([0, 3]);
+  });
+
+  test("events says when its cursor is not in the log", async () => {
+    expect(await run("events", "--follow", "--after", "99999999")).toMatchObject({
+      code: 2,
+      stdout: "",
+      output: expect.stringContaining("aged out"),
+    });
+  });
+});
+
+describe("rackwire webhook", () => {
+  const receiver = useReceiver();
+  beforeAll(() =>
+    site.rackwire.ok("PATCH", "/rackwire/v1/settings", { webhook_destinations: [receiver.url] }),
+  );
+
+  test("prints only the secret on standard output, and shows a failing receiver", async () => {
+    receiver.answers["/in"] = () => ({ status: 503, headers: { "Retry-After": "600" } });
+    const { stdout } = await run(
+      "webhook",
+      "create",
+      `${receiver.url}/in`,
+      "--name",
+      "audit",
+      "--type",
+      "rackwire.webhook.*",
+    );
+    const [{ body, headers }] = await receiver.got("/in", 1);
+    expect(new Webhook(stdout.trim()).verify(body, headers).type).toBe("rackwire.webhook.create");
+    expect(await run("webhook", "test", "audit")).toMatchObject({
+      code: 2,
+      stdout: expect.stringMatching(/failed +503/),
+    });
+    const [list, deliveries, status] = await Promise.all([
+      run("webhook", "list"),
+      run("webhook", "deliveries", "audit", "--json"),
+      run("status"),
+    ]);
+    expect(list.stdout).toMatch(/audit +failing/);
+    expect(JSON.parse(deliveries.stdout)).toMatchObject([{ event_id: null }, { status: 503 }]);
+    expect(status.stdout).toMatch(/Webhook audit has been failing since .*answered 503/);
+    expect((await run("webhook", "delete", "audit")).code).toBe(0);
+    expect((await site.rackwire.ok("GET", "/rackwire/v1/webhooks")).webhooks).toEqual([]);
+  });
+
+  test("takes Nova's credentials from a cloud in clouds.yaml", async () => {
+    const file = join(site.rackwire.state, "clouds.yaml");
+    const auth = { auth_url: `${receiver.url}/v3`, username: "nova", project_name: "service" };
+    const cloud = `  nova: ${JSON.stringify({ auth: { ...auth, password: "hush" } })}`;
+    writeFileSync(file, readFileSync(file, "utf8").replace(/^clouds:$/m, `clouds:\n${cloud}`));
+    const { output } = await run("webhook", "create", `${receiver.url}/v2.1`, "--nova", "nova", "--json");
+    expect(JSON.parse(output)).toMatchObject({ kind: "nova", auth });
+    expect(output).not.toContain("hush");
   });
 });

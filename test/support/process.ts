@@ -27,6 +27,7 @@ export function launch(
   return {
     pid: child.pid,
     stdin: child.stdin,
+    stdout: child.stdout,
     ended,
     output: () => seen.output,
     /** Resolves with the match, or rejects if the command ends first. */

@@ -1,10 +1,13 @@
+import { backupApi } from "./backup/api.ts";
 import { baremetalApi } from "./baremetal/api.ts";
 import { clusterApi } from "./cluster/api.ts";
 import { consoleApi } from "./console/api.ts";
+import { epochApi } from "./epoch/api.ts";
 import { eventsApi } from "./events/api.ts";
 import type { Api } from "./http/route.ts";
 import { identityApi } from "./identity/api.ts";
 import { htpasswdApi } from "./identity/htpasswd/api.ts";
+import { importsApi } from "./imports/api.ts";
 import { metricsApi } from "./metrics/api.ts";
 import { networkApi } from "./network/api.ts";
 import { openapiApi } from "./openapi/api.ts";
@@ -21,6 +24,9 @@ const others: [Api, ...Api[]] = [
   metricsApi,
   openapiApi,
   consoleApi,
+  epochApi,
+  backupApi,
+  importsApi,
   rackwireApi,
 ];
 

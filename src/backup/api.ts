@@ -1,0 +1,5 @@
+import { ownErrorBody } from "../http/own-errors.ts";
+import type { Api } from "../http/route.ts";
+import { defineRules } from "../policy/access.ts";
+
+export const backupApi: Api = { roots: [], routes: [], rules: defineRules([]), errorBody: ownErrorBody };

@@ -57,6 +57,7 @@ export { changeLog, supersededRequests } from "./changelog/store.ts";
 export { restarts, sightings } from "./cluster/hosts/store.ts";
 export { claims } from "./cluster/instances/store.ts";
 export { guardTable } from "./db/change.ts";
+export { epochs } from "./epoch/store.ts";
 export { idempotencyKeys } from "./idempotency/store.ts";
 export { assignments, implications } from "./identity/assignments/store.ts";
 export { htpasswdTable } from "./identity/htpasswd/store.ts";

@@ -1,0 +1,17 @@
+/** What the rest of the Worker may use of epochs. */
+import type { SQL } from "drizzle-orm";
+import type { Entry } from "../changelog/store.ts";
+import type { Database } from "../db/database.ts";
+import { observingQuery, openEpoch } from "./store.ts";
+
+/**
+ * For a change's batch: from its commit on, nothing acts on a machine, guest, switch, DHCP or OVN until
+ * `rackwire resume`. Harmless when observing already. `cause` completes "Observing since ...": `an import from Ironic`.
+ */
+export const beginObserving = (cause: string): { writes: SQL[]; entries: Entry[] } => ({
+  writes: [openEpoch(cause)],
+  entries: [{ type: "rackwire.epoch.observe", resourceId: "epoch", payload: { cause } }],
+});
+
+/** Never cached. */
+export const isObserving = (db: Database): Promise<boolean> => db.get(observingQuery());

@@ -1,0 +1,38 @@
+/** A restore or an import begins an epoch, in which Rackwire only observes until an operator resumes it. */
+import { type SQL, sql } from "drizzle-orm";
+import { integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Query } from "../db/database.ts";
+
+export const epochs = sqliteTable(
+  "epochs",
+  {
+    number: integer().primaryKey(),
+    /** Numbers repeat after a restore to an earlier point; this never does. */
+    uuid: text().notNull(),
+    cause: text().notNull(),
+    began_at: integer().notNull(),
+    resumed_at: integer(),
+  },
+  () => [uniqueIndex("epochs_observing").on(sql`(resumed_at is null)`).where(sql`resumed_at is null`)],
+);
+
+export type Epoch = typeof epochs.$inferSelect;
+
+/** A condition, for a guard or for a statement that must match nothing meanwhile. */
+export const OBSERVING: SQL = sql`exists (select 1 from ${epochs} where resumed_at is null)`;
+
+export const observingQuery = (): Query<boolean> => ({
+  statement: sql`select ${OBSERVING} as observing`,
+  decode: ([row]) => Boolean(row?.observing),
+});
+
+/** Undefined if nothing was ever restored or imported. */
+export const latestEpoch = (): Query<Epoch | undefined> => ({
+  statement: sql`select * from ${epochs} order by number desc limit 1`,
+  // The columns are plain, so a raw row is already of this type.
+  decode: ([row]) => row as Epoch | undefined,
+});
+
+export const openEpoch = (cause: string): SQL =>
+  sql`insert into ${epochs} (uuid, cause, began_at)
+    select ${crypto.randomUUID()}, ${cause}, ${Date.now()} where not ${OBSERVING}`;

@@ -35,13 +35,17 @@ const ICONS: [RegExp, LucideIcon][] = [
 const PAGES: [RegExp, string][] = [
   [/^(baremetal|rackwire)\.node\./, "/machines"],
   [/^network\.(create|update)\./, "/networks"],
+  [/^port\.(create|update)\./, "/networks/ports"],
+  [/^router\.(create|update)\./, "/routers"],
+  [/^security_group\.(create|update)\./, "/security-groups"],
+  [/^cluster\.instance\./, "/guests"],
   [/^cluster\.job\./, "/jobs"],
   [/^rackwire\.webhook\./, "/webhooks"],
 ];
 
 function Details({ event }: { event: RackwireEvent }) {
   const { type, resource_id, resource_name, request_id } = event;
-  const page = !type.includes(".delete") && PAGES.find(([pattern]) => pattern.test(type))?.[1];
+  const page = !/\.(delete|remove)\b/.test(type) && PAGES.find(([pattern]) => pattern.test(type))?.[1];
   return (
     <Stack gap="sm" px="md" pb="md" pt="xs" pl={{ sm: 56 }}>
       <Facts

@@ -47,12 +47,16 @@ export function recall(): SignedIn | null {
   return ofAll?.parent && own?.parent === ofAll.parent ? own : ofAll;
 }
 
-export function remember(session: SignedIn | null): void {
+const write = (storage: Storage, session: SignedIn | null) =>
+  session ? storage.setItem(KEY, JSON.stringify(session)) : storage.removeItem(KEY);
+
+export const rememberInTab = (session: SignedIn | null) =>
+  void ifAllowed(() => write(sessionStorage, session));
+
+/** For the other tabs, and those yet to be opened. */
+export function share(session: SignedIn | null): void {
   ifAllowed(() => {
-    for (const storage of [localStorage, sessionStorage]) {
-      if (session) storage.setItem(KEY, JSON.stringify(session));
-      else storage.removeItem(KEY);
-    }
+    write(localStorage, session);
     if (session) localStorage.setItem(SCOPE_KEY, session.project?.id ?? "");
   });
 }

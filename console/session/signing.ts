@@ -30,7 +30,7 @@ export async function signIn({ name, password, domain, project }: Credentials): 
     );
   }
   setSession({ ...(await scopedToken(parent, scope.id)), parent, domain });
-  if (before?.parent && !before.ended) discard(before.parent);
+  if (before?.parent) discard(before.parent);
 }
 
 export async function signInWithToken(secret: string): Promise<void> {
@@ -52,7 +52,7 @@ export async function switchScope(scope: string): Promise<void> {
 /** Revoking the parent ends every scope's token, in every tab. */
 export async function signOut(): Promise<void> {
   const session = currentSession();
-  if (session?.parent && !session.ended)
+  if (session?.parent)
     await revokeToken(session.parent).catch(
       (error) =>
         hasStatus(error, 401, 404) || notifyFailure(error, "Signed out here, but the token was not revoked"),

@@ -10,7 +10,7 @@ import {
   scopesOf,
   validateToken,
 } from "./keystone.ts";
-import { onChangeInAnotherTab, recall, remember, type SignedIn } from "./remembered.ts";
+import { onChangeInAnotherTab, recall, rememberInTab, type SignedIn, share } from "./remembered.ts";
 
 /** `password`, `token` with an outside Keystone, or `none` when everyone is admin. */
 export const signInKind = document.querySelector<HTMLMetaElement>('meta[name="sign-in"]')?.content;
@@ -25,10 +25,12 @@ const everyone: SignedIn = {
 };
 
 let current = signInKind === "none" ? everyone : recall();
+if (current !== everyone) rememberInTab(current);
 const listeners = new Set<() => void>();
 
 function show(next: SignedIn | null): void {
   current = next;
+  rememberInTab(next);
   for (const listener of listeners) listener();
 }
 
@@ -38,7 +40,7 @@ function subscribe(listener: () => void) {
 }
 
 export function setSession(next: SignedIn | null): void {
-  remember(next);
+  share(next);
   show(next);
 }
 

@@ -1,7 +1,7 @@
 import { AppShell, Box, Burger, Group, Text } from "@mantine/core";
 import { useDidUpdate, useDisclosure, useHotkeys } from "@mantine/hooks";
 import { useRef } from "react";
-import { Link, Outlet, ScrollRestoration, useLocation } from "react-router";
+import { Link, Outlet, ScrollRestoration, useLocation, useNavigation } from "react-router";
 import icon from "../icon.svg";
 import { ConnectionIndicator } from "../live/indicator.tsx";
 import { useConnection } from "../live/live.tsx";
@@ -14,6 +14,7 @@ import { Navigation } from "./navigation.tsx";
 export function Layout() {
   const [opened, { toggle, close }] = useDisclosure();
   const connection = useConnection();
+  const isLoadingPage = useNavigation().state === "loading";
   const main = useRef<HTMLElement>(null);
   const focusPage = () => main.current?.focus({ preventScroll: true });
 
@@ -33,6 +34,7 @@ export function Layout() {
         Skip to the content
       </button>
       <AppShell.Header>
+        {isLoadingPage && <div className="page-progress" aria-busy />}
         <Group h="100%" px={{ base: "sm", sm: "md" }} gap="xs" wrap="nowrap">
           <Burger
             opened={opened}

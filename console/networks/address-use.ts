@@ -1,7 +1,6 @@
 /** How full subnets are. IPv6 pools pass 2^53, so sizes are big integers. */
-import { cidrOf } from "../../src/network/addresses/cidr.ts";
 import { ipOf } from "../../src/network/addresses/ip.ts";
-import { sizeOf } from "../../src/network/addresses/ranges.ts";
+import { holds, sizeOf } from "../../src/network/addresses/ranges.ts";
 import type { Subnet } from "./resources.ts";
 
 export interface Use {
@@ -12,10 +11,15 @@ export interface Use {
 /** Above this, a size is only said as a power of two. */
 const COUNTABLE = 2n ** 24n;
 
-/** As the API counts: the pools, or the whole subnet if it has none. */
-function capacityOf({ allocation_pools, cidr }: Subnet): bigint {
-  const sizes = allocation_pools.map(({ start, end }) => ipOf(end).value - ipOf(start).value + 1n);
-  return sizes.reduce((sum, size) => sum + size, 0n) || sizeOf(cidrOf(cidr));
+const poolsOf = ({ allocation_pools }: Subnet) =>
+  allocation_pools.map(({ start, end }) => ({ first: ipOf(start).value, last: ipOf(end).value }));
+
+const capacityOf = (subnet: Subnet) => poolsOf(subnet).reduce((sum, pool) => sum + sizeOf(pool), 0n);
+
+/** An address outside the pools, such as the gateway's, takes nothing from what can be given out. */
+export function countPooled(subnet: Subnet, addresses: string[]): number {
+  const pools = poolsOf(subnet);
+  return addresses.filter((address) => pools.some((pool) => holds(pool, ipOf(address).value))).length;
 }
 
 /** Only IPv4 runs out, so IPv6 subnets count only where there is no other. */

@@ -4,9 +4,12 @@ import { api } from "../api/client.ts";
 import { hasStatus } from "../api/errors.ts";
 import { useList } from "../api/queries.ts";
 import { useSession } from "../session/store.ts";
+import { countPooled } from "./address-use.ts";
 import {
   type Availability,
+  addressesOf,
   type FloatingIp,
+  grouped,
   type Network,
   nameOf,
   type PortBrief,
@@ -73,7 +76,7 @@ export const namer = (known: { id: string; name: string }[] | undefined) => {
 };
 
 export interface Held {
-  bySubnet: Map<string, number>;
+  of(subnet: Subnet): number;
   /** It counts only the caller's ports, which on another project's network are not all of them. */
   isPartial: boolean;
 }
@@ -94,12 +97,19 @@ export function useHeld(networkId?: string) {
               .catch((error) => (hasStatus(error, 403) ? [] : Promise.reject(error)))
           : [];
       const subnets = networks.flatMap((each) => each.subnet_ip_availability);
-      const bySubnet = new Map(subnets.map((each) => [each.subnet_id, each.used_ips]));
-      if (networks.length > 0) return { bySubnet, isPartial: false };
+      const counts = new Map(
+        subnets.map((each) => [each.subnet_id, each.ip_availability_details.used_ips_in_allocation_pool]),
+      );
+      if (networks.length > 0) return { of: ({ id }) => counts.get(id) ?? 0, isPartial: false };
       const ports = await api.list<PortBrief>(briefPorts(filters), "ports", { signal });
-      for (const { subnet_id } of ports.flatMap((port) => port.fixed_ips))
-        bySubnet.set(subnet_id, (bySubnet.get(subnet_id) ?? 0) + 1);
-      return { bySubnet, isPartial: true };
+      const heldIn = grouped(
+        ports.flatMap((port) => port.fixed_ips),
+        (ip) => ip.subnet_id,
+      );
+      return {
+        of: (subnet) => countPooled(subnet, addressesOf({ fixed_ips: heldIn(subnet.id) })),
+        isPartial: true,
+      };
     },
   });
 }

@@ -105,7 +105,10 @@ export interface SecurityGroup extends Named {
 }
 
 export interface Availability {
-  subnet_ip_availability: { subnet_id: string; used_ips: number }[];
+  subnet_ip_availability: {
+    subnet_id: string;
+    ip_availability_details: { used_ips_in_allocation_pool: number };
+  }[];
 }
 
 /** Neutron's names are optional. */

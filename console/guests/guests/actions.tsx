@@ -1,5 +1,5 @@
 import { Button } from "@mantine/core";
-import { ArrowRightLeft, LifeBuoy, Play, Power, RotateCw, Square, Trash2 } from "lucide-react";
+import { ArrowRightLeft, CircleStop, LifeBuoy, Play, Power, RotateCw, Trash2 } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api, path } from "../../api/client.ts";
 import { useAction } from "../../api/queries.ts";
@@ -43,7 +43,7 @@ export function GuestActions({ guest, inHeader }: { guest: Guest; inHeader?: boo
     isReachable &&
       (runs || wanted === "up") && {
         label: "Stop",
-        icon: Square,
+        icon: CircleStop,
         run: ask("Stop", "It is asked to shut down, and switched off if it has not within two minutes.", () =>
           api.put(`${address}/shutdown`),
         ),

@@ -128,7 +128,7 @@ function Fields({ cluster, systems }: { cluster: Cluster; systems: string[] }) {
       hypervisor: hypervisors[0] ?? "",
       vcpus: 1,
       memoryGib: 1,
-      template: templates[0] ?? "",
+      template: templates.find((each) => each !== "diskless") ?? "diskless",
       diskGib: 10,
       network: DEFAULT_LINK,
       address: "",

@@ -44,13 +44,13 @@ export function CancelButton({ job, size }: { job: JobBrief; size?: string }) {
 }
 
 const columns: Column<JobBrief>[] = [
-  { header: "ID", cell: ({ id }) => id, sortBy: ({ id }) => id, visibleFrom: "xs" },
   {
     header: "Job",
     cell: (job) => <PageLink to={path`/jobs/${job.id}`}>{titleOf(job)}</PageLink>,
     sortBy: titleOf,
   },
   { header: "Status", cell: (job) => <JobStatus job={job} />, sortBy: ({ status }) => status },
+  { header: "ID", cell: ({ id }) => id, sortBy: ({ id }) => id, visibleFrom: "xs" },
   { header: "Submitted", cell: (job) => <RelativeTime time={job.received_ts} />, visibleFrom: "xs" },
   { header: "Took", cell: (job) => durationOf(job) ?? "–", visibleFrom: "sm" },
   { header: "Actions", actions: true, cell: (job) => <CancelButton job={job} size="compact-xs" /> },

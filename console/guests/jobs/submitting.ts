@@ -21,8 +21,10 @@ export function useJobSubmission() {
         isAwaited = false;
         resolve(id);
       };
-      setTimeout(handOver, PATIENCE_MS);
-      const stop = new QueryObserver(client, jobQuery(id)).subscribe(({ data: job }) => {
+      const observer = new QueryObserver(client, jobQuery(id));
+      // One more look, in case the event stream is down.
+      setTimeout(() => isAwaited && observer.refetch().then(handOver), PATIENCE_MS);
+      const stop = observer.subscribe(({ data: job }) => {
         if (job?.status === "running") handOver();
         if (!job || !hasEnded(job)) return;
         stop();

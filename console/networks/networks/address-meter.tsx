@@ -7,7 +7,7 @@ import type { Held } from "../queries.ts";
 import type { Network, Subnet } from "../resources.ts";
 
 export const fullness = (subnets: Subnet[], held: Held | undefined) =>
-  totalUse(subnets, ({ id }) => held?.bySubnet.get(id) ?? 0);
+  totalUse(subnets, (subnet) => held?.of(subnet) ?? 0);
 
 interface Props {
   network: Network;

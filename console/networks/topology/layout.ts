@@ -17,6 +17,8 @@ export interface Line {
   to: Vertex;
   /** An SVG path. */
   path: string;
+  /** It crosses the tree. */
+  isCross?: boolean;
 }
 
 export interface Layout {
@@ -102,7 +104,7 @@ export function layOut({ roots, crossLinks }: Graph, fullWidth: number): Layout 
     if (!from || !to) continue;
     const rail = treeRight + BEND + (at % MOST_RAILS) * RAIL_GAP;
     const around = `M${treeRight} ${middle(from)}H${rail}V${middle(to)}H${treeRight}`;
-    lines.push({ from: router, to: network, path: inColumns ? curve(from, to) : around });
+    lines.push({ from: router, to: network, path: inColumns ? curve(from, to) : around, isCross: true });
   }
   return { height: bottom + MARGIN, boxes: [...boxes.values()], lines };
 }

@@ -13,8 +13,10 @@ function Item({ vertex, graph }: { vertex: Vertex; graph: Graph }) {
   const others = graph.crossLinks.flatMap(({ router, network }) =>
     router === vertex ? network : network === vertex ? router : [],
   );
+  const { icon: Icon, tone } = KINDS[vertex.kind];
   return (
     <li>
+      <Icon size={15} data-tone={tone} />
       <VertexLink vertex={vertex} /> <Absent>{detailsOf(vertex)}</Absent>
       {others.length + vertex.children.length > 0 && (
         <ul>

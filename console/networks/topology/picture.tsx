@@ -3,7 +3,7 @@ import { memo, useMemo, useState } from "react";
 import { Link } from "react-router";
 import { type Graph, keyOf } from "./graph.ts";
 import { detailsOf, KINDS, labelOf } from "./kinds.ts";
-import { type Box, layOut } from "./layout.ts";
+import { type Box, type Line, layOut } from "./layout.ts";
 
 const PADDING = 10;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -102,6 +102,8 @@ function pageFonts(): Fonts {
   return { text: style.fontFamily, mono: style.getPropertyValue("--mantine-font-family-monospace") };
 }
 
+const pathOf = (lines: Line[]) => lines.map((line) => line.path).join("");
+
 /** Pointing at a box, or tabbing to it, lights its lines. */
 export function Picture({ graph }: { graph: Graph }) {
   const { ref, width } = useElementSize();
@@ -114,8 +116,13 @@ export function Picture({ graph }: { graph: Graph }) {
       {width > 0 && (
         // biome-ignore lint/a11y/useSemanticElements: `img` would hide its links, and SVG has no `fieldset`.
         <svg className="topology" role="group" aria-label="Topology" width="100%" height={height}>
-          <path className="topology-line" d={lines.map((line) => line.path).join("")} />
-          <path className="topology-line" data-lit d={litLines.map((line) => line.path).join("")} />
+          <path className="topology-line" d={pathOf(lines.filter((line) => !line.isCross))} />
+          <path
+            className="topology-line"
+            strokeDasharray="5 4"
+            d={pathOf(lines.filter((line) => line.isCross))}
+          />
+          <path className="topology-line" data-lit d={pathOf(litLines)} />
           {boxes.map((box) => (
             <Card key={keyOf(box.vertex)} box={box} fonts={fonts} onLight={setLit} />
           ))}

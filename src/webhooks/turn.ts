@@ -2,6 +2,7 @@
 import type { Context } from "../context.ts";
 import { LIFETIME_MS } from "../db/cached.ts";
 import { readEvents, readerFor } from "../events/interface.ts";
+import { EVENTS_RULE } from "../events/streaming.ts";
 import type { Api } from "../http/route.ts";
 import { settingsQuery } from "../settings/store.ts";
 import { attempt, CHANNELS, openLine } from "./attempts.ts";
@@ -91,6 +92,8 @@ export async function takeTurn(
 
   const channel = CHANNELS[webhook.kind];
   const reader = await readerFor(context, apis, audience);
+  if (!reader.viewer.access.allows(EVENTS_RULE))
+    return hold(context, webhook, `The policy rule ${EVENTS_RULE} does not let a reader see events.`);
   const page = await readEvents(context, reader, {
     after: webhook.cursor,
     limit: PAGE,

@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { Webhook } from "standardwebhooks";
 import { beforeAll, describe, expect, test } from "vitest";
 import { createProject, createUser } from "../support/identity.ts";
+import { chassis, OvnWitness } from "../support/ovn-witness.ts";
 import { launch } from "../support/process.ts";
 import { useReceiver } from "../support/receiver.ts";
 import { BRIDGE_NAME, until, useSite } from "../support/site.ts";
@@ -283,5 +284,24 @@ describe("rackwire webhook", () => {
     const { output } = await run("webhook", "create", `${receiver.url}/v2.1`, "--nova", "nova", "--json");
     expect(JSON.parse(output)).toMatchObject({ kind: "nova", auth });
     expect(output).not.toContain("hush");
+    await site.rackwire.ok("DELETE", `/rackwire/v1/webhooks/${JSON.parse(output).id}`);
   });
+});
+
+test("status and why tell of a bridge that is away, and status of OVN's troubles", async () => {
+  const ovn = await new OvnWitness(site.rackwire).connect("witness");
+  await ovn.claim();
+  await ovn.observe({ chassis: [chassis("edge", { alive: false })] });
+  Object.assign(ovn.status, { state: "halted", problem: "It is not ours." });
+  await site.bridge.kill();
+  await until(async () => (await site.node({ name: "sim-1" })).conductor === null);
+  const [status, why] = await Promise.all([run("status", "--json"), run("why", "sim-1")]);
+  ovn.close();
+  expect(JSON.parse(status.stdout).attention.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^Bridge site-a has been away since/),
+    "No connected bridge serves 4 nodes.",
+    "OVN is not being written: its state is halted. It is not ours.",
+    "The OVN Controller Gateway agent on edge.example is down.",
+  ]);
+  expect(why).toMatchObject({ code: 2, stdout: expect.stringMatching(/Bridge: +site-a, away since/) });
 });

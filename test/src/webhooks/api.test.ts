@@ -219,6 +219,16 @@ describe("a project's webhook", () => {
     expect(raced.sort()).toEqual([201, 201, 409, 409]);
   });
 
+  it("waits while policy keeps events from the project's readers", async () => {
+    const override = (rules) => rackwire.ok("PUT", "/rackwire/v1/policy", { rules });
+    await override({ "rackwire:events:get": "system_scope:all" });
+    const webhook = await create({ types: [] }, undefined, member);
+    await once(webhook, ({ last_error }) => last_error?.includes("rackwire:events:get"));
+    expect(receiver.at(webhook.path)).toEqual([]);
+    await override({});
+    await receiver.got(webhook.path, 1);
+  });
+
   it("gets only its events, waits while it is disabled, and goes with it", async () => {
     const webhook = await create({ types: [] }, undefined, member);
     const idle = await create({ enabled: false, project_id: project.id });

@@ -2,16 +2,22 @@
 /** The `rackwire` command. */
 import { program } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { backupCommand } from "./backup-command.ts";
 import { bridgeCommand } from "./bridge-command.ts";
 import { consoleCommand } from "./console-command.ts";
+import { deployCommand } from "./deploy/command.ts";
+import { enrollCommand } from "./enroll/command.ts";
 import { eventsCommand } from "./events-command.ts";
 import { htpasswdCommand } from "./htpasswd-command.ts";
+import { importCommand } from "./import/command.ts";
 import { keysCommand } from "./keys-command.ts";
 import { ovnCommand } from "./ovn-command.ts";
 import { policyCommand } from "./policy-command.ts";
 import { provisionCommand } from "./provision-command.ts";
 import { ramdiskCommand } from "./ramdisk-command.ts";
 import { rapiUsersCommand } from "./rapi-users-command.ts";
+import { restoreCommand } from "./restore-command.ts";
+import { resumeCommand } from "./resume-command.ts";
 import { serveCommand } from "./serve/command.ts";
 import { settingsCommand } from "./settings-command.ts";
 import { statusCommand } from "./status-command.ts";
@@ -40,6 +46,12 @@ program
   .addCommand(keysCommand(process.env))
   .addCommand(htpasswdCommand(process.env))
   .addCommand(rapiUsersCommand(process.env))
+  .addCommand(resumeCommand(process.env))
+  .addCommand(backupCommand(process.env))
+  .addCommand(restoreCommand(process.env))
+  .addCommand(importCommand(process.env))
+  .addCommand(enrollCommand(process.env))
+  .addCommand(deployCommand(process.env))
   .parseAsync()
   .catch((error: unknown) => {
     console.error(

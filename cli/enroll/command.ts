@@ -1,0 +1,3 @@
+import { Command } from "commander";
+
+export const enrollCommand = (_env: NodeJS.ProcessEnv): Command => new Command("enroll");

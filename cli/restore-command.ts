@@ -1,0 +1,3 @@
+import { Command } from "commander";
+
+export const restoreCommand = (_env: NodeJS.ProcessEnv): Command => new Command("restore");

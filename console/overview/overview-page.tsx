@@ -9,11 +9,12 @@ import { Attention } from "./attention.tsx";
 import { Figures, MachineStates } from "./figures.tsx";
 import { useSources } from "./sources.ts";
 
-/** Sign-ins and the steps of long work would crowd out the rest. The events page has them. */
+/** Sign-ins, reports and the steps of long work would crowd out the rest. The events page has them. */
 const ROUTINE = [
   "identity.authenticate.*",
   "identity.token.*",
   "rackwire.node.*",
+  "cluster.node.report",
   "cluster.job.queued",
   "cluster.job.waiting",
   "cluster.job.running",

@@ -49,7 +49,7 @@ async function tour(page, faults) {
     await shootWithTabs(name);
     const create = page
       .getByRole("main")
-      .getByRole("button", { name: /^(New|Add|Create|Enrol)/ })
+      .getByRole("button", { name: /^(New|Add|Allocate|Create|Enrol)\b/ })
       .first();
     if (await create.isVisible()) {
       await create.click();
@@ -61,6 +61,9 @@ async function tour(page, faults) {
     await arrive(name === "machines" ? `${path}/sim-1` : item);
     await shootWithTabs(`${name}-item`);
   }
+  const { ports } = await rackwire.ok("GET", "/v2.0/ports?name=frontend-1");
+  await arrive(`/console/networks/ports/${ports[0].id}`);
+  await shootWithTabs("port");
   await arrive("/console/nowhere");
   await shoot("not-found");
 }

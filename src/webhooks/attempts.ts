@@ -11,7 +11,8 @@ import { type Attempt, logDelivery, trimDeliveries } from "./progress-store.ts";
 import { openSecrets } from "./secrets.ts";
 import type { Message, Result } from "./sending.ts";
 import { standardChannel } from "./standard-channel.ts";
-import { type Delivery, urlsOf, type Webhook } from "./store.ts";
+import type { Delivery } from "./store.ts";
+import { urlsOf, type Webhook } from "./webhook-store.ts";
 
 export const CHANNELS: Record<Webhook["kind"], Channel> = { standard: standardChannel, nova: novaChannel };
 

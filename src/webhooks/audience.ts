@@ -2,7 +2,7 @@
 import type { Context } from "../context.ts";
 import { projectReaders, SYSTEM_READER } from "../identity/interface.ts";
 import type { Credentials } from "../policy/evaluate.ts";
-import type { Webhook } from "./store.ts";
+import type { Webhook } from "./webhook-store.ts";
 
 export async function audienceOf(
   context: Context,

@@ -3,7 +3,7 @@ import type { Context } from "../context.ts";
 import type { Event } from "../events/interface.ts";
 import type { Secrets } from "./secrets.ts";
 import type { Message } from "./sending.ts";
-import type { Webhook } from "./store.ts";
+import type { Webhook } from "./webhook-store.ts";
 
 export const TEST_TYPE = "rackwire.webhook.test";
 export const GAP_TYPE = "rackwire.webhook.gap";

@@ -6,8 +6,8 @@ import { projectReaders } from "../identity/interface.ts";
 import { settingsQuery } from "../settings/store.ts";
 import { deleteWebhook } from "./managing.ts";
 import { pruneDeliveries } from "./progress-store.ts";
-import { webhooks } from "./store.ts";
 import { webhookObject } from "./waking.ts";
+import { webhooks } from "./webhook-store.ts";
 
 export { webhookPlaces } from "./secrets.ts";
 export { wakeWebhooks } from "./waking.ts";

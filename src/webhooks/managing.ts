@@ -12,8 +12,9 @@ import { refusalOf } from "./destinations.ts";
 import type { Amendment, Creation, NovaAuth } from "./input-schema.ts";
 import { HEALTHY, setProgress } from "./progress-store.ts";
 import { newSecret, openSecrets, sealSecrets } from "./secrets.ts";
-import { deliveries, urlsOf, type Webhook, webhookById, webhooks, webhookTable } from "./store.ts";
+import { deliveries, webhookTable } from "./store.ts";
 import { announce } from "./waking.ts";
+import { urlsOf, type Webhook, webhookById, webhooks } from "./webhook-store.ts";
 
 /** Each commit wakes every webhook, from one invocation. */
 const MOST_OF_SYSTEM = 50;

@@ -1,7 +1,8 @@
 /** What deliveries write. None of it is a change: an entry for each delivery would itself need delivering. */
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
 import type { Query, RawRow } from "../db/database.ts";
-import { type Delivery, deliveries, type Webhook, webhookTable } from "./store.ts";
+import { type Delivery, deliveries, webhookTable } from "./store.ts";
+import type { Webhook } from "./webhook-store.ts";
 
 const KEPT_DELIVERIES = 1000;
 

@@ -8,8 +8,9 @@ import { amendment, creation, deliveriesQuery, listQuery, rotation } from "./inp
 import { createWebhook, deleteWebhook, noSuchWebhook, rotateSecret, updateWebhook } from "./managing.ts";
 import { described } from "./operations.ts";
 import { deliveriesOf } from "./progress-store.ts";
-import { type Webhook, webhookById, webhookTable } from "./store.ts";
+import { webhookTable } from "./store.ts";
 import { deliveryView, webhookViews } from "./view.ts";
+import { type Webhook, webhookById } from "./webhook-store.ts";
 
 const PATH = "/rackwire/v1/webhooks";
 const GET = "rackwire:webhook:get";

@@ -4,7 +4,7 @@ import type { Env } from "../env.ts";
 import { toBase64 } from "../secrets/bytes.ts";
 import { sealedColumn } from "../secrets/sealed-column.ts";
 import { open, seal } from "../secrets/sealing.ts";
-import { type Webhook, webhooks } from "./store.ts";
+import { type Webhook, webhooks } from "./webhook-store.ts";
 
 const LABEL = "webhook";
 export const SECRET_PREFIX = "whsec_";

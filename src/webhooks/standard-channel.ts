@@ -35,8 +35,9 @@ function message(
   timestamp: string,
   data: object,
 ): Message {
-  const id = messageId(line.webhook, suffix);
   const eventId = typeof suffix === "number" ? suffix : null;
+  // After a restore, event ids are given out again, and a receiver must not take those events for repeats.
+  const id = messageId(line.webhook, eventId === null ? suffix : `${eventId}_${Date.parse(timestamp)}`);
   return { id, type, eventId, send: () => send(line, id, JSON.stringify({ type, timestamp, data })) };
 }
 

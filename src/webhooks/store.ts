@@ -1,41 +1,7 @@
-import { eq } from "drizzle-orm";
-import {
-  integer as integerColumn,
-  primaryKey,
-  sqliteTable,
-  text as textColumn,
-} from "drizzle-orm/sqlite-core";
-import { choice, flag, integer, json, optionalText, text, time } from "../resources/field.ts";
-import { Resource, type RowOf } from "../resources/resource.ts";
-import { type Creation, OUTCOMES } from "./input-schema.ts";
-
-export const webhooks = new Resource({
-  table: "webhooks",
-  key: "uuid",
-  fields: {
-    uuid: text({ unique: true }),
-    name: text(),
-    kind: choice<Creation["kind"]>("standard"),
-    /** No foreign key: the project may be an outside Keystone's. */
-    project_id: optionalText(),
-    url: text(),
-    types: json<string[]>([]),
-    /** How a `nova` webhook signs in, less the secret. */
-    auth: json<({ auth_url: string } & Record<string, string>) | null>(null),
-    /** See `secrets.ts`. */
-    sealed: text({ internal: true }),
-    previous_secret_expires_at: time(),
-    enabled: flag(true),
-    disabled_reason: optionalText(),
-    // Its progress. Deliveries write these without raising the revision.
-    cursor: integer(),
-    failures: integer(),
-    failing_since: time(),
-    retry_at: time(),
-    last_error: optionalText(),
-    delivered_at: time(),
-  },
-});
+/** Only tables, since the schema takes all that this exports. */
+import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { OUTCOMES } from "./input-schema.ts";
+import { webhooks } from "./webhook-store.ts";
 
 export const webhookTable = webhooks.table;
 
@@ -43,27 +9,21 @@ export const webhookTable = webhooks.table;
 export const deliveries = sqliteTable(
   "webhook_deliveries",
   {
-    webhook: textColumn()
+    webhook: text()
       .notNull()
       .references(() => webhookTable.uuid),
-    id: integerColumn().notNull(),
-    created_at: integerColumn().notNull(),
-    message_id: textColumn().notNull(),
-    event_id: integerColumn(),
-    type: textColumn().notNull(),
-    attempt: integerColumn().notNull(),
-    outcome: textColumn({ enum: OUTCOMES }).notNull(),
-    status: integerColumn(),
-    detail: textColumn(),
-    duration_ms: integerColumn().notNull(),
+    id: integer().notNull(),
+    created_at: integer().notNull(),
+    message_id: text().notNull(),
+    event_id: integer(),
+    type: text().notNull(),
+    attempt: integer().notNull(),
+    outcome: text({ enum: OUTCOMES }).notNull(),
+    status: integer(),
+    detail: text(),
+    duration_ms: integer().notNull(),
   },
   (table) => [primaryKey({ columns: [table.webhook, table.id] })],
 );
 
-export type Webhook = RowOf<typeof webhooks>;
 export type Delivery = typeof deliveries.$inferSelect;
-
-export const webhookById = (uuid: string) => webhooks.one(eq(webhookTable.uuid, uuid));
-
-/** Every URL that a webhook sends to. */
-export const urlsOf = ({ url, auth }: Webhook): string[] => (auth ? [url, auth.auth_url] : [url]);

@@ -1,6 +1,8 @@
 /** One turn of a webhook's object: a page of events, each sent and then recorded, from the cursor in D1. */
+
 import type { Context } from "../context.ts";
 import { LIFETIME_MS } from "../db/cached.ts";
+import { observingQuery } from "../epoch/interface.ts";
 import { readEvents, readerFor } from "../events/interface.ts";
 import { EVENTS_RULE } from "../events/streaming.ts";
 import type { Api } from "../http/route.ts";
@@ -11,7 +13,7 @@ import type { Memory } from "./channel.ts";
 import { deleteWebhook, disableWebhook } from "./managing.ts";
 import { HEALTHY, logDelivery, recordProgress, trimDeliveries } from "./progress-store.ts";
 import { backOff, type Message } from "./sending.ts";
-import { type Webhook, webhookById } from "./store.ts";
+import { type Webhook, webhookById } from "./webhook-store.ts";
 
 /** Each takes three of an invocation's 1,000 queries. */
 const PAGE = 100;
@@ -79,9 +81,15 @@ export async function takeTurn(
   memory: Memory,
 ): Promise<Rest | undefined> {
   const started = Date.now();
-  const [webhook, settings] = await context.db.read(webhookById(uuid), settingsQuery());
+  const [webhook, settings, observing] = await context.db.read(
+    webhookById(uuid),
+    settingsQuery(),
+    observingQuery(),
+  );
   if (!webhook) return undefined;
   if (!webhook.enabled) return { until: 0, isDue: false };
+  // Receivers act on what they are told. The entry that ends the epoch wakes it.
+  if (observing) return { until: started + HELD_MS, isDue: false };
   if (webhook.retry_at !== null && webhook.retry_at > started)
     return { until: webhook.retry_at, isDue: true };
   const audience = await audienceOf(context, webhook);

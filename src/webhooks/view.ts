@@ -2,7 +2,8 @@
 import { type SQL, sql } from "drizzle-orm";
 import { changeLog, logExtent } from "../changelog/store.ts";
 import type { Database } from "../db/database.ts";
-import { type Delivery, webhooks, webhookTable } from "./store.ts";
+import { type Delivery, webhookTable } from "./store.ts";
+import { webhooks } from "./webhook-store.ts";
 
 const iso = (ms: number | null) => (ms === null ? null : new Date(ms).toISOString());
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
-import { afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { createProject, createUser } from "../../support/identity.ts";
 import { networkAdmin } from "../../support/network.ts";
 import { chassis, OvnWitness } from "../../support/ovn-witness.ts";
@@ -41,13 +41,14 @@ async function create(fields = {}, answer = undefined, options = undefined) {
   return { path, ...(await rackwire.ok("POST", PATH, body, options)) };
 }
 
+beforeEach(allow);
 afterEach(async () => {
   for (const { id } of (await rackwire.ok("GET", PATH)).webhooks)
     await rackwire.ok("DELETE", `${PATH}/${id}`);
-  await allow();
 });
 
 it("allows no destination until an admin does", async () => {
+  await set({ webhook_destinations: null });
   const { status, error } = await rackwire.request("POST", PATH, { url: `${receiver.url}/in` });
   expect([status, error]).toEqual([400, expect.stringContaining("webhook_destinations")]);
 });

@@ -54,12 +54,21 @@ async function succeed(url: string, init: RequestInit): Promise<Response> {
   throw refusal(new URL(url).origin, response.status, await bodyOf(url, response));
 }
 
+/** A body that is written already. */
+export class JsonText {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
 /** One JSON request. */
 export async function send(url: string, method: Method, headers: Fields, body?: unknown) {
   const response = await succeed(url, {
     method,
     headers: { ...headers, "Content-Type": "application/json" },
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body instanceof JsonText ? body.text : JSON.stringify(body),
   });
   return { body: await bodyOf(url, response), headers: response.headers };
 }

@@ -10,7 +10,7 @@ function checkedUrl(text: string, setting: string): URL {
 }
 
 /** With no `auth_type`, the other settings tell. */
-function authType({ get }: CloudSettings): string {
+export function authType({ get }: CloudSettings): string {
   const given = get("auth_type")?.replace(/^v3/, "");
   if (given) return given;
   if (!get("auth_url")) return get("token") ? "admin_token" : get("username") ? "http_basic" : "none";

@@ -4,7 +4,7 @@ import { send } from "./client.ts";
 import type { CloudSettings } from "./cloud-settings.ts";
 
 const endpoint = v.object({ interface: v.string(), region_id: v.nullish(v.string()), url: v.string() });
-const issued = v.object({
+export const issued = v.object({
   token: v.object({
     catalog: v.optional(v.array(v.object({ type: v.string(), endpoints: v.array(endpoint) })), []),
   }),

@@ -1,0 +1,3 @@
+import type { Importer } from "../../imports/interface.ts";
+
+export const ironicImporter: Importer = { cause: "an import from Ironic", kinds: {} };

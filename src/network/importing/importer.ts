@@ -1,0 +1,3 @@
+import type { Importer } from "../../imports/interface.ts";
+
+export const neutronImporter: Importer = { cause: "an import from Neutron", kinds: {} };

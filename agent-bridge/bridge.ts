@@ -122,7 +122,10 @@ export async function startBridge(config: BridgeConfig, log: Log, local: Local =
         log,
         meter,
         onCommand: (command) => dispatcher.dispatch(command),
-        onChanged: () => ovn?.refresh(),
+        onChanged() {
+          ovn?.refresh();
+          site.onChanged();
+        },
         onWelcome() {
           ovn?.refresh();
           site.onWelcome();

@@ -36,6 +36,8 @@ export interface Provisioning {
   url: string;
   peers: BootPeers;
   discovery: Discovery;
+  /** Whether the control plane only observes. */
+  hold(observing: boolean): Promise<void>;
   relay: Relay;
   cache: Pick<ImageCache, "figures">;
   stop(): Promise<void>;
@@ -60,7 +62,10 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     refreshDhcp: () => dhcp?.refresh(),
     log,
   });
+  let held = false;
+  const isHeld = () => held;
   const server = await startBootServer({
+    isHeld,
     discovery,
     config,
     allow,
@@ -77,6 +82,7 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     directory: join(state, "dnsmasq"),
     scriptUrl: server.scriptUrl,
     bootingMacs: () => [...targets.macs(), ...discovery.macs()],
+    isHeld,
     onLine: (line) => void stages.readDnsmasq(line),
     uplink,
     log,
@@ -102,6 +108,14 @@ export async function startProvisioning(parts: Parts): Promise<Provisioning> {
     url: server.url,
     peers,
     discovery,
+    async hold(observing) {
+      if (observing === held) return;
+      held = observing;
+      log.info(
+        held ? "no DHCP or boot scripts until `rackwire resume`" : "serving DHCP and boot scripts again",
+      );
+      await dhcp?.refresh();
+    },
     cache,
     async relay(url, signal) {
       const path = inserting.get(url);

@@ -38,6 +38,7 @@ interface Sighting {
 
 const REVIEW_INTERVAL_MS = 20_000;
 const FENCE_WAIT_MS = 10_000;
+const FENCES_HELD = "fences held";
 
 const sessionOf = (socket: WebSocket): Session => socket.deserializeAttachment();
 
@@ -81,6 +82,9 @@ export class BridgeObject extends DurableObject<Env> {
     const socket = this.#current() ?? (await this.review(uuid).then(() => this.#current()));
     if (!socket) return JSON.stringify({ status: "away" });
     await this.#fenced;
+    // So that they go before the first command after `rackwire resume`.
+    if (this.ctx.storage.kv.get(FENCES_HELD)) this.fence(uuid);
+    await this.#fenced;
     return JSON.stringify(await this.#deliveries.send(socket, id, frame, waitMs));
   }
 
@@ -95,6 +99,10 @@ export class BridgeObject extends DurableObject<Env> {
     };
     this.#fenced = this.#fenced
       .then(() => enforceFences(createContext(this.env, this.ctx), uuid, send))
+      .then(
+        (held) =>
+          void (held ? this.ctx.storage.kv.put(FENCES_HELD, true) : this.ctx.storage.kv.delete(FENCES_HELD)),
+      )
       // A fence that stayed in the record would later cancel work that is rightly the bridge's.
       .catch(() => this.#drop(socket, 1011, "try again"));
     this.ctx.waitUntil(this.#fenced);
@@ -103,6 +111,11 @@ export class BridgeObject extends DurableObject<Env> {
   /** Tells the bridge, if it is there, that the change log has grown. */
   announceChange(): void {
     this.#current()?.send(JSON.stringify({ type: "changed" }));
+  }
+
+  /** Has the bridge dial again at once, since its token now stands for another record. */
+  redial(): void {
+    for (const socket of this.ctx.getWebSockets()) this.#drop(socket, 1012, "restored");
   }
 
   /** Drops sockets that are silent or no longer entitled, and brings the record in line. True if connected. */

@@ -22,6 +22,7 @@ import { sendFile } from "./send-file.ts";
 import type { BootStages } from "./stages.ts";
 
 const NOT_FOUND = "Not found.\n";
+const HELD = "Rackwire only observes, and boots no machine until `rackwire resume`.\n";
 const ENTRY_PATH = "/boot.ipxe";
 /** Frees what a machine held when it was powered off in mid-download. */
 const IDLE_TIMEOUT_MS = 5 * 60_000;
@@ -37,6 +38,8 @@ interface Parts {
   uplink: Pick<Uplink, "relay">;
   log: Log;
   discovery?: Discovery;
+  /** While this is so, no machine gets a script. */
+  isHeld?(): boolean;
 }
 
 export interface BootServer {
@@ -122,6 +125,8 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
     }
     if (isRamdiskCall(request.method, asked.pathname)) return relay(parts, asked, request, response);
     if (request.method === "GET" || request.method === "HEAD") {
+      if (parts.isHeld?.() && /^\/(boot|discover|volumes)\b/.test(asked.pathname))
+        return sendText(response, 503, HELD);
       if (asked.pathname === ENTRY_PATH)
         return sendText(response, 200, entryScript(url, parts.discovery?.isOn));
       const [, folder, name = ""] = /^\/(\w+)\/([^/]+)$/.exec(asked.pathname) ?? [];

@@ -21,6 +21,8 @@ export interface DhcpOptions {
   scriptUrl: string;
   /** Answered at once, before the control plane's list has them. */
   bootingMacs(): string[];
+  /** While this is so, no machine is answered. */
+  isHeld?(): boolean;
   /** Gets each of dnsmasq's messages. */
   onLine(text: string): void;
   uplink: Pick<Uplink, "machines">;
@@ -30,7 +32,7 @@ export interface DhcpOptions {
 export interface Dhcp {
   /** What TFTP serves. */
   binaries: IpxeBinary[];
-  /** Call when `bootingMacs` has changed. */
+  /** Call when `bootingMacs` or `isHeld` has changed. */
   refresh(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -50,7 +52,7 @@ export async function startDhcp(options: DhcpOptions): Promise<Dhcp | undefined>
   const binaries = await installIpxe(config.ipxe_directory, tftpRoot, log);
   const enrolled = await EnrolledMachines.open(join(directory, "enrolled.json"), log);
   const answered = new StateFile(hosts, () =>
-    hostsFile([...new Set([...enrolled.macs(), ...options.bootingMacs()])]),
+    hostsFile(options.isHeld?.() ? [] : [...new Set([...enrolled.macs(), ...options.bootingMacs()])]),
   );
   await answered.save();
 

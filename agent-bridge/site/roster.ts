@@ -27,7 +27,7 @@ const SAVE_STATES_MS = 60_000;
 const saved = v.pipe(
   v.string(),
   v.parseJson(),
-  v.object({ nodes: v.array(rosterNode), peers: v.array(peer) }),
+  v.object({ nodes: v.array(rosterNode), peers: v.array(peer), observing: v.optional(v.boolean(), false) }),
 );
 
 const accessOf = (node?: RosterNode) => [node?.name, node?.bmc, node?.console, node?.keepPower];
@@ -38,6 +38,7 @@ interface Parts {
   uplink: Pick<Uplink, "exchange">;
   onPeers(peers: Peer[]): void;
   onDiscovery?(on: boolean): Promise<void> | undefined;
+  onObserving?(observing: boolean): Promise<void> | undefined;
   log: Log;
 }
 
@@ -45,6 +46,8 @@ export class Roster {
   polling: RosterPage["polling"] = { intervalSeconds: 0, retries: 0 };
   /** Whether the last attempt to catch up with the control plane succeeded. */
   isCurrent = false;
+  /** The control plane only observes, as far as was last heard. */
+  isObserving = false;
   readonly #parts: Parts;
   readonly #nodes = new Map<string, RosterNode>();
   readonly #stopping = new AbortController();
@@ -67,6 +70,7 @@ export class Roster {
     if (success) {
       for (const node of output.nodes) roster.#nodes.set(node.uuid, node);
       roster.#setPeers(output.peers);
+      await roster.#setObserving(output.observing);
     }
     roster.#following = roster.#follow();
     return roster;
@@ -114,6 +118,7 @@ export class Roster {
       for (const node of page.nodes) this.#put(node.uuid, node);
       for (const uuid of page.gone) this.#put(uuid, undefined);
       this.#setPeers(page.peers);
+      await this.#setObserving(page.observing === true);
       await this.#parts.onDiscovery?.(page.discovery === true);
       ({ cursor: this.#cursor, polling: this.polling, more } = page);
     }
@@ -148,10 +153,20 @@ export class Roster {
     this.#parts.onPeers(peers);
   }
 
+  async #setObserving(observing: boolean): Promise<void> {
+    if (observing === this.isObserving) return;
+    this.isObserving = observing;
+    this.#saveBy = 0;
+    await this.#parts.onObserving?.(observing);
+  }
+
   async #save(): Promise<void> {
     const { path, token, log } = this.#parts;
     try {
-      await replaceFile(path, seal(token, JSON.stringify({ nodes: this.nodes(), peers: this.#peers })));
+      await replaceFile(
+        path,
+        seal(token, JSON.stringify({ nodes: this.nodes(), peers: this.#peers, observing: this.isObserving })),
+      );
       this.#saveBy = Number.POSITIVE_INFINITY;
     } catch (error) {
       this.#saveBy = Date.now() + SAVE_STATES_MS;

@@ -28,7 +28,7 @@ interface Parts {
   config: Pick<BridgeConfig, "state_dir" | "token">;
   bmcs: BmcControl;
   uplink: Uplink;
-  provisioning: Pick<Provisioning, "peers" | "discovery"> | undefined;
+  provisioning: Pick<Provisioning, "peers" | "discovery" | "hold"> | undefined;
   ownPorts?: OwnPorts | undefined;
   log: Log;
   meter: Meter;
@@ -60,6 +60,7 @@ export async function startSite({
       uplink,
       onPeers,
       onDiscovery,
+      onObserving: (observing) => provisioning?.hold(observing),
       log,
     }),
   );
@@ -75,6 +76,9 @@ export async function startSite({
   return {
     precedence,
     streams,
+    onChanged() {
+      if (roster.isObserving) roster.hurry();
+    },
     onWelcome() {
       actions.hurry();
       roster.hurry();

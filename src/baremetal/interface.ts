@@ -9,15 +9,18 @@ import { loadConfigDrive } from "./provision/config-drive.ts";
 
 export { receiveStages } from "./boot/stages.ts";
 export { baremetalEvents, nodeSubject } from "./events.ts";
+export { ironicImporter } from "./importing/importer.ts";
 export { discoveryBootFor } from "./inspection/discovery.ts";
 export { findMachine, type Machine } from "./machines.ts";
 export { nodesByState } from "./nodes/census-store.ts";
 export { conductorGroup } from "./nodes/store.ts";
 export { addressesInGroup } from "./ports/store.ts";
+export { powerForecast } from "./power-sync/forecast.ts";
 export { judgeReadings } from "./power-sync/readings.ts";
 export { rosterPage } from "./power-sync/roster.ts";
 export { recordSiteActions } from "./power-sync/site-actions.ts";
-export { wakeNodesOf, wakeQuietNodes } from "./provision/sweep.ts";
+export { abandonNodeWork, dhcpForecast, workForecast } from "./provision/forecast.ts";
+export { wakeBusyNodes, wakeNodesOf, wakeQuietNodes } from "./provision/sweep.ts";
 export { keptLogs, loadLogs, receiveLogs } from "./ramdisk/logs.ts";
 export { sealedPlaces } from "./resealing.ts";
 

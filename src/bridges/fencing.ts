@@ -2,10 +2,12 @@
  * A bridge that lost a node's work while it was away, to another bridge or to a deletion, may still be running
  * its commands and serving its boot script. A fence is the note to end those, before it is given anything new.
  */
+
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Context } from "../context.ts";
 import { change } from "../db/change.ts";
 import type { Query } from "../db/database.ts";
+import { observingQuery } from "../epoch/interface.ts";
 import { isAmong } from "../resources/page.ts";
 import { fences } from "./store.ts";
 
@@ -25,18 +27,27 @@ const fencedNodes = (bridge: string): Query<string[]> => ({
   decode: (rows) => rows.map((row) => String(row.node)),
 });
 
-/** `send` says whether the bridge got the command. What it did not get waits for its next connection. */
+export const fenceCounts = (): Query<Map<string, number>> => ({
+  statement: sql`select bridge, count(*) as count from ${fences} group by bridge`,
+  decode: (rows) => new Map(rows.map((row) => [String(row.bridge), Number(row.count)])),
+});
+
+/**
+ * `send` says whether the bridge got the command. What it did not get waits for its next connection.
+ * `held`: Rackwire only observes, and fences are left.
+ */
 export async function enforceFences(
   context: Context,
   bridge: string,
   send: (node: string, name: string) => Promise<boolean>,
-): Promise<void> {
+): Promise<"held" | undefined> {
   const enforce = async (node: string) => {
     for (const name of FENCING_COMMANDS) if (!(await send(node, name))) return false;
     return true;
   };
   for (;;) {
-    const nodes = await context.db.get(fencedNodes(bridge));
+    const [nodes, observing] = await context.db.read(fencedNodes(bridge), observingQuery());
+    if (observing && nodes.length > 0) return "held";
     if (nodes.length === 0 || !(await Promise.all(nodes.map(enforce))).every(Boolean)) return;
     await change(context, async () => ({
       writes: [sql`${dropFences(bridge)} and ${isAmong(fences.node, nodes)}`],

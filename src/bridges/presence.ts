@@ -1,13 +1,22 @@
 /** Records when a bridge comes and goes. Heartbeats stay out of D1; only the changes are written. */
+
+import type { SQL } from "drizzle-orm";
 import type { Entry } from "../changelog/store.ts";
 import type { Context } from "../context.ts";
 import { change } from "../db/change.ts";
+import { latestEpoch } from "../epoch/interface.ts";
 import type { Hello } from "./protocol/tunnel.ts";
 import { type Bridge, bridgeByUuid, bridges } from "./store.ts";
 
 /** A clock that stands still while the bridge is away. Deadlines are set on it, so an outage fails no work. */
 export function bridgeClock(bridge: Bridge, now = Date.now()): number {
   return (bridge.connected ? now : (bridge.disconnected_at ?? now)) - bridge.away_ms;
+}
+
+/** Sets the bridge's clock back to where it stood when observing began, so that no deadline has run out since. */
+export function skipObserved(bridge: Bridge, beganAt: number): SQL[] {
+  const stoppedAt = bridge.connected ? Date.now() : (bridge.disconnected_at ?? beganAt);
+  return bridges.update(bridge, { away_ms: bridge.away_ms + Math.max(0, stoppedAt - beganAt) }).writes;
 }
 
 export const bridgeEntry = (action: string, bridge: Bridge): Entry => ({
@@ -27,9 +36,10 @@ export function recordArrival(
   lastSeen: number | undefined,
 ): Promise<Bridge | undefined> {
   return change<Bridge | undefined>(context, async () => {
-    const bridge = await context.db.get(bridgeByUuid(credential.uuid));
+    const [bridge, epoch] = await context.db.read(bridgeByUuid(credential.uuid), latestEpoch());
     if (bridge?.token_hash !== credential.tokenHash) return { writes: [], entries: [], result: undefined };
-    const now = Date.now();
+    // The time of observing is left to `skipObserved`.
+    const now = epoch?.resumed_at === null ? epoch.began_at : Date.now();
     const awaySince = (bridge.connected ? lastSeen : bridge.disconnected_at) ?? now;
     const { row, writes } = bridges.update(bridge, {
       software: hello.software,

@@ -1,7 +1,9 @@
 /** The control plane's end of a tunnel, as the rules use it: typed commands and their outcomes. */
+
 import * as v from "valibot";
 import { Database } from "../db/database.ts";
 import type { Env } from "../env.ts";
+import { refuseIfObserving } from "../epoch/interface.ts";
 import type { RequestIds } from "../log.ts";
 import { type CommandArgs, type CommandName, type CommandResult, commands } from "./protocol/commands.ts";
 import { CREDENTIALS_FEATURE, type FailureKind } from "./protocol/tunnel.ts";
@@ -33,12 +35,14 @@ export function missingFeature(bridge: Bridge, args: unknown): string | undefine
   return `Bridge ${bridge.name} is too old to hold credentials, and the node names one in its driver_info. Upgrade the bridge.`;
 }
 
+/** While Rackwire only observes, any command but a query is refused here, whoever sends it. */
 export async function sendCommand<Name extends CommandName>(
   { env, requestId, globalRequestId }: RequestIds & { env: Env },
   { bridge, ...envelope }: Envelope,
   name: Name,
   args: CommandArgs<Name>,
 ): Promise<Delivery<CommandResult<Name>>> {
+  if (!("query" in commands[name])) await refuseIfObserving(new Database(env.DB));
   const record = v.is(withCredential, args)
     ? await new Database(env.DB).get(bridgeByUuid(bridge))
     : undefined;

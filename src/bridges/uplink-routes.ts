@@ -12,6 +12,7 @@ import {
   wakeNodesOf,
 } from "../baremetal/interface.ts";
 import { wakeJobs } from "../cluster/interface.ts";
+import { epochTag, isObserving, observingQuery } from "../epoch/interface.ts";
 import { ApiError, notFound } from "../errors.ts";
 import { readBody } from "../http/body.ts";
 import { empty, json, type Method, type OpenCall, type Route } from "../http/route.ts";
@@ -65,16 +66,20 @@ export const uplinkRoutes: Route[] = [
 
   uplink("GET", UplinkPath.machines, async (call, bridge) => {
     const marker = call.url.searchParams.get("marker");
-    const ETag = `"${await call.db.get(addressesVersion())}"`;
+    const [version, epoch, observing] = await call.db.read(addressesVersion(), epochTag(), observingQuery());
+    const ETag = `"${version}${epoch && `-${epoch}`}"`;
     // A proxy that compresses the answer weakens its tag.
     if (!marker && call.request.headers.get("If-None-Match")?.endsWith(ETag)) return empty(304, { ETag });
-    const macs = await call.db.get(addressesInGroup(bridge.conductor_group, marker ?? "", MACHINES_PAGE));
+    const macs = observing
+      ? []
+      : await call.db.get(addressesInGroup(bridge.conductor_group, marker ?? "", MACHINES_PAGE));
     return json({ macs, next: macs.length === MACHINES_PAGE ? macs.at(-1) : null }, 200, { ETag });
   }),
 
-  uplink("POST", DISCOVERY_PATH, async (call) =>
-    json(await discoveryBootFor(call, (await readBody(call.request, strayMachine)).macs)),
-  ),
+  uplink("POST", DISCOVERY_PATH, async (call) => {
+    const { macs } = await readBody(call.request, strayMachine);
+    return json((await isObserving(call.db)) ? null : await discoveryBootFor(call, macs));
+  }),
 
   uplink("POST", RosterPath.pages, async (call, bridge) => {
     const { cursor } = await readBody(call.request, rosterRequest);

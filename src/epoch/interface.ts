@@ -2,7 +2,10 @@
 import type { SQL } from "drizzle-orm";
 import type { Entry } from "../changelog/store.ts";
 import type { Database } from "../db/database.ts";
+import { conflict } from "../errors.ts";
 import { observingQuery, openEpoch } from "./store.ts";
+
+export { type Epoch, epochTag, latestEpoch, observingQuery } from "./store.ts";
 
 /**
  * For a change's batch: from its commit on, nothing acts on a machine, guest, switch, DHCP or OVN until
@@ -15,3 +18,13 @@ export const beginObserving = (cause: string): { writes: SQL[]; entries: Entry[]
 
 /** Never cached. */
 export const isObserving = (db: Database): Promise<boolean> => db.get(observingQuery());
+
+export const ONLY_OBSERVING =
+  "Rackwire only observes since a restore or an import, so it acts on no machine, guest or network. Run `rackwire resume` to end that.";
+
+export async function refuseIfObserving(db: Database): Promise<void> {
+  if (await isObserving(db)) throw conflict(ONLY_OBSERVING);
+}
+
+/** How often held work looks again. `rackwire resume` wakes it sooner. */
+export const HELD_MS = 30_000;

@@ -1,6 +1,7 @@
 /** A restore or an import begins an epoch, in which Rackwire only observes until an operator resumes it. */
 import { type SQL, sql } from "drizzle-orm";
 import { integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { guard } from "../db/change.ts";
 import type { Query } from "../db/database.ts";
 
 export const epochs = sqliteTable(
@@ -36,3 +37,15 @@ export const latestEpoch = (): Query<Epoch | undefined> => ({
 export const openEpoch = (cause: string): SQL =>
   sql`insert into ${epochs} (uuid, cause, began_at)
     select ${crypto.randomUUID()}, ${cause}, ${Date.now()} where not ${OBSERVING}`;
+
+/** Changes when an epoch begins and when it ends, so that a bridge's cursor or tag from before then is void. */
+export const epochTag = (): Query<string> => ({
+  statement: sql`select uuid || iif(resumed_at is null, '-observing', '') as tag
+    from ${epochs} order by number desc limit 1`,
+  decode: ([row]) => String(row?.tag ?? ""),
+});
+
+export const closeEpoch = ({ uuid }: Epoch): SQL[] => [
+  sql`update ${epochs} set resumed_at = ${Date.now()} where uuid = ${uuid} and resumed_at is null`,
+  guard(sql`changes() = 1`),
+];

@@ -4,6 +4,7 @@ export { cidrHolds, cidrOf, formatCidr, parseCidr } from "./addresses/cidr.ts";
 export { formatIp, parseIp } from "./addresses/ip.ts";
 export { ownSession } from "./dispatch.ts";
 export { creationEntries, networkEvents, portSubject } from "./events.ts";
+export { neutronImporter } from "./importing/importer.ts";
 export { machineSegments, physicalNetworksOf } from "./machines/binding.ts";
 export { type Placement, type PortChanges, planPorts, requireAttachable } from "./machines/changes.ts";
 export { planGuestPorts } from "./machines/guest-ports.ts";
@@ -11,4 +12,4 @@ export { addressAndMask, findNetworks, readVifs, stillExist, type Vif } from "./
 export { markPlugs, plugsOfNode, type SwitchPlug, switchPlugs } from "./machines/store.ts";
 export { rememberPruned } from "./ovn/mark.ts";
 export { continueReview } from "./ovn/review.ts";
-export { syncStatus } from "./ovn/status.ts";
+export { acceptPlan, syncPlan, syncStatus } from "./ovn/status.ts";

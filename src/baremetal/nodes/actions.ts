@@ -1,6 +1,7 @@
 /** Everything that the Worker can ask a node's object to do. Each is a rule that edits a draft. */
 
 import type { Context, Origin } from "../../context.ts";
+import { isObserving, refuseIfObserving } from "../../epoch/interface.ts";
 import { recordStages } from "../boot/stages.ts";
 import { setConsole } from "../console/editing.ts";
 import { processDiscovered } from "../inspection/discovery.ts";
@@ -8,6 +9,7 @@ import { operate } from "../management/operating.ts";
 import { attachVif, detachVif } from "../networking/vifs.ts";
 import { runErrand } from "../provision/errands.ts";
 import { setPower } from "../provision/power.ts";
+import { abandonWork } from "../provision/progress.ts";
 import { provision } from "../provision/verbs.ts";
 import { setTargetRaid } from "../raid/editing.ts";
 import { issueToken, recordFirstHeartbeat } from "../ramdisk/session.ts";
@@ -30,6 +32,7 @@ const actions = {
   raid: setTargetRaid,
   console: setConsole,
   operate,
+  abandon: abandonWork,
   stages: recordStages,
   lookup: issueToken,
   heartbeat: recordFirstHeartbeat,
@@ -57,7 +60,16 @@ export async function performAction<Name extends ActionName>(
   request: ActionRequest<Name>,
 ) {
   const table: { [Each in ActionName]: (draft: Draft, input: ActionInput<Each>) => unknown } = actions;
-  const output = await changeNode(context, host, (draft) => table[request.name](draft, request.input));
+  const output = await changeNode(context, host, async (draft) => {
+    const before = draft.node.work;
+    const result = await table[request.name](draft, request.input);
+    if (draft.acts) await refuseIfObserving(context.db);
+    const { work } = draft.node;
+    // After a restore, the bridge's journal may have other commands under the ids of an abort's clean-up.
+    if (work && before && work.at !== before.at && (await isObserving(context.db)))
+      draft.set({ work: { ...work, id: crypto.randomUUID() } });
+    return result;
+  });
   // What changed may be what the work was waiting for.
   if (output.node.work) host.wake();
   return output;

@@ -5,6 +5,7 @@ import { raiseFence } from "../../bridges/fencing.ts";
 import type { Plug } from "../../bridges/protocol/switch-commands.ts";
 import type { Bridge } from "../../bridges/store.ts";
 import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
+import { isObserving } from "../../epoch/interface.ts";
 import { conflict } from "../../errors.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { biosSettings } from "../bios/store.ts";
@@ -83,7 +84,8 @@ function abandon(draft: Draft, own: Bridge | undefined, unbind: Plug[]): void {
       if (isFenced) await bridgeObject(context.env, bridge).fence(bridge);
       if (isOwn && unbind.length > 0)
         await sendCommand(context, envelope(), "switches.apply", { unbind, bind: [] });
-      if (netboot && connected && givenTo(node)) await sendCommand(context, envelope(), "medium.forget", {});
+      if (netboot && connected && givenTo(node) && !(await isObserving(context.db)))
+        await sendCommand(context, envelope(), "medium.forget", {});
     });
   }
 }
@@ -104,6 +106,7 @@ export async function deleteNode(draft: Draft): Promise<void> {
   }
   draft.removed = true;
   const plugs = await releaseNetworks(draft);
+  draft.acts = plugs.length > 0;
   await removeBelongings(draft);
   draft.note("baremetal.node.delete.end");
   draft.afterwards.push(() => deleteConfigDrives(draft.context.env, node.uuid));

@@ -38,6 +38,8 @@ export class Draft implements World {
   readonly afterwards: (() => Promise<unknown>)[] = [];
   removed = false;
   recorded = false;
+  /** The change sets out to act on the machine or its switch, even if on fake hardware that takes no step. */
+  acts = false;
   /** The log's readers, such as OVN's, should hear of this change at once. */
   nudges = false;
 

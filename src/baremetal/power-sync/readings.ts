@@ -1,8 +1,10 @@
 /** What follows from a power reading that disagrees with the record. */
+
 import type { Power } from "../../bridges/protocol/commands.ts";
 import { ON_SITE_FEATURE, type Reading, type Verdicts } from "../../bridges/protocol/roster.ts";
 import type { Bridge } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
+import { isObserving } from "../../epoch/interface.ts";
 import type { Draft } from "../nodes/draft.ts";
 import type { PowerState } from "../nodes/store.ts";
 import { forgetAgent } from "../ramdisk/session.ts";
@@ -49,10 +51,17 @@ function reasonToYield({ node, settings, bridges }: Draft): string | undefined {
 }
 
 /** Returns the state to put the machine back in, if any. */
-function judge(draft: Draft, bridge: Bridge, { found, misses }: Reading): Power | undefined {
+function judge(
+  draft: Draft,
+  bridge: Bridge,
+  { found, misses }: Reading,
+  observing: boolean,
+): Power | undefined {
   const { node, settings } = draft;
   const watch = watchOf(node, bridge, draft.bridges);
   if (!watch || settings.power_sync_interval_seconds === 0) return undefined;
+  // Maintenance stays as it was restored or imported.
+  if (observing && ("cause" in found || watch === "recovery")) return undefined;
   const exhausted = misses > settings.power_sync_max_retries;
   if ("cause" in found) {
     if (watch === "change" && exhausted)
@@ -78,7 +87,8 @@ function judge(draft: Draft, bridge: Bridge, { found, misses }: Reading): Power 
   else if (reason) {
     draft.record(HISTORY, `Power sync found ${state} and recorded it, since ${reason}.`);
     correctPower(draft, state);
-  } else if (exhausted) {
+  } else if (observing) return undefined;
+  else if (exhausted) {
     const message = `Power sync found ${state} in place of ${node.power_state}, ${misses} times in a row. Check the machine's power supplies and the BMC's event log.`;
     fault(draft, state, message);
   } else {
@@ -96,16 +106,19 @@ export async function judgeReadings(
   readings: Reading[],
 ): Promise<Verdicts> {
   const byNode = new Map(readings.map((reading) => [reading.node, reading]));
+  const observing = await isObserving(context.db);
   const judged = await changeUnlocked(context, bridge, [...byNode.keys()], (draft) => {
     const { uuid: node, revision } = draft.node;
     const reading = byNode.get(node);
     // Every power change moves the revision, so this reading may be older than one.
     if (revision !== reading?.revision) return { outdated: { node, revision } };
-    const power = judge(draft, bridge, reading);
+    const power = judge(draft, bridge, reading, observing);
     return { restore: power && { node, power } };
   });
+  const restore = judged.flatMap((each) => each.restore ?? []);
   return {
-    restore: judged.flatMap(({ restore }) => restore ?? []),
+    // An import may have begun since, and these may be its nodes.
+    restore: restore.length > 0 && (await isObserving(context.db)) ? [] : restore,
     outdated: judged.flatMap(({ outdated }) => outdated ?? []),
   };
 }

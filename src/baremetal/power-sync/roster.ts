@@ -1,9 +1,11 @@
 /** What a bridge is told of its group's nodes: all of them once, in pages, and then those that the log names. */
+
 import type { Bmc, Power } from "../../bridges/protocol/commands.ts";
 import type { RosterCursor, RosterNode, RosterPage } from "../../bridges/protocol/roster.ts";
 import { type Bridge, bridges } from "../../bridges/store.ts";
 import { logExtent } from "../../changelog/store.ts";
 import type { Context } from "../../context.ts";
+import { epochTag, observingQuery } from "../../epoch/interface.ts";
 import { ApiError } from "../../errors.ts";
 import { sha256 } from "../../secrets/bytes.ts";
 import { currentSettings } from "../../settings/store.ts";
@@ -23,10 +25,13 @@ export const POWER_FAILURE = "power failure";
 export const recordedPower = ({ power_state }: Node): Power | null =>
   power_state && (power_state === "power on" ? "on" : "off");
 
+export const isUnverified = ({ provision_state: state }: Node): boolean =>
+  state === "enroll" || state === "adopt failed";
+
 /** Running work knows best what the power should be, and an operator may be at a machine in maintenance. */
 export function watchOf(node: Node, bridge: Bridge, all: Bridge[]): RosterNode["watch"] {
   if (node.work_bridge !== null || bridgeOf(node, all)?.uuid !== bridge.uuid) return null;
-  if (node.provision_state === "enroll" || node.provision_state === "adopt failed") return null;
+  if (isUnverified(node)) return null;
   if (!node.maintenance) return "change";
   return node.fault === POWER_FAILURE ? "recovery" : null;
 }
@@ -69,11 +74,11 @@ export async function rosterPage(
   given?: RosterCursor,
 ): Promise<RosterPage> {
   const { db } = context;
-  const [all, log] = await db.read(bridges.all(), logExtent());
+  const [all, log, tag, observing] = await db.read(bridges.all(), logExtent(), epochTag(), observingQuery());
   const group = all.filter((each) => each.conductor_group === bridge.conductor_group);
   // Which nodes are whose follows from these, with no entry in the log for each node.
   const epoch = await sha256(
-    JSON.stringify(group.map((each) => [each.uuid, each.connected, each.hardware_types])),
+    JSON.stringify(group.map((each) => [each.uuid, each.connected, each.hardware_types])) + tag,
   );
   const goesOn = given?.epoch === epoch && given.sequence >= log.pruned && given.sequence <= log.latest;
   const from = goesOn ? given : { epoch, sequence: log.latest, after: "" };
@@ -101,7 +106,8 @@ export async function rosterPage(
       intervalSeconds: settings.power_sync_interval_seconds,
       retries: settings.power_sync_max_retries,
     },
-    discovery: settings.auto_discovery,
+    discovery: settings.auto_discovery && !observing,
+    observing,
     peers: group.flatMap(({ uuid, name, netboot }) =>
       uuid !== bridge.uuid && netboot?.url ? [{ name, url: netboot.url }] : [],
     ),

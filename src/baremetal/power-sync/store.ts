@@ -19,6 +19,14 @@ export function nodesOfGroup(group: string, after: string, limit: number): Query
   };
 }
 
+/** Idle nodes whose recorded power is one that power sync could force. */
+export const nodesWithPower = (after: string, limit: number): Query<Node[]> => ({
+  statement: sql`select ${COLUMNS} from ${nodes.table} where uuid > ${after} and power_state is not null
+    and power_interface != 'fake' and work_bridge is null and not maintenance and disable_power_off is not true
+    order by uuid limit ${limit}`,
+  decode,
+});
+
 const changedBetween = (after: number, upTo: number) =>
   sql`select distinct resource_id from ${changeLog} where sequence > ${after} and sequence <= ${upTo}
     and (type like 'baremetal.node.%' or type like 'rackwire.node.%')`;

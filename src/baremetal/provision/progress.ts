@@ -108,6 +108,7 @@ export function startWork(
   steps: NodeStep[],
   more: Partial<NodeWork> = {},
 ): void {
+  draft.acts = true;
   if (draft.node.work_bridge === null)
     draft.set({ work_bridge: requireBridgeOf(draft.node, draft.bridges).uuid });
   if (draft.node.work) {
@@ -212,6 +213,17 @@ export async function stepSucceeded(
     of !== undefined && next.steps.slice(next.at).find((each) => !stepFor(each).instantly)?.of === of;
   if (work.abortAfterStep && !work.failure && !goesOn) stop(draft, work, `after ${titleOf(step)}`);
   else enter(draft, next);
+}
+
+/** Ends the work where it stands, with no clean-up, since that would touch the machine. */
+export function abandonWork(draft: Draft, reason: string): void {
+  const { work } = draft.node;
+  if (!work) return;
+  cutShort(draft, work, reason);
+  if (draft.can("unhold")) draft.fire("unhold");
+  finish(draft, afterFailure<NodeStep, NodeWork>(work, reason, []));
+  draft.set({ maintenance: true, maintenance_reason: reason });
+  draft.note("baremetal.node.maintenance_set.end", { maintenance_reason: reason });
 }
 
 export function stopByRequest(draft: Draft, work: NodeWork, moment: string): void {

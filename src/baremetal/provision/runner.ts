@@ -4,6 +4,7 @@ import { bridgeClock } from "../../bridges/presence.ts";
 import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
 import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
 import { type Context, logFault } from "../../context.ts";
+import { HELD_MS, isObserving } from "../../epoch/interface.ts";
 import { ApiError, invalid } from "../../errors.ts";
 import type { Turn } from "../../work/driver.ts";
 import { NotYet } from "../../work/driver.ts";
@@ -83,10 +84,11 @@ async function runStep(context: Context, running: Running): Promise<Ending | num
 }
 
 export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> {
-  const world = await readWorld(context.db, host.uuid);
+  const [world, observing] = await Promise.all([readWorld(context.db, host.uuid), isObserving(context.db)]);
   const work = world?.node.work;
   const step = work && currentStep(work);
   if (!world || !work || !step) return "idle";
+  if (observing) return HELD_MS;
 
   const bridge = bridgeOf(world.node, world.bridges);
   const running: Running | undefined = bridge && { world, work, step, bridge };
@@ -96,6 +98,8 @@ export async function takeTurn(context: Context, host: NodeHost): Promise<Turn> 
         cause:
           "The bridge that was doing the work has been revoked. Check the machine's state, then try again.",
       };
+  // Observing began during the step, and may be why it failed. It runs again afterwards.
+  if ((typeof ending === "number" || "cause" in ending) && (await isObserving(context.db))) return HELD_MS;
   if (typeof ending === "number")
     return running && (await takeOver(context, host, running, running.pending)) ? "next" : ending;
 

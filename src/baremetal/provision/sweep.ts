@@ -18,6 +18,11 @@ export async function wakeQuietNodes(context: Context): Promise<number> {
   return wake(context, await context.db.get(nodesQuietSince(Date.now() - QUIET_MS, MOST_WAKES)));
 }
 
+/** As many as one invocation may. The others' alarms follow. */
+export async function wakeBusyNodes(context: Context): Promise<number> {
+  return wake(context, await context.db.get(nodesQuietSince(Number.MAX_SAFE_INTEGER, MOST_WAKES)));
+}
+
 /** Only nodes whose work is tied to this bridge, whichever it names. */
 export async function wakeNodesOf(context: Context, bridge: string, named?: string[]): Promise<number> {
   const among = named && isAmong(nodes.table.uuid, named);

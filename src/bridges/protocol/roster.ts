@@ -59,6 +59,8 @@ export const rosterPage = v.object({
   peers: v.array(peer),
   /** Whether unknown machines get DHCP, and are asked about. */
   discovery: v.optional(v.boolean()),
+  /** The control plane only observes: no machine gets DHCP or a boot script, whatever the bridge was told before. */
+  observing: v.optional(v.boolean()),
 });
 
 const reading = v.object({

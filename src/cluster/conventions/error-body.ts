@@ -5,6 +5,7 @@ const EXPLANATIONS: Record<number, string> = {
   401: "No permission -- see authorization schemes",
   403: "Request forbidden -- authorization will not help",
   404: "Nothing matches the given URI",
+  409: "Request conflict",
   413: "Entity is too large",
   415: "Entity body in unsupported format",
   429: "The user has sent too many requests in a given amount of time",

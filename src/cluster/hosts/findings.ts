@@ -31,14 +31,27 @@ const isIdle = sql`instance.name not in (
 // Each statement names its columns as its row type does.
 const rowsOf = <Row>(statement: SQL): Query<Row[]> => ({ statement, decode: (rows) => rows as Row[] });
 
-/** Instances that should be up, and are not. One that another host still has waits until that copy is gone. */
-export const fallen = (node: string | undefined, now: number) =>
-  rowsOf<{ uuid: string; name: string; state: string | null }>(sql`
-    select instance.uuid, instance.name, own.state from ${instances.table} as instance
+const shouldBeUp = (node: string | undefined) => sql`
+    select instance.uuid, instance.name, instance.primary_node as node, own.state from ${instances.table} as instance
     left join ${sightings} as own on own.node = instance.primary_node and own.instance = instance.uuid
     where ${only("instance.primary_node", node)} and instance.admin_state = 'up' and not instance.forthcoming
       and coalesce(own.state, 'stopped') in ('stopped', 'userdown') and instance.target_node is null
-      and instance.primary_node in (${connected}) and instance.primary_node not in (${offline})
+      and instance.primary_node in (${connected}) and instance.primary_node not in (${offline})`;
+
+interface Fallen {
+  uuid: string;
+  name: string;
+  node: string;
+  state: string | null;
+}
+
+/** Those that `fallen` would come to, once every wait is over and every stray copy is gone. */
+export const everyFallen = () =>
+  rowsOf<Fallen>(sql`${shouldBeUp(undefined)} and ${isIdle} order by instance.name`);
+
+/** Instances that should be up, and are not. One that another host still has waits until that copy is gone. */
+export const fallen = (node: string | undefined, now: number) =>
+  rowsOf<Fallen>(sql`${shouldBeUp(node)}
       and not exists (select 1 from ${restarts} as turn where turn.instance = instance.uuid and next_at > ${now})
       and not exists (
         select 1 from ${sightings} as other where other.instance = instance.uuid
@@ -54,14 +67,14 @@ export interface Stray {
 }
 
 /** Guests on a host that has no claim to them. A job records the claim before it starts one. */
-export const strays = (node: string | undefined) =>
+export const strays = (node: string | undefined, most = MOST) =>
   rowsOf<Stray>(sql`
     select instance.uuid, instance.name, seen.node, seen.at from ${sightings} as seen
     join ${instances.table} as instance on instance.uuid = seen.instance
     where ${only("seen.node", node)} and seen.state != 'stopped'
       and seen.node != instance.primary_node and seen.node is not instance.target_node
       and seen.node in (${connected})
-    limit ${MOST}`);
+    limit ${most}`);
 
 /** Hosts that have booted, or whose node went offline or came back, since the watcher last looked. */
 export const changedHosts = (node: string | undefined) =>

@@ -1,6 +1,8 @@
 /** Brings hosts back in line with the record, at each report and in the sweep. A host never does so by itself. */
+
 import type { Context } from "../../context.ts";
 import { change } from "../../db/change.ts";
+import { isObserving } from "../../epoch/interface.ts";
 import { opcodeFor } from "../catalogue.ts";
 import { readCluster } from "../config/founding.ts";
 import { recordEntry } from "../conventions/record.ts";
@@ -43,6 +45,7 @@ async function evict(
 /** `reported` is the node that has just reported, with the report's time. */
 export async function watchHosts(context: Context, reported?: { node: string; at: number }): Promise<void> {
   const { db } = context;
+  if (await isObserving(db)) return;
   const node = reported?.node;
   const [down, astray, changed] = await db.read(fallen(node, Date.now()), strays(node), changedHosts(node));
   await Promise.all(astray.map((stray) => evict(context, stray, reported?.at)));

@@ -1,6 +1,8 @@
 /** The first turn of an opcode: wait for what it depends on, make its plan, and commit that. */
+
 import { type Context, logFault } from "../../context.ts";
 import type { Plan as Change } from "../../db/change.ts";
+import { isObserving, ONLY_OBSERVING } from "../../epoch/interface.ts";
 import { ApiError, isInterruption } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
 import type { Turn } from "../../work/driver.ts";
@@ -15,6 +17,7 @@ import { judgeDependencies } from "./dependencies.ts";
 import { requireExpectedUuids } from "./expected-uuids.ts";
 import type { JobHost } from "./host.ts";
 import { inputWithSecrets, jobEntry, newJob, summarise } from "./new-job.ts";
+import { mayBeCatalogueOnly } from "./observing.ts";
 import type { Plan, PlanContext } from "./opcode.ts";
 import { currentOp, moveJob, opBegun, opEnded, withLog, withOp } from "./progress.ts";
 import { asker, putQuestions, Unanswered } from "./questions.ts";
@@ -118,6 +121,10 @@ class Beginning {
     const running = withOp(begun(), { input, summary: summarise(input) });
     if (op.input.dry_run) return moveJob(job, opEnded(running, "success", plan.dryRunResult));
     const { steps = [], undo = [], result = null } = plan;
+    if (steps.length > 0 && (await isObserving(context.db))) {
+      if (!mayBeCatalogueOnly(op.input)) return this.#holdBack(job);
+      return moveJob(job, opEnded(running, "error", refused("wrong_state", ONLY_OBSERVING).encoded));
+    }
     if (steps.length > 0 && !take([RUNNING, cluster.params.max_running_jobs]))
       return job.status === "queued" ? this.#stay(job) : this.#wait(job);
     this.wakesJobs = plan.wakesJobs ?? false;

@@ -1,6 +1,8 @@
 /** The jobs that have not ended. All that is here can be rebuilt from their rows. */
+
 import { type Context, logFault, type Origin } from "../../context.ts";
 import { change, type Plan } from "../../db/change.ts";
+import { HELD_MS, latestEpoch, refuseIfObserving } from "../../epoch/interface.ts";
 import { unavailable } from "../../errors.ts";
 import { observe } from "../../metrics/recording.ts";
 import { type Turn, WorkDriver } from "../../work/driver.ts";
@@ -12,6 +14,7 @@ import { beginOp } from "./beginning.ts";
 import type { JobHost } from "./host.ts";
 import { type LockState, Locks } from "./locks.ts";
 import { jobEntry, newJob } from "./new-job.ts";
+import { isHeld, mayBeCatalogueOnly } from "./observing.ts";
 import { currentOp, moveJob, opEnded } from "./progress.ts";
 import { takeStep } from "./stepping.ts";
 import { type Job, jobNumbered, jobs, lastJobNumber, startedJobs, unfinishedJobs } from "./store.ts";
@@ -54,6 +57,7 @@ export class Queue {
     await this.#load();
     if (this.#live.size >= MOST_UNFINISHED) throw unavailable("Job queue is full");
     const context = this.#host.context(origin);
+    if (!ops.every(mayBeCatalogueOnly)) await refuseIfObserving(context.db);
     return this.#host.exclusively(async () => {
       await this.#host.armAlarm();
       const number = await change(context, async () => {
@@ -197,7 +201,9 @@ export class Queue {
 
   async #takeTurn(number: number, live: Live): Promise<Turn> {
     if (!this.#live.has(number)) return "idle";
-    const [job, cluster] = await this.#host.context().db.read(jobNumbered(number), clusterQuery());
+    const [job, cluster, epoch] = await this.#host
+      .context()
+      .db.read(jobNumbered(number), clusterQuery(), latestEpoch());
     const op = job && currentOp(job);
     if (!job || !op) {
       this.#retire(number);
@@ -207,6 +213,7 @@ export class Queue {
     const host = this.#hostFor(number, live);
     live.isRunning = job.work !== null;
     live.priority = op.input.priority;
+    if (isHeld(job, epoch)) return HELD_MS;
     return job.work && cluster
       ? takeStep(context, host, { job, op, work: job.work, cluster })
       : beginOp(context, host, job);

@@ -1,7 +1,9 @@
 /** One turn of a running opcode: run its current step, then record how that ended. */
+
 import type { HostCommandName } from "../../bridges/protocol/commands.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
 import type { Context } from "../../context.ts";
+import { HELD_MS, isObserving, latestEpoch } from "../../epoch/interface.ts";
 import { observe } from "../../metrics/recording.ts";
 import { NotYet, type Turn } from "../../work/driver.ts";
 import { afterFailure, afterSuccess, commandId, currentStep } from "../../work/plan.ts";
@@ -86,6 +88,8 @@ async function checkDeadline(
   if (bridge?.connected === false) return;
   const seconds = stepFor(planned.name).timeoutSeconds?.(planned.args) ?? USUAL_TIMEOUT_SECONDS;
   if (Date.now() - Math.max(work.stepStartedAt, bridge?.updated_at ?? 0) < seconds * 1000) return;
+  const epoch = await context.db.get(latestEpoch());
+  if (Date.now() - (epoch?.resumed_at ?? 0) < seconds * 1000) return;
   if (bridge) {
     const envelope = { bridge: bridge.uuid, node: work.id, id: `${commandId(work)}.cancel`, waitMs: 30_000 };
     await sendCommand(context, envelope, "commands.cancel", {});
@@ -137,6 +141,8 @@ export async function takeStep(context: Context, host: JobHost, running: Running
     if (!ending) return LOOK_AGAIN_MS;
     await record(succeeded(work, planned, ending), ending.apply);
   } catch (error) {
+    // Observing began during the step, and may be why it failed. It runs again afterwards.
+    if (await isObserving(context.db)) return HELD_MS;
     await record(afterFailure(work, failureOf(context, error).message, undoing(work, planned)));
     outcome = "error";
   }

@@ -1,5 +1,7 @@
 /** Deleting an agent takes its chassis out of every group, and out of OVN. One that is running comes back. */
+
 import { sql } from "drizzle-orm";
+import { refuseIfObserving } from "../../epoch/interface.ts";
 import { isAmong } from "../../resources/page.ts";
 import { agentCollection } from "../agents/rules.ts";
 import { authoriseOn } from "../conventions/authorising.ts";
@@ -46,6 +48,7 @@ export const agentRemoval: NetworkRoute = {
   async handle(session) {
     const agent = await addressed(session, agentCollection);
     authoriseOn(session, "delete_agent", agentCollection, agent);
+    if (!agent.departed) await refuseIfObserving(session.db);
     const holder = await attachedBridge(session);
     // Nor may a bridge that is stopped, or only reports, change OVN.
     const writer = holder?.status?.state === "writing" ? holder.bridge : undefined;

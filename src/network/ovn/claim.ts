@@ -1,8 +1,10 @@
 /** Whether a bridge may write to the OVN that it has found. A record that does not know that OVN must not wipe it. */
+
 import type { Claim } from "../../bridges/protocol/ovn.ts";
 import type { Bridge } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change, type Plan } from "../../db/change.ts";
+import { isObserving, ONLY_OBSERVING } from "../../epoch/interface.ts";
 import { standings } from "./bridges.ts";
 import { ensureAttachment, type Provenance, provenanceOf } from "./mark.ts";
 import { type Attachment, attachments, type Found } from "./store.ts";
@@ -50,6 +52,7 @@ export function judgeClaim(context: Context, bridge: Bridge, claim: Claim): Prom
   return change<string | null>(context, async () => {
     const attachment = await ensureAttachment(context);
     const { stop } = attachment;
+    const observing = await isObserving(context.db);
     if (attachment.database !== null && attachment.database !== database) {
       const holder = await holderOf(context, bridge, attachment.database, attachment.bridge);
       const refusal = `Another OVN is attached, through bridge ${holder?.name}, and a deployment has only one. Point this bridge at that OVN, or stop that bridge first.`;
@@ -60,6 +63,7 @@ export function judgeClaim(context: Context, bridge: Bridge, claim: Claim): Prom
     // Pruning blurs the log, which must not lift a stop.
     const provenance = origin === "own" && isSame(stop, found) ? "lost" : origin;
     if (provenance === "own" || plan.updates + plan.deletes === 0 || isSame(attachment.accepted, found)) {
+      if (observing) return { writes: [], entries: [], result: ONLY_OBSERVING };
       // The old mark may outlast the first rows, so the grant must hold for the next connection too.
       const accepted = provenance === "own" ? null : found;
       return amendAttachment(
@@ -78,6 +82,7 @@ export function judgeClaim(context: Context, bridge: Bridge, claim: Claim): Prom
       (await holderOf(context, bridge, stop.database, stop.bridge));
     const changes =
       isAnotherWaiting || isSame(stop, found) ? {} : { stop: { ...found, bridge: bridge.uuid, reason } };
-    return amendAttachment(attachment, changes, "stop", logged, reason);
+    // The stop is recorded even while observing, so that `rackwire resume` can lift it with the plan that it showed.
+    return amendAttachment(attachment, changes, "stop", logged, observing ? ONLY_OBSERVING : reason);
   });
 }

@@ -88,6 +88,11 @@ export interface Consent {
   deletes: number;
 }
 
+function requireWithin(consent: Consent, { updates, deletes }: Omit<Consent, "database">): void {
+  if (updates > consent.updates || deletes > consent.deletes)
+    throw conflict(`The plan now has ${updates} updates and ${deletes} deletes. Read it again.`);
+}
+
 export function acceptStop(context: Context, consent: Consent): Promise<void> {
   return change(context, async () => {
     const attachment = await context.db.get(currentAttachment());
@@ -102,8 +107,7 @@ export function acceptStop(context: Context, consent: Consent): Promise<void> {
       throw conflict(
         `The OVN that is stopped is ${database}. Check that its bridge is connected, and read its plan.`,
       );
-    if (plan.updates > consent.updates || plan.deletes > consent.deletes)
-      throw conflict(`The plan now has ${plan.updates} updates and ${plan.deletes} deletes. Read it again.`);
+    requireWithin(consent, plan);
     return amendAttachment(
       attachment,
       { accepted: { database, mark } },
@@ -112,4 +116,11 @@ export function acceptStop(context: Context, consent: Consent): Promise<void> {
       undefined,
     );
   });
+}
+
+/** For the end of an epoch, where OVN may or may not be stopped. Either way, the plan must not have grown. */
+export async function acceptPlan(context: Context, consent: Consent): Promise<void> {
+  const attachment = await context.db.get(currentAttachment());
+  if (attachment?.stop?.database === consent.database) return acceptStop(context, consent);
+  requireWithin(consent, await syncPlan(context, 0));
 }

@@ -66,6 +66,8 @@ describe("with the simulated rack", () => {
     await page.getByText("Disconnected").waitFor();
     await button(page, "Reconnect").click();
     await page.getByText("Connected", { exact: true }).waitFor();
+    await rackwire.ok("PUT", "/v1/nodes/sim-1/states/console", { enabled: false });
+    await page.getByText("The console has been disabled.").waitFor();
 
     await page.getByRole("tab", { name: "Overview" }).click();
     await choose(page, "Actions", /^Rebuild/);
@@ -98,6 +100,32 @@ describe("with the simulated rack", () => {
     await dialog.getByRole("alert").getByText(/port/).waitFor();
     await expectAccessible(page);
     expect((await node("portless")).provision_state).toBe("enroll");
+  });
+
+  test("a machine is renamed and inspected, and given a port", async () => {
+    await rackwire.provision("sim-4", "manage");
+    const page = await open("/machines/sim-4?tab=inventory");
+    const dialog = page.getByRole("dialog");
+    await button(page, "Edit").click();
+    await dialog.getByLabel(/^Name/).fill("sim-3");
+    await button(dialog, "Save").click();
+    expect(await faultOf(dialog.getByLabel(/^Name/))).toContain("already exists");
+    await dialog.getByLabel(/^Name/).fill("renamed");
+    await button(dialog, "Save").click();
+    await page.getByRole("heading", { name: "renamed", exact: true }).waitFor();
+
+    // Inspection needs the BMC's password, which the edit must have kept.
+    await button(page, "Inspect").click();
+    await button(dialog, "Inspect").click();
+    await region(page, "Processors and memory").getByText("16 GiB").waitFor();
+    await expectAccessible(page);
+
+    await page.getByRole("tab", { name: "Ports" }).click();
+    await button(page, "Add a port").click();
+    await dialog.getByLabel("MAC address").fill("3cec.ef00.0001");
+    await button(dialog, "Add").click();
+    await region(page, "Ports").getByText("3c:ec:ef:00:00:01").waitFor();
+    await expectAccessible(page);
   });
 
   test("enrolment can go on to available, for an owner", async () => {
@@ -147,6 +175,7 @@ describe("with the simulated rack", () => {
     await page.getByRole("tab", { name: "Ports" }).click();
     await page.getByText("No ports yet").waitFor();
     await button(page, "Add a port").click();
+    await page.getByRole("dialog").waitFor();
     await expectAccessible(page);
   });
 

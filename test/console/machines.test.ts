@@ -156,38 +156,11 @@ test("a machine's page shows markup as text, its steps while they run, and the e
   await page.getByText("This machine is gone").waitFor();
 });
 
-test("a machine is edited and inspected, and its serial console answers", async () => {
-  await rackwire.provision("sim-2", "manage");
-  const page = await open("/machines/sim-2?tab=inventory");
-  const dialog = page.getByRole("dialog");
-  await button(page, "Edit").click();
-  await dialog.getByLabel(/^Name/).fill("sim-3");
-  await button(dialog, "Save").click();
-  expect(await faultOf(dialog.getByLabel(/^Name/))).toContain("already exists");
-  await dialog.getByLabel(/^Name/).fill("renamed");
-  await button(dialog, "Save").click();
-  await page.getByRole("heading", { name: "renamed", exact: true }).waitFor();
-
-  // Inspection needs the BMC's password, which the edit must have kept.
-  await button(page, "Inspect").click();
-  await button(dialog, "Inspect").click();
-  await region(page, "Processors and memory").getByText("16 GiB").waitFor();
-  await expectAccessible(page);
-
-  await page.getByRole("tab", { name: "Ports" }).click();
-  await button(page, "Add a port").click();
-  await dialog.getByLabel("MAC address").fill("3cec.ef00.0001");
-  await button(dialog, "Add").click();
-  await region(page, "Ports").getByText("3c:ec:ef:00:00:01").waitFor();
-  await expectAccessible(page);
-
-  await page.getByRole("tab", { name: "Console" }).click();
+test("the serial console shows what the machine prints", async () => {
+  const page = await open("/machines/sim-2?tab=console");
   await button(page, "Connect").click();
   await page.getByText("Connected", { exact: true }).waitFor();
   await choose(page, "Power", /^Power on/);
   await page.locator(".xterm-rows").getByText("power-on").waitFor();
   await expectAccessible(page);
-  await rackwire.settled("renamed");
-  await rackwire.ok("PUT", "/v1/nodes/renamed/states/console", { enabled: false });
-  await page.getByText("The console has been disabled.").waitFor();
 });

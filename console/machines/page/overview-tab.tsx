@@ -1,7 +1,7 @@
-import { Anchor, SimpleGrid, Stack } from "@mantine/core";
-import { Link } from "react-router";
+import { SimpleGrid, Stack } from "@mantine/core";
 import { path } from "../../api/client.ts";
 import { Copyable } from "../../parts/copyable.tsx";
+import { PageLink } from "../../parts/page-link.tsx";
 import { Facts, Panel } from "../../parts/panel.tsx";
 import { RelativeTime } from "../../parts/relative-time.tsx";
 import { imageOf } from "../forms/deployment.ts";
@@ -33,11 +33,7 @@ export function OverviewTab({ machine }: { machine: MachineDetail }) {
               ...(lessee && { Lessee: projectName(lessee) }),
               Traits: machine.traits.join(", "),
               ...(parent_node && {
-                Parent: (
-                  <Anchor component={Link} to={path`/machines/${parent_node}`} size="sm">
-                    {parent_node}
-                  </Anchor>
-                ),
+                Parent: <PageLink to={path`/machines/${parent_node}`}>{parent_node}</PageLink>,
               }),
               Enrolled: <RelativeTime time={machine.created_at} />,
               "State changed": <RelativeTime time={machine.provision_updated_at} />,

@@ -1,22 +1,20 @@
 /** A machine's NICs, and the network ports that are attached to them. */
-import { ActionIcon, Anchor, Button, Stack, Text, TextInput } from "@mantine/core";
+import { ActionIcon, Button, Stack, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
-import { modals } from "@mantine/modals";
 import { Cable, Network, Plus, Trash2 } from "lucide-react";
-import { Link } from "react-router";
 import { api, path, withQuery } from "../../api/client.ts";
-import { messageOf } from "../../api/errors.ts";
-import { useAction, useList } from "../../api/queries.ts";
+import { useList } from "../../api/queries.ts";
 import type { RackwireEvent } from "../../live/event.ts";
 import { confirmDestroy } from "../../parts/confirm.tsx";
 import { Copyable } from "../../parts/copyable.tsx";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
+import { DialogForm, openDialog } from "../../parts/dialog-form.tsx";
+import { PageLink } from "../../parts/page-link.tsx";
 import { Panel } from "../../parts/panel.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
 import { StatusBadge } from "../../parts/status-badge.tsx";
 import { useSession } from "../../session/store.ts";
 import { toMac } from "../forms/enrolment.ts";
-import { FormButtons } from "../forms/form-buttons.tsx";
 import { type MachineDetail, sentence } from "../machine.ts";
 import { nodePath } from "../reading.ts";
 
@@ -32,7 +30,6 @@ interface Vif {
   id: string;
   name: string;
   status: string;
-  network_id: string;
   mac_address: string;
   fixed_ips: { ip_address: string }[];
 }
@@ -40,25 +37,23 @@ interface Vif {
 const aboutOrWithin = (uuid: string) => (event: RackwireEvent) =>
   [event.resource_id, event.related_id, event.payload.node_uuid].includes(uuid);
 
-function PortForm({ machine, close }: { machine: MachineDetail; close(): void }) {
+function PortForm({ machine }: { machine: MachineDetail }) {
   const form = useForm({
     initialValues: { address: "" },
     validate: {
       address: (text) => (toMac(text.trim()) ? null : "Give a MAC address like 3c:ec:ef:00:00:01."),
     },
   });
-  const { mutate, isPending } = useAction(
-    (address: string) => api.post("/v1/ports", { node_uuid: machine.uuid, address: toMac(address.trim()) }),
-    { inlineError: true, onSuccess: close },
-  );
-  const onError = (error: unknown) => form.setFieldError("address", messageOf(error));
   return (
-    <form noValidate onSubmit={form.onSubmit(({ address }) => mutate(address, { onError }))}>
-      <Stack>
-        <TextInput label="MAC address" required data-autofocus {...form.getInputProps("address")} />
-        <FormButtons label="Add" close={close} loading={isPending} />
-      </Stack>
-    </form>
+    <DialogForm
+      form={form}
+      submitLabel="Add"
+      action={({ address }: { address: string }) =>
+        api.post("/v1/ports", { node_uuid: machine.uuid, address: toMac(address.trim()) })
+      }
+    >
+      <TextInput label="MAC address" required data-autofocus {...form.getInputProps("address")} />
+    </DialogForm>
   );
 }
 
@@ -112,14 +107,7 @@ function Vifs({ machine }: { machine: MachineDetail }) {
   const columns: Column<Partial<Vif> & { id: string }>[] = [
     {
       header: "Port",
-      cell: ({ id, name, network_id }) =>
-        network_id ? (
-          <Anchor component={Link} to={path`/networks/${network_id}`} size="sm">
-            {name || id}
-          </Anchor>
-        ) : (
-          id
-        ),
+      cell: ({ id, name }) => <PageLink to={path`/networks/ports/${id}`}>{name || id}</PageLink>,
     },
     {
       header: "Addresses",
@@ -173,12 +161,7 @@ export function PortsTab({ machine }: { machine: MachineDetail }) {
   const ports = useList<Port>(withQuery(`${nodePath(machine.uuid)}/ports`, { detail: true }), "ports", {
     live: aboutOrWithin(machine.uuid),
   });
-  const add = () => {
-    const id: string = modals.open({
-      title: "Add a port",
-      children: <PortForm machine={machine} close={() => modals.close(id)} />,
-    });
-  };
+  const add = () => openDialog("Add a port", <PortForm machine={machine} />);
   return (
     <Stack>
       <Panel

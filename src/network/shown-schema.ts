@@ -61,6 +61,7 @@ export const shownAttributes = (rule: s.Schema): Record<string, Shown> => ({
     ),
   },
   network_segment_range: {
+    description: s.orNull(s.text),
     used: s.noted("The project that has each id.", s.map(s.text)),
     available: s.list(s.integer),
   },

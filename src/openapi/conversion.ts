@@ -50,6 +50,9 @@ function simplified({ $schema: _, [BEFORE]: before, ...after }: s.Schema): s.Sch
     : after;
   const { anyOf, ...rest } = mapChildren(input, simplified);
   if (rest.type === "number" && rest.enum?.every(Number.isInteger)) rest.type = "integer";
+  // These bounds say only that it is an integer.
+  if (rest.minimum === Number.MIN_SAFE_INTEGER) delete rest.minimum;
+  if (rest.maximum === Number.MAX_SAFE_INTEGER) delete rest.maximum;
   if ("const" in rest) rest.type = typeof rest.const;
   const [first, second, third] = anyOf ?? [];
   if (first && second?.type === "null" && !third) return { ...s.orNull(first), ...rest };

@@ -1,6 +1,8 @@
 /** What a request may say about a router's gateways and routes. */
+
 import * as v from "valibot";
 import { isJsonObject } from "../../json.ts";
+import { parsedBy } from "../../openapi/parsed-by.ts";
 import * as is from "../conventions/scalars.ts";
 import { fixedIps } from "../ports/input-schema.ts";
 import { hostRoute } from "../subnets/input-schema.ts";
@@ -26,6 +28,7 @@ export const gatewayInfo: is.Schema<GatewayInfo | null> = v.pipe(
   v.unknown(),
   v.transform((given) => (isBlank(given) ? null : given)),
   v.nullable(gateway),
+  parsedBy(v.nullable(v.union([gateway, v.strictObject({})]))),
 );
 
 export const gatewayList: is.Schema<GatewayInfo[]> = v.pipe(

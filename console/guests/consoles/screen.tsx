@@ -57,7 +57,7 @@ export function Screen({ path }: { path: string }) {
         </Group>
         <Group gap="xs">
           <Button {...small} onClick={() => viewer?.focus()}>
-            Type
+            Keyboard
           </Button>
           <Button {...small} onClick={sendReset}>
             Ctrl-Alt-Del

@@ -43,7 +43,6 @@ const Card = memo(
     return (
       <Link
         to={page(vertex.id)}
-        aria-label={label}
         data-tone={tone}
         onMouseEnter={light}
         onFocus={light}

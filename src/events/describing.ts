@@ -60,6 +60,10 @@ const TELLINGS: Record<string, Telling> = {
   "identity.authenticate.success": ({ method, address }) => `signed in by ${method} from ${address}`,
   "identity.authenticate.failure": ({ address, reason }) =>
     `could not sign in from ${address}${because(reason)}`,
+  "port.update.": ({ port, previous }) =>
+    isJsonObject(port) && isJsonObject(previous) && Object.keys(previous).join() === "status"
+      ? `went from ${previous.status} to ${port.status}`
+      : undefined,
   "router.interface.": (_payload, action) =>
     action === "create" ? "gained an interface" : "lost an interface",
   "cluster.node.report": () => "reported its resources",

@@ -4,8 +4,6 @@ import { createDomain, createProject, createUser } from "./identity.ts";
 import { NetworkFixtures } from "./network-fixtures.ts";
 
 const STEP = { interface: "deploy", step: "erase_devices_metadata", args: {} };
-/** A port that `fetch` refuses, so nothing is ever sent. */
-const RECEIVER = "http://127.0.0.1:1/hook";
 const inKeystone = (name, fields) => ({ [name]: fields });
 
 /** The body of each POST that makes something. `seed` keeps names apart; `made` has the objects so far. */
@@ -37,7 +35,12 @@ const CREATIONS = {
     boot_index: Number.parseInt(seed.slice(-4), 16),
   }),
   "/rackwire/v1/bridges": (name) => ({ name }),
-  "/rackwire/v1/webhooks": (name, made) => ({ name, url: RECEIVER, enabled: false, project_id: made.owner }),
+  "/rackwire/v1/webhooks": (name, made) => ({
+    name,
+    url: made.receiver,
+    enabled: false,
+    project_id: made.owner,
+  }),
   "/v3/domains": (name) => inKeystone("domain", { name }),
   "/v3/projects": (name) => inKeystone("project", { name }),
   "/v3/users": (name) => inKeystone("user", { name }),
@@ -138,12 +141,13 @@ export class RouteFixtures {
     this.project = await createProject(rackwire);
     await this.#network.create(rackwire, this.project.id);
     const holder = await createUser(rackwire, { project: this.project });
-    await rackwire.ok("PATCH", "/rackwire/v1/settings", { webhook_destinations: [RECEIVER] });
+    const receiver = `${rackwire.url}/nowhere`;
+    await rackwire.ok("PATCH", "/rackwire/v1/settings", { webhook_destinations: [receiver] });
     const networkPort = this.#network
       .requestFor({ method: "GET", path: "/v2.0/ports/:id" })
       .path.split("/")
       .at(-1);
-    Object.assign(this.#made, { owner: this.project.id, holder, networkPort });
+    Object.assign(this.#made, { owner: this.project.id, holder, networkPort, receiver });
     for (const [key, source] of Object.entries(PARAMETERS)) {
       const value = await (typeof source === "string"
         ? this.#post(rackwire, source)

@@ -47,6 +47,10 @@ class Draft implements Batch {
   readonly #writes: SQL[] = [];
   readonly #entries: Entry[] = [];
   readonly #touched = new Map<Collection, Set<string>>();
+  readonly #told = new Map<
+    string,
+    { relatedId?: string | undefined; attributes: JsonObject; previous: JsonObject }
+  >();
   readonly #written = new Set<string>();
 
   constructor(session: Session) {
@@ -116,6 +120,10 @@ class Draft implements Batch {
 
   touch(of: Collection, ids: string[]): void {
     this.#touched.set(of, new Set([...(this.#touched.get(of) ?? []), ...ids]));
+  }
+
+  tell(row: Stored, attributes: JsonObject, previous: JsonObject): void {
+    this.#told.set(row.uuid, { relatedId: belongsTo(row), attributes, previous });
   }
 
   unchanged(of: Collection, rows: Stored[]): void {
@@ -193,11 +201,13 @@ class Draft implements Batch {
     );
     for (const { uuid: id, owner: project } of rows) {
       this.#written.add(String(id));
+      const told = this.#told.get(String(id));
       this.log({
         type: `${member}.update.end`,
         resourceId: String(id),
+        relatedId: told?.relatedId,
         projects: [String(project ?? "")],
-        payload: { [member]: { id } },
+        payload: { [member]: { id, ...told?.attributes }, previous: told?.previous },
       });
     }
   }

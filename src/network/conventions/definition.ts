@@ -66,6 +66,8 @@ export interface Batch {
   reference<Row extends Stored>(of: Collection<Row>, ids: string[]): Promise<Map<string, Row>>;
   /** Bumps the revisions and logs an update, once each, unless this batch writes the row anyway. */
   touch(of: Collection, ids: string[]): void;
+  /** What the entry of a touched row says, besides its id. */
+  tell(row: Stored, attributes: JsonObject, previous: JsonObject): void;
   /** Plans again if any of the rows has changed since it was read. */
   unchanged(of: Collection, rows: Stored[]): void;
   /** Plans again unless the condition holds of the record just before the change. */

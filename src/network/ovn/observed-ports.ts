@@ -14,7 +14,7 @@ import { trunks } from "../trunks/store.ts";
 /** A port that has gone meanwhile is passed over. */
 const reported = ({ session }: Batch, ids: Iterable<string>): Promise<Port[]> =>
   session.db.get({
-    statement: sql`select ${BINDING_COLUMNS} from ${ports.table} where ${isAmong(ports.table.uuid, [...ids])}`,
+    statement: sql`select ${BINDING_COLUMNS}, name, device_id from ${ports.table} where ${isAmong(ports.table.uuid, [...ids])}`,
     decode: (rows) => rows.map((row) => ports.decode(row)),
   });
 
@@ -24,7 +24,10 @@ export async function recordPorts(batch: Batch, reports: { id: string; up: boole
   const isUp = new Map(reports.map(({ id, up }) => [id, up]));
   const changed = (await reported(batch, isUp.keys())).filter(followsUp).flatMap((port) => {
     const status = statusOf(port.admin_state_up && isUp.get(port.uuid) === true);
-    return status === port.status ? [] : { ...port, status };
+    if (status === port.status) return [];
+    const { name, device_id, device_owner } = port;
+    batch.tell(port, { name, status, device_id, device_owner }, { status: port.status });
+    return { ...port, status };
   });
   amend(batch, portCollection, changed, ["status"]);
 

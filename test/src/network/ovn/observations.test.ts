@@ -185,6 +185,11 @@ describe("up", () => {
     expect(active.status).toBe("ACTIVE");
     expect(await report(port, true)).toEqual(active);
     expect((await report(port, false)).status).toBe("DOWN");
+    const { events } = await rackwire.ok("GET", `/rackwire/v1/timeline/ports/${port.id}?limit=2`);
+    expect(events.map(({ summary }) => summary.replace(/.* went /, ""))).toEqual([
+      "from ACTIVE to DOWN",
+      "from DOWN to ACTIVE",
+    ]);
   });
 
   it.each([

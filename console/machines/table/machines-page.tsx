@@ -114,7 +114,7 @@ export function MachinesPage() {
   );
   const showAll = () => setInUrl(Object.fromEntries(["q", ...FILTER_NAMES].map((name) => [name, null])));
   const share = rows.length < machines.length ? `${rows.length.toLocaleString("en")} of ` : "";
-  const count = `${share}${counted(machines.length)}${query.isLoading ? ", loading…" : ""}`;
+  const count = `${share}${counted(machines.length)}${query.isLoading ? ", loading…" : query.error ? ", incomplete" : ""}`;
 
   function content() {
     if (rows.length > 0)

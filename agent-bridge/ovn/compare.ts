@@ -2,7 +2,7 @@
 import { ovnTables } from "../../src/bridges/protocol/ovn-tables.ts";
 import { type Change, type Edit, type Handle, only, unlink } from "./change.ts";
 import type { Matching } from "./matching.ts";
-import { type Atom, type Datum, EMPTY, fromCell } from "./ovsdb/datum.ts";
+import { type Atom, type Datum, EMPTY, fromCell, toCell } from "./ovsdb/datum.ts";
 import type { Row } from "./ovsdb/replica.ts";
 import { type Column, holdsChildren } from "./ovsdb/schema.ts";
 import type { Item } from "./wanted.ts";
@@ -34,7 +34,9 @@ export function compare(matching: Matching, item: Item, locate: Locate): Change 
 }
 
 function values(matching: Matching, item: Item, column: Column, found: Edit["add"]): Members | undefined {
-  const cell = item.declaration?.row.columns[column.name];
+  const declared = item.declaration?.row.columns[column.name];
+  const keep = ovnTables[item.table]?.keeping?.[column.name];
+  const cell = keep && declared !== undefined ? keep(declared, toCell(column, found)) : declared;
   const shared = item.entries.get(column.name);
   if (cell === undefined && !shared && found.size === 0) return undefined;
   const own = fromCell(column, cell);

@@ -25,6 +25,7 @@ export interface GuardOptions {
   /** The `NB_Global` row. */
   global(): Row | undefined;
   plan(): Claim["plan"];
+  strayGroups(): Claim["groups"];
   onProgress(): void;
 }
 
@@ -106,7 +107,7 @@ export class Guard {
   }
 
   async #claim(): Promise<void> {
-    const { connection, feed, uplink, log, signal, global, plan, onProgress } = this.#options;
+    const { connection, feed, uplink, log, signal, global, plan, strayGroups, onProgress } = this.#options;
     const database = global()?.uuid;
     if (!database) return;
     const [load, mark] = [feed.loads, this.#mark()];
@@ -115,7 +116,7 @@ export class Guard {
     this.#nextClaimAt = Date.now() + ASK_AGAIN_MS;
     const { refusal } = await uplink.exchange(
       OvnPath.claim,
-      { database, mark, plan: plan() },
+      { database, mark, plan: plan(), ...(mark === null && { groups: strayGroups() }) },
       verdict,
       signal,
     );

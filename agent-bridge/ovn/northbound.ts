@@ -7,6 +7,7 @@ import { OvsdbError, type Selection } from "./ovsdb/connection.ts";
 import type { Row } from "./ovsdb/replica.ts";
 import type { Schema } from "./ovsdb/schema.ts";
 import { Reconciler, type ReconcilerOptions } from "./reconciler.ts";
+import { strayGroups } from "./strays.ts";
 import { Wakeup } from "./wakeup.ts";
 
 const PORTS = "Logical_Switch_Port";
@@ -61,6 +62,7 @@ export class Northbound {
         const { inserts, updates, deletes } = this.reconciler.plan(0);
         return { inserts, updates, deletes };
       },
+      strayGroups: () => strayGroups(this.reconciler.matching),
       onProgress: () => this.#wakeup.wake(),
     });
     replica.onChange = (row, changed) => {

@@ -1,4 +1,5 @@
 /** Removes own rows that nothing wants, without taking another's rows with them. */
+import type { Claim } from "../../src/bridges/protocol/ovn.ts";
 import { type Change, unlink } from "./change.ts";
 import { mayUnlink } from "./compare.ts";
 import type { Matching } from "./matching.ts";
@@ -8,6 +9,23 @@ import { holdsChildren } from "./ovsdb/schema.ts";
 export function isStray(matching: Matching, row: Row): boolean {
   const { found } = matching;
   return found.keyOf(row) !== undefined && !matching.itemOf(row) && found.isOurs(row);
+}
+
+/** Keeps a claim within the limit on a request. Those that are adopted make room in the next. */
+const MOST_GROUPS = 5000;
+
+export function strayGroups(matching: Matching): Claim["groups"] {
+  const { found } = matching;
+  return found.replica
+    .rowsOf("HA_Chassis_Group")
+    .filter((group) => isStray(matching, group))
+    .slice(0, MOST_GROUPS)
+    .map((group) => ({
+      name: String(group.atom("name")),
+      chassis: [...found.targetsOf(group, holdsChildren)].flatMap((member): [string, number][] =>
+        member ? [[String(member.atom("chassis_name")), Number(member.atom("priority") ?? 0)]] : [],
+      ),
+    }));
 }
 
 /** Whether deleting it would delete another's row, such as an operator's port on our switch, or break one. */

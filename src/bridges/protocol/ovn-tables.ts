@@ -12,6 +12,8 @@ export interface OvnTable {
   isOurs(columns: Columns): boolean;
   /** Columns that OVN itself writes. Every other column of an own row is held to what is wanted. */
   leftAlone?: string[];
+  /** Of the wanted cell, with what is as good in the found row, and in use. Anything will do there if it stays the same. */
+  keeping?: Record<string, (wanted: Cell, found: Cell | undefined) => Cell>;
   /** The wanted columns without what would do harm on an OVN with this version of the schema. */
   fitTo?(version: string, columns: Record<string, Cell>): Record<string, Cell>;
 }
@@ -68,11 +70,22 @@ const withoutUnknownOptions: OvnTable["fitTo"] = (version, columns) => {
   return { ...columns, options: Object.fromEntries(known) };
 };
 
+const isMac = (atom: unknown) => /^[0-9a-f][02468ace](:[0-9a-f]{2}){5}$/i.test(String(atom));
+
+/** Neutron draws it at random, and clients renew their leases with the server that they know. */
+function withServerMac(wanted: Cell, found: Cell | undefined): Cell {
+  if (typeof wanted !== "object" || typeof found !== "object") return wanted;
+  if (Array.isArray(wanted) || Array.isArray(found)) return wanted;
+  const keys = ["server_mac", "server_id"].filter((key) => isMac(wanted[key]) && isMac(found[key]));
+  return { ...wanted, ...Object.fromEntries(keys.map((key) => [key, String(found[key])])) };
+}
+
 /** A row comes after all those that it can refer to or be held by. */
 export const ovnTables: Record<string, OvnTable> = {
   DHCP_Options: {
     key: (columns) => [externalId(columns, "subnet_id"), externalId(columns, "port_id")].join(" ").trim(),
     isOurs: marked("neutron:network_id", "neutron:revision_number"),
+    keeping: { options: withServerMac },
     fitTo: withoutUnknownOptions,
   },
   DNS: {
@@ -121,6 +134,8 @@ export const ovnTables: Record<string, OvnTable> = {
     key: by("direction", "priority", "match"),
     // Neutron's logged drops have only their log's name.
     isOurs: either(marked("neutron:security_group_rule_id", OWN), shaped("name", `neutron-${UUID}`)),
+    // Connections that are open carry the label with which they began.
+    keeping: { label: (wanted, found) => (wanted && found) || wanted },
   },
   Logical_Router: { key: byName, isOurs: marked("neutron:router_name") },
   Logical_Router_Port: {

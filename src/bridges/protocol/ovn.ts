@@ -97,6 +97,8 @@ export const claim = v.object({
   mark: v.nullable(name),
   /** What a sync would do there. */
   plan: v.object({ inserts: count, updates: count, deletes: count }),
+  /** Where it holds no mark: chassis groups that a sync would delete, with each chassis's priority. */
+  groups: v.optional(v.array(v.object({ name, chassis: v.array(v.tuple([name, count])) }))),
 });
 
 export const verdict = v.object({

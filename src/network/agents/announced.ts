@@ -36,9 +36,12 @@ const COMPANIONS = [
   },
 ];
 
-const listIn = (text: string | undefined, separator: string) => [
+export const listIn = (text: string | undefined, separator: string) => [
   ...new Set((text ?? "").split(separator).flatMap((item) => item.trim() || [])),
 ];
+
+export const physicalNetworksIn = (mappings: string): string[] =>
+  listIn(mappings, ",").flatMap((mapping) => /^(.+?)\s*:./.exec(mapping)?.[1] ?? []);
 
 export function agentsOf({
   name,
@@ -64,7 +67,7 @@ export function agentsOf({
     heartbeat_timestamp: heardAt ?? 0,
     configurations: { chassis_name: name, "bridge-mappings": mappings },
     zones: listIn(option("availability-zones"), ":"),
-    physical_networks: listIn(mappings, ",").flatMap((mapping) => /^(.+?)\s*:./.exec(mapping)?.[1] ?? []),
+    physical_networks: physicalNetworksIn(mappings),
     departed: false,
     hosts_external_ports: options.includes("enable-chassis-as-extport-host"),
     switching: {

@@ -8,6 +8,7 @@ import { ApiError } from "../../errors.ts";
 import { parseInput, readJson } from "../../http/body.ts";
 import { json, type OpenCall, type Route } from "../../http/route.ts";
 import { ownSession } from "../dispatch.ts";
+import { adoptGroups } from "./adoption.ts";
 import { judgeClaim } from "./claim.ts";
 import { observe } from "./observations.ts";
 import { wantedAfter } from "./wanted/feed.ts";
@@ -42,9 +43,10 @@ function uplink<Body>(
 
 export const ovnUplinkRoutes: Route[] = [
   uplink(OvnPath.wanted, wantedRequest, (context, _, { cursor }) => wantedAfter(context, cursor)),
-  uplink(OvnPath.claim, claim, async (context, bridge, body) => ({
-    refusal: await judgeClaim(context, bridge, body),
-  })),
+  uplink(OvnPath.claim, claim, async (context, bridge, body) => {
+    await adoptGroups(context, body);
+    return { refusal: await judgeClaim(context, bridge, body) };
+  }),
   uplink(OvnPath.observations, observations, async (context, _, body) => {
     await observe(await ownSession(context), body);
     return {};

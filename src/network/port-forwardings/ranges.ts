@@ -1,6 +1,7 @@
 /** The ports that a forwarding claims, outside on its floating IP and inside on a fixed address. */
 import { or, sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
+import type { Query } from "../../db/database.ts";
 import { isAmong } from "../../resources/page.ts";
 import type { Batch, Creation } from "../conventions/definition.ts";
 import { badRequest } from "../conventions/errors.ts";
@@ -38,7 +39,8 @@ const SPACES: [RangeName, (row: PortForwarding) => string][] = [
   ["external_port_range", (row) => `${row.protocol} ${row.floatingip_id}`],
 ];
 
-export async function checkNoCollision(batch: Batch, rows: PortForwarding[]): Promise<void> {
+/** Those with which the rows could collide. */
+export function forwardingsNear(rows: PortForwarding[]): Query<PortForwarding[]> {
   const near = or(
     isAmong(
       table.floatingip_id,
@@ -49,8 +51,15 @@ export async function checkNoCollision(batch: Batch, rows: PortForwarding[]): Pr
       rows.map((row) => row.internal_port_id),
     ),
   );
+  return portForwardings.all(near);
+}
+
+export const checkNoCollision = async (batch: Batch, rows: PortForwarding[]): Promise<void> =>
+  checkClear(rows, await batch.session.db.get(forwardingsNear(rows)));
+
+export function checkClear(rows: PortForwarding[], near: PortForwarding[]): void {
   const own = new Set(rows.map((row) => row.uuid));
-  const others = (await batch.session.db.get(portForwardings.all(near))).filter((row) => !own.has(row.uuid));
+  const others = near.filter((row) => !own.has(row.uuid));
   for (const [name, spaceOf] of SPACES) {
     const claimOf = (row: PortForwarding) => ({
       space: spaceOf(row),

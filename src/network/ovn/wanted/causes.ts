@@ -36,6 +36,9 @@ export type Topic =
 
 export type Cause = [Topic, string];
 
+/** Entries for rows that came in bulk, and in no order that the topics allow for. After one, everything is read anew. */
+export const WHOLESALE = { imported: "rackwire.import.neutron", adopted: "rackwire.ovn.adopt" };
+
 type Reading = (entry: Logged, settings: Settings) => Cause[];
 
 const when = (condition: unknown, topic: Topic, id: string | null): Cause[] =>

@@ -10,7 +10,7 @@ import { epochTag } from "../../../epoch/interface.ts";
 import type { Settings } from "../../../settings/definition.ts";
 import { settingsQuery } from "../../../settings/store.ts";
 import { ensureAttachment, markQuery, provenanceOf } from "../mark.ts";
-import { type Cause, causesOf, FOLLOWED } from "./causes.ts";
+import { type Cause, causesOf, FOLLOWED, WHOLESALE } from "./causes.ts";
 import { entriesBetween, extent, head, type Logged } from "./log-store.ts";
 import { firstMarkers, queriesFor, unitsOf } from "./units.ts";
 
@@ -83,6 +83,7 @@ async function resume(context: Context, cursor: Cursor): Promise<Stretch | undef
   );
   if (provenance !== "own" || mark === null || after < pruned || after > last || epoch !== cursor.epoch)
     return;
+  if (entries.some(({ type }) => Object.values(WHOLESALE).includes(type))) return;
   const causes = bound === after ? EVERYTHING : entries.flatMap((entry) => causesOf(entry, settings));
   const markers = paging?.markers ?? firstMarkers();
   return { after, until: Math.min(bound, last), causes, markers, settings, last, mark, epoch };

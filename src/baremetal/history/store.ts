@@ -4,7 +4,7 @@ import { Resource, type RowOf } from "../../resources/resource.ts";
 import { nodes } from "../nodes/store.ts";
 
 /** As upstream keeps by default. */
-const MOST_EVENTS = 300;
+export const MOST_EVENTS = 300;
 
 export const history = new Resource({
   table: "node_history",

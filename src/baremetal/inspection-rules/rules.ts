@@ -37,7 +37,7 @@ function viewOperation({ op, args, ...looping }: Action | Condition) {
 }
 
 /** A loop may fill fields into one, so that is checked only when it runs. */
-function tryRegexes(conditions: Condition[]): void {
+export function tryRegexes(conditions: Condition[]): void {
   const budget = new Budget();
   for (const condition of conditions) {
     const { regex } = namedArguments(condition);

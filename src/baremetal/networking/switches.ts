@@ -28,7 +28,7 @@ export function requireSwitchControl({ node, bridges }: Pick<World, "node" | "br
   );
 }
 
-function plugOf(nic: Nic, { port, network, segments }: Vif, tag: number | null): Plug[] {
+export function plugOf(nic: Nic, { port, network, segments }: Vif, tag: number | null): Plug[] {
   const [segment] = machineSegments(placementOf(nic).profile, segments);
   const links = nic.members
     .map((member) => member.local_link_connection)

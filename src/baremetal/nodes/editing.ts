@@ -42,7 +42,7 @@ const RESERVED_NAMES = [
 /** In these, nothing runs on the machine that depends on how it is driven. */
 const UNUSED_STATES: State[] = ["enroll", "inspecting", "inspect wait", "manageable", "available"];
 
-function checkName(name: string | null | undefined, version: number): void {
+export function checkName(name: string | null | undefined, version: number): void {
   if (typeof name !== "string") return;
   if (RESERVED_NAMES.includes(name))
     throw invalid(`The word "${name}" is reserved and can not be used as a node name.`);

@@ -2,7 +2,7 @@ import { invalid, notFound } from "../../errors.ts";
 import { type Draft, requireUnreserved } from "../nodes/draft.ts";
 
 /** What the Placement service allows a resource provider. */
-const MOST_TRAITS = 50;
+export const MOST_TRAITS = 50;
 
 export type TraitChange = { replace: string[] } | { add: string } | { remove: string };
 

@@ -1,5 +1,5 @@
 /** Where a check runs: the Debian root with the run's folder mounted in it, and a fresh Rackwire beside it. */
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -83,6 +83,19 @@ export class Sandbox {
     );
     await this.#waitFor("rackwire", `${API_URL}/healthcheck`);
     return API_URL;
+  }
+
+  /** Runs a `rackwire` command, as the admin of the one that was started. */
+  rackwire(...args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
+    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml") };
+    return new Promise((resolve) =>
+      execFile(
+        process.execPath,
+        [join(this.#places.programs, "rackwire.js"), ...args],
+        { env },
+        (error, stdout, stderr) => resolve({ status: error ? Number(error.code) : 0, stdout, stderr }),
+      ),
+    );
   }
 
   #inRoot(command: string[]): string[] {

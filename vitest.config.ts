@@ -5,7 +5,7 @@ const LONG = "test/**/*.long.test.ts";
 export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "long" ? LONG : "test/**/*.test.ts"],
-    exclude: ["test/lab/**", "test/conformance/**", ...(mode === "long" ? [] : [LONG])],
+    exclude: ["test/{lab,conformance,console,package}/**", ...(mode === "long" ? [] : [LONG])],
     globalSetup: ["test/support/build.ts"],
     // Loading the source anew for each file would take a fifth of the run.
     isolate: false,

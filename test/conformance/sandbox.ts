@@ -85,6 +85,13 @@ export class Sandbox {
     return API_URL;
   }
 
+  /** Starts a bridge beside it, with this TOML. */
+  startBridge(name: string, config: string): void {
+    this.write(`${name}.toml`, config);
+    const bridge = [process.execPath, join(this.#places.programs, "rackwire-bridge.js")];
+    startDaemon([...bridge, "--config", this.path(`${name}.toml`)], this.path(`${name}.log`));
+  }
+
   /** Runs a `rackwire` command, as the admin of the one that was started. */
   rackwire(...args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
     const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml") };
@@ -94,6 +101,17 @@ export class Sandbox {
         [join(this.#places.programs, "rackwire.js"), ...args],
         { env },
         (error, stdout, stderr) => resolve({ status: error ? Number(error.code) : 0, stdout, stderr }),
+      ),
+    );
+  }
+
+  /** Runs a `rackwire` command to its end, against the Rackwire that was started. */
+  runRackwire(args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
+    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml") };
+    const command = [join(this.#places.programs, "rackwire.js"), ...args];
+    return new Promise((resolve) =>
+      execFile(process.execPath, command, { env, maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>
+        resolve({ status: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
       ),
     );
   }

@@ -47,7 +47,7 @@ function configuration(): string {
   });
 }
 
-async function startIronic(sandbox: Sandbox): Promise<Server> {
+export async function startIronic(sandbox: Sandbox): Promise<Server> {
   const options = ["--config-file", sandbox.write("ironic.conf", configuration())];
   await sandbox.run("ironic", ["ironic-dbsync", ...options, "create_schema"]);
   await sandbox.startServer("ironic", ["ironic", ...options], `${IRONIC_URL}/v1`);
@@ -60,7 +60,7 @@ async function startIronic(sandbox: Sandbox): Promise<Server> {
   return new Server(IRONIC_URL, (version) => ({ ...admin, ...versionHeader(version) }));
 }
 
-async function startRackwire(sandbox: Sandbox): Promise<Server> {
+export async function startRackwire(sandbox: Sandbox): Promise<Server> {
   const server = new Server(await sandbox.startRackwire(["--auth", "noauth"]), versionHeader);
   const body = { open_ramdisk_routes: true };
   const answer = await server.send({ method: "PATCH", path: "/rackwire/v1/settings", version: null, body });

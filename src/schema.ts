@@ -52,6 +52,7 @@ import { subnets } from "./network/subnets/store.ts";
 import { topologies } from "./network/topologies/store.ts";
 import { trunks } from "./network/trunks/store.ts";
 
+export { transfers } from "./backup/store.ts";
 export { fences } from "./bridges/store.ts";
 export { changeLog, supersededRequests } from "./changelog/store.ts";
 export { restarts, sightings } from "./cluster/hosts/store.ts";

@@ -1,4 +1,5 @@
 /** The periodic safety net. Nothing depends on it while every alarm fires. */
+import { tendTransfers } from "./backup/tending.ts";
 import { wakeQuietNodes } from "./baremetal/interface.ts";
 import { bridges } from "./bridges/store.ts";
 import { bridgeObject } from "./bridges/tunnel.ts";
@@ -26,6 +27,7 @@ export async function sweep(context: Context): Promise<{ woken: number }> {
     pruneRevocations(),
     ...pruneKeys(MOST_PRUNED),
   ]);
+  await tendTransfers(context);
   await continueReview(await ownSession(context));
   await tendJobs(context);
   await watchHosts(context);

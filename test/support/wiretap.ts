@@ -14,6 +14,9 @@ export class Wiretap {
   onOutcome = async (_command) => {};
   /** Gets the path of each HTTP call, which is passed on once this resolves. */
   beforeRequest = async (_path) => {};
+  /** Get each frame that the bridge sends, and each of its HTTP calls with the status of the answer. */
+  onFrame = (_message) => {};
+  onCall = (_call) => {};
   losesReports = false;
   #server = createServer();
   #tunnels = new WebSocketServer({ noServer: true });
@@ -23,9 +26,12 @@ export class Wiretap {
       const { method, url: path, headers } = incoming;
       if (this.losesReports && path === UplinkPath.reports) return void outgoing.writeHead(204).end();
       await this.beforeRequest(path);
-      const passed = request(upstream, { method, path, headers, agent: false }, (answer) =>
-        pipeline(answer, outgoing.writeHead(answer.statusCode, answer.headers), () => {}),
-      );
+      const chunks = [];
+      const passed = request(upstream, { method, path, headers, agent: false }, (answer) => {
+        this.onCall({ method, path, body: Buffer.concat(chunks).toString(), status: answer.statusCode });
+        pipeline(answer, outgoing.writeHead(answer.statusCode, answer.headers), () => {});
+      });
+      incoming.on("data", (chunk) => chunks.push(chunk));
       incoming.pipe(passed).on("error", () => outgoing.destroy());
     });
     this.#server.on("upgrade", (incoming, socket, head) => {
@@ -55,6 +61,7 @@ export class Wiretap {
     });
     bridge.on("message", async (data) => {
       const message = String(data) === PING ? {} : JSON.parse(data);
+      this.onFrame(message);
       if (message.type === "result" && message.outcome.status !== "running")
         await this.onOutcome(this.commands.get(message.id));
       plane.send(String(data));

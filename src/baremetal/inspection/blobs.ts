@@ -1,4 +1,5 @@
 /** What inspection keeps in R2: an agent's report until it is processed, and then the node's inventory. */
+import { deleteBlobs } from "../../backup/interface.ts";
 import type { Env } from "../../env.ts";
 import { invalid } from "../../errors.ts";
 import { type JsonObject, parseJson } from "../../json.ts";
@@ -35,7 +36,10 @@ export async function loadReport(env: Env, node: Node): Promise<Report> {
 
 export async function deleteReports(env: Env, node: string): Promise<void> {
   const { objects } = await env.BLOBS.list({ prefix: `${REPORTS_PREFIX}${node}/` });
-  if (objects.length > 0) await env.BLOBS.delete(objects.map(({ key }) => key));
+  await deleteBlobs(
+    env,
+    objects.map(({ key }) => key),
+  );
 }
 
 export const saveInventory = (env: Env, node: string, report: Report) =>
@@ -46,4 +50,4 @@ export const loadInventory = async (env: Env, node: string): Promise<string | un
   (await env.BLOBS.get(inventoryKey(node)))?.text();
 
 export const deleteInspectionData = (env: Env, node: string) =>
-  Promise.all([env.BLOBS.delete(inventoryKey(node)), deleteReports(env, node)]);
+  Promise.all([deleteBlobs(env, [inventoryKey(node)]), deleteReports(env, node)]);

@@ -1,5 +1,7 @@
 /** Config drives hold users' secrets and can be large, so they are sealed in R2, not kept in the node's row. */
+
 import * as v from "valibot";
+import { deleteBlobs } from "../../backup/interface.ts";
 import type { ConfigDrive } from "../../bridges/protocol/uplink.ts";
 import type { Context } from "../../context.ts";
 import type { Env } from "../../env.ts";
@@ -88,5 +90,8 @@ export async function loadConfigDrive({ env, db }: Context, node: Node): Promise
 /** All of a node's, including any that a crash left without a reference. */
 export async function deleteConfigDrives(env: Env, node: string): Promise<void> {
   const { objects } = await env.BLOBS.list({ prefix: `config-drives/${node}/` });
-  if (objects.length > 0) await env.BLOBS.delete(objects.map((each) => each.key));
+  await deleteBlobs(
+    env,
+    objects.map((each) => each.key),
+  );
 }

@@ -1,6 +1,7 @@
 /** A node's states: reading them, and asking for a power or provision state. */
 
 import * as v from "valibot";
+import { deleteBlobs } from "../../backup/interface.ts";
 import { ApiError, invalid } from "../../errors.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
 import { isJsonObject } from "../../json.ts";
@@ -86,7 +87,7 @@ async function setProvisionState(call: Call, { node }: Found): Promise<Response>
   } catch (error) {
     // After anything but a refusal, the deployment may have started, and needs it.
     if (configDrive && error instanceof ApiError && error.status < 500)
-      await call.env.BLOBS.delete(configDrive);
+      await deleteBlobs(call.env, [configDrive]);
     throw error;
   }
   return accepted(call);

@@ -1,4 +1,5 @@
 /** What each kind of work consists of, and what its end does to the node. */
+import { deleteBlobs } from "../../backup/interface.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { bootOf } from "../boot/implementations.ts";
 import { switchConsole } from "../console/editing.ts";
@@ -16,7 +17,7 @@ import { plainly, type Workflow } from "./workflow.ts";
 
 export function dropConfigDrive(draft: Draft): void {
   const key = draft.node.config_drive;
-  if (key !== null) draft.afterwards.push(() => draft.context.env.BLOBS.delete(key));
+  if (key !== null) draft.afterwards.push(() => deleteBlobs(draft.context.env, [key]));
   draft.set({ config_drive: null });
 }
 

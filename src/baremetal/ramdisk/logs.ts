@@ -1,4 +1,5 @@
 /** The archives of logs that agents gave. They hold the agent's token and may quote a config drive, so they are sealed. */
+import { deleteBlobs } from "../../backup/interface.ts";
 import type { Bridge } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import type { Env } from "../../env.ts";
@@ -28,7 +29,7 @@ async function keysOf(env: Env, node: string): Promise<string[]> {
 
 export async function pruneLogs(env: Env, node: string, kept = 0): Promise<void> {
   const old = (await keysOf(env, node)).slice(kept);
-  if (old.length > 0) await env.BLOBS.delete(old);
+  await deleteBlobs(env, old);
 }
 
 export async function keepLogs(env: Env, node: string, work: NodeWork, base64: string): Promise<void> {

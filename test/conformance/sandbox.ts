@@ -20,6 +20,8 @@ const ROOT_ENVIRONMENT = { PATH: "/usr/sbin:/usr/bin", LANG: "C.UTF-8", HOME: RU
 type Environment = Record<string, string>;
 
 export class Sandbox {
+  /** More variables for `rackwire` commands. */
+  commandEnvironment: Environment = {};
   readonly #places;
 
   /** The mounts are this process's own, so several runs can share a root. */
@@ -94,7 +96,7 @@ export class Sandbox {
 
   /** Runs a `rackwire` command, as the admin of the one that was started. */
   rackwire(...args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
-    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml") };
+    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml"), ...this.commandEnvironment };
     return new Promise((resolve) =>
       execFile(
         process.execPath,
@@ -107,7 +109,7 @@ export class Sandbox {
 
   /** Runs a `rackwire` command to its end, against the Rackwire that was started. */
   runRackwire(args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
-    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml") };
+    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml"), ...this.commandEnvironment };
     const command = [join(this.#places.programs, "rackwire.js"), ...args];
     return new Promise((resolve) =>
       execFile(process.execPath, command, { env, maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>

@@ -107,17 +107,6 @@ export class Sandbox {
     );
   }
 
-  /** Runs a `rackwire` command to its end, against the Rackwire that was started. */
-  runRackwire(args: string[]): Promise<{ status: number; stdout: string; stderr: string }> {
-    const env = { OS_CLIENT_CONFIG_FILE: this.path("rackwire/clouds.yaml"), ...this.commandEnvironment };
-    const command = [join(this.#places.programs, "rackwire.js"), ...args];
-    return new Promise((resolve) =>
-      execFile(process.execPath, command, { env, maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>
-        resolve({ status: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
-      ),
-    );
-  }
-
   #inRoot(command: string[]): string[] {
     return ["unshare", `--root=${this.#places.root}`, `--wd=${RUN_IN_ROOT}`, ...command];
   }

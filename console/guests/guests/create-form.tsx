@@ -189,7 +189,7 @@ function Fields({ cluster, systems }: { cluster: Cluster; systems: string[] }) {
           <HostField
             label="Mirror's host"
             required
-            placeholder=""
+            placeholder="Choose one"
             except={values.host}
             {...form.getInputProps("mirror")}
           />

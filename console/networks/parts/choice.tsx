@@ -21,7 +21,7 @@ export function Choice<Item>({ query, option, none, error, description, onChange
       nothingFoundMessage="Nothing matches"
       clearButtonProps={{ "aria-label": "Clear" }}
       {...rest}
-      placeholder={options || query.error ? rest.placeholder : "Loading…"}
+      placeholder={options || query.error ? (rest.placeholder ?? "Choose one") : "Loading…"}
       data={options ?? []}
       onChange={(value) => onChange(value)}
       description={options?.length === 0 ? none : description}

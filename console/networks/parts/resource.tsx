@@ -97,7 +97,8 @@ function EditForm({ of, member, path }: Editable) {
     <DialogForm form={form} submitLabel="Save" action={save}>
       <TextInput label="Name" data-autofocus {...form.getInputProps("name")} />
       <TextInput label="Description" {...form.getInputProps("description")} />
-      {admin_state_up !== undefined && (
+      {/* Disabling a network stops nothing in OVN. */}
+      {(member === "port" || member === "router") && (
         <Switch
           label="Enabled"
           description="Switching it off stops its traffic."

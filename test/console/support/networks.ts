@@ -8,7 +8,7 @@ export const press = (within, name) => within.getByRole("button", { name, exact:
 /** Picks the option that has this text, in a searchable choice. */
 export async function choose(page, label, text) {
   await page.getByRole("combobox", { name: label }).last().click();
-  await page.getByRole("option", { name: text }).click();
+  await page.getByRole("listbox").getByRole("option", { name: text }).click();
 }
 
 /** Presses a dialog's button, and waits for the dialog to close. */

@@ -1,26 +1,14 @@
 // Bundles the console: `index.html`, and beside it `assets/`, where each file's name holds its hash.
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const ENTRY = "console/main.tsx";
 const ICON = "console/icon.svg";
 const urlOf = (path) => `/console/assets/${basename(path)}`;
-
-/** The bundle holds other people's code and a font, whose licences ask to go with them. */
-async function licencesOf(outputs) {
-  const used = outputs.flatMap(([, { inputs }]) => Object.keys(inputs));
-  const packages = new Set(used.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  const texts = [...packages].sort().map(async (folder) => {
-    const name = (await readdir(join(root, folder))).find((file) => /^licen[cs]e/i.test(file));
-    const { license } = JSON.parse(await readFile(join(root, folder, "package.json"), "utf8"));
-    const text = name ? await readFile(join(root, folder, name), "utf8") : license;
-    return `== ${folder.split("node_modules/").at(-1)}\n\n${text}\n`;
-  });
-  return (await Promise.all(texts)).join("\n");
-}
 
 export async function buildConsole(folder) {
   await rm(folder, { recursive: true, force: true });
@@ -54,7 +42,7 @@ export async function buildConsole(folder) {
       .filter(({ kind }) => kind === "import-statement")
       .map(({ path }) => `<link rel="modulepreload" href="${urlOf(path)}">`),
   ];
-  await writeFile(join(folder, "licences.txt"), await licencesOf(outputs));
+  await writeFile(join(folder, "licences.txt"), await licencesOf({ metafile }));
   const page = await readFile(join(root, "console/index.html"), "utf8");
   await writeFile(join(folder, "index.html"), page.replace("<!-- assets -->", tags.join("\n    ")));
 }

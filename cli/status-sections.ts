@@ -1,5 +1,6 @@
 /** The parts of `rackwire status`. Each reads its own facts, and says which of them need attention. */
 import * as v from "valibot";
+import { EPOCH_PATH, shownEpoch } from "../src/epoch/plan-schema.ts";
 import { absenceOf, readBridges } from "./bridge-command.ts";
 import { type Client, ifForbidden } from "./client.ts";
 import { handleOf, type NodeSummary, nodeSummary, problemOf } from "./node-condition.ts";
@@ -44,6 +45,14 @@ const spelled = (counts: Record<string, number>) =>
 function byState(states: string[], concerns: Concern[]): Section {
   const counts = tally(states);
   return { facts: { total: states.length, states: counts }, line: spelled(counts), concerns };
+}
+
+async function epoch(client: Client): Promise<Section> {
+  const facts = await client.read(shownEpoch, "GET", EPOCH_PATH);
+  const message = `Rackwire only observes, since ${facts.cause}. It acts on no machine, guest or network.`;
+  return facts.observing
+    ? { facts, line: "observing only", concerns: [concern(null, message, "rackwire resume")] }
+    : { facts, line: "in control", concerns: [] };
 }
 
 async function bridges(client: Client): Promise<Section> {
@@ -185,6 +194,7 @@ async function webhooks(client: Client): Promise<Section> {
 
 /** Causes come before their effects. */
 export const SECTIONS: [name: string, title: string, read: (client: Client) => Promise<Section>][] = [
+  ["epoch", "Mode", epoch],
   ["bridges", "Bridges", bridges],
   ["nodes", "Nodes", nodes],
   ["ovn", "OVN", ovn],

@@ -18,6 +18,15 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 const message = v.object({ message: v.string() });
 
+/** Ganeti escapes its messages for HTML, even in JSON. */
+const ENTITIES: Record<string, string> = {
+  "&amp;": "&",
+  "&lt;": "<",
+  "&gt;": ">",
+  "&quot;": '"',
+  "&#x27;": "'",
+};
+
 /** The sentence in an error of Ironic, of Neutron, of Keystone and Rackwire, or of Ganeti. */
 const sentence = v.pipe(
   v.string(),
@@ -36,8 +45,8 @@ const sentence = v.pipe(
       v.transform((body) => body.error.message),
     ),
     v.pipe(
-      v.object({ message: v.string(), explain: v.nullish(v.string()) }),
-      v.transform((body) => body.explain || body.message),
+      message,
+      v.transform((body) => body.message.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity)),
     ),
   ]),
 );

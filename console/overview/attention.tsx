@@ -4,6 +4,7 @@ import {
   Cable,
   ChevronRight,
   CircleCheck,
+  Eye,
   HardDrive,
   ListChecks,
   type LucideIcon,
@@ -20,6 +21,7 @@ import { StatusBadge } from "../parts/status-badge.tsx";
 import {
   bridgeConcerns,
   type Concern,
+  epochConcerns,
   guestConcerns,
   hostConcerns,
   jobConcerns,
@@ -68,6 +70,7 @@ function gather(sources: Sources, now: number) {
     };
   };
   return [
+    kind("restores and imports", Eye, "/events", sources.epoch, epochConcerns),
     kind("bridges", Cable, "/bridges", sources.bridges, bridgeConcerns),
     kind("OVN findings", Network, "/bridges", sources.ovn, ovnConcerns),
     kind("hosts", HardDrive, "/hosts", sources.hosts, hostConcerns),

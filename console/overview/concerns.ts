@@ -1,5 +1,6 @@
 /** What needs an operator's attention, judged from what each API says now. */
 import * as v from "valibot";
+import type { ShownEpoch } from "../../src/epoch/plan-schema.ts";
 import { path } from "../api/client.ts";
 import { type Bridge, type OvnStatus, ovnTone, standingOf } from "../bridges/bridges.ts";
 import { titleOf } from "../guests/jobs/wording.ts";
@@ -27,6 +28,14 @@ export const isWorking = ({ provision_state }: Machine) => /(ing|wait|call-back|
 
 /** A lessee is sent a notice in place of the text. */
 const told = (text: string | null) => (text?.startsWith("** ") ? null : text);
+
+export function epochConcerns({ observing, cause, began_at }: ShownEpoch): Concern[] {
+  const title = `Rackwire only observes, since ${cause}`;
+  const detail = "It acts on no machine, guest or network until you run rackwire resume.";
+  return observing
+    ? [{ tone: "bad", title, detail, since: began_at, to: "/events?type=rackwire.epoch.*" }]
+    : [];
+}
 
 export function machineConcerns(machine: Machine, now: number): Concern[] {
   const { provision_state: state, provision_updated_at: since, fault } = machine;

@@ -1,5 +1,6 @@
 /** All that the overview reads. What a project may not see is not asked for. */
-import { useList } from "../api/queries.ts";
+import type { ShownEpoch } from "../../src/epoch/plan-schema.ts";
+import { useGet, useList } from "../api/queries.ts";
 import { useBridges, useOvn } from "../bridges/bridges.ts";
 import { useSession } from "../session/store.ts";
 import { useWebhooks } from "../webhooks/webhooks.ts";
@@ -19,6 +20,7 @@ export function useSources() {
     routers: useIds("router"),
     webhooks: useWebhooks(15_000),
     bridges: useBridges(isSystem),
+    epoch: useGet<ShownEpoch>("/rackwire/v1/epoch", { live: ["rackwire.epoch.*"], enabled: isSystem }),
     ovn: useOvn(isSystem),
     ...useCluster(isSystem),
   };

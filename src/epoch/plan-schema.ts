@@ -53,5 +53,6 @@ export const resumption = v.strictObject({
   abandon: v.optional(v.pipe(v.array(v.pipe(v.string(), v.uuid())), v.maxLength(200)), []),
 });
 
+export type ShownEpoch = v.InferOutput<typeof shownEpoch>;
 export type ShownPlan = v.InferOutput<typeof shownPlan>;
 export type Resumption = v.InferOutput<typeof resumption>;

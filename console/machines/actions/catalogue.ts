@@ -1,5 +1,5 @@
 /** What can be done to a machine, and why not. The states come from the API's own state machine. */
-import { type Event, nextState, type State } from "../../../src/baremetal/provision/state-machine.ts";
+import { DELETABLE_STATES, type Event, nextState } from "../../../src/baremetal/provision/state-machine.ts";
 import { isBusy, isLocked, type Machine } from "../machine.ts";
 
 /** Says what stands in the way, to follow the machine's name. */
@@ -22,8 +22,6 @@ const powerIs =
   (power: "on" | "off"): Obstacle =>
   ({ power_state }) =>
     power_state === `power ${power}` && `is ${power}`;
-
-const DELETABLE: State[] = ["enroll", "manageable", "available", "adopt failed"];
 
 export type WayStep = "manage" | "provide" | "deploy";
 
@@ -153,7 +151,7 @@ const actions = {
       isProtected,
       // Maintenance lifts the rest, which is how a machine that has died is removed.
       (machine) =>
-        !machine.maintenance && !DELETABLE.includes(machine.provision_state) && wrongState(machine),
+        !machine.maintenance && !DELETABLE_STATES.includes(machine.provision_state) && wrongState(machine),
       (machine) => !machine.maintenance && machine.instance_uuid !== null && "has an instance",
       (machine) => !machine.maintenance && locked(machine),
     ],

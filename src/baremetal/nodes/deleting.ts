@@ -22,13 +22,11 @@ import { portgroups, portgroupsOfNode } from "../portgroups/store.ts";
 import { ports } from "../ports/store.ts";
 import { deleteConfigDrives } from "../provision/config-drive.ts";
 import { refuseIfProtected } from "../provision/deploy-verbs.ts";
-import type { State } from "../provision/state-machine.ts";
+import { DELETABLE_STATES } from "../provision/state-machine.ts";
 import { pruneLogs } from "../ramdisk/logs.ts";
 import { connectorsOfNode, targetsOfNode, volumeConnectors, volumeTargets } from "../volumes/store.ts";
 import { type Draft, nodeLocked } from "./draft.ts";
 import { detachChildren } from "./store.ts";
-
-const DELETABLE_STATES: State[] = ["enroll", "manageable", "available", "adopt failed"];
 
 async function removeBelongings(draft: Draft): Promise<void> {
   const { node } = draft;

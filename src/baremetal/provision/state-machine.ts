@@ -127,3 +127,6 @@ export function phaseOf(event: Event, from: State, to: State): "start" | "end" |
   if (isMoving(from) === isMoving(to)) return "success";
   return isMoving(to) ? "start" : "end";
 }
+
+/** A node in any other must be in maintenance to be deleted. */
+export const DELETABLE_STATES: State[] = ["enroll", "manageable", "available", "adopt failed"];

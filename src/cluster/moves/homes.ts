@@ -28,8 +28,11 @@ export const saveHome = async (
   context: JobContext,
   instance: Instance,
   home: Partial<Home>,
-): Promise<Changes> =>
-  together(saveInstance(instance, home, "move"), await followNics(context, { ...instance, ...home }));
+): Promise<Changes> => {
+  const after = { ...instance, ...home };
+  const action = after.primary_node === instance.primary_node ? "update" : "move";
+  return together(saveInstance(instance, home, action), await followNics(context, after));
+};
 
 /** No later failure takes it back. */
 export const rehome = defineStep<{ instance: string; home: Home }>({

@@ -33,6 +33,12 @@ describe("a migration", () => {
     await cluster.run(...migrating(web, { mode: "non-live" }));
     expect(await site.whereIs(web)).toEqual(runningOn("c"));
     expect(await refusal(...migrating(web, { target_node: "a" }))).toBe("Can't use drained node a");
+    const { events } = await cluster.get("/rackwire/v1/timeline/instances/web?type=cluster.instance.move");
+    expect(events).toHaveLength(2);
+    const ofMachine = await rackwire.enrol({ name: "sim-1" });
+    const joined = await cluster.get("/rackwire/v1/timeline/nodes/sim-1?type=cluster.instance.move");
+    expect(joined.events).toEqual([events[0]]);
+    await rackwire.ok("DELETE", `/v1/nodes/${ofMachine.uuid}`);
     await hosts.a.modify({ drained: false });
   });
 

@@ -5,10 +5,11 @@ import { getSystemErrorMap } from "node:util";
 /** Something in the bridge's setup that the operator must correct. The message says where and how. */
 export class ConfigError extends Error {}
 
+export const decodeText = (bytes: Buffer): string => new TextDecoder(encodingOf(bytes)).decode(bytes);
+
 export function readTextFile(path: string): string {
   try {
-    const bytes = readFileSync(path);
-    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+    return decodeText(readFileSync(path));
   } catch (error) {
     const errno = error instanceof Error && "errno" in error ? Number(error.errno) : 0;
     throw new ConfigError(`cannot be read (${getSystemErrorMap().get(errno)?.[1] ?? "unknown error"})`);

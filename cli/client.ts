@@ -89,8 +89,9 @@ export class Client {
     return { ...this.#credentials, "X-OpenStack-Ironic-API-Version": "latest" };
   }
 
-  async request(method: Method, path: string, body?: unknown): Promise<unknown> {
-    return (await this.#signedIn(() => send(this.origin + path, method, this.headers(), body))).body;
+  async request(method: Method, path: string, body?: unknown, more: Fields = {}): Promise<unknown> {
+    const attempt = () => send(this.origin + path, method, { ...this.headers(), ...more }, body);
+    return (await this.#signedIn(attempt)).body;
   }
 
   /** For an answer that is not JSON. */

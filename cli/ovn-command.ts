@@ -35,6 +35,7 @@ const planSchema = v.looseObject({
   inserts: v.number(),
   updates: v.number(),
   deletes: v.number(),
+  bookkeeping: v.optional(v.number()),
   differences: v.array(difference),
 });
 type Status = v.InferOutput<typeof ovnStatus>;
@@ -81,7 +82,7 @@ function exitFor({ state, pending_changes, pending_rows }: Status): number {
 const sizeOf = ({ inserts, updates, deletes }: Plan) => inserts + updates + deletes;
 
 function planLines(plan: Plan): string[] {
-  const { inserts, updates, deletes, differences } = plan;
+  const { inserts, updates, deletes, bookkeeping, differences } = plan;
   if (sizeOf(plan) === 0) return ["OVN equals the record. A sync would change nothing."];
   const unlisted = sizeOf(plan) - differences.length;
   return [
@@ -91,6 +92,9 @@ function planLines(plan: Plan): string[] {
     ]),
     ...(unlisted > 0 ? [`... and ${unlisted} more. --limit lists up to 1000.`] : []),
     `A sync would insert ${inserts} rows, update ${updates} and delete ${deletes}.`,
+    ...(bookkeeping
+      ? [`${bookkeeping} of the updates, listed last, change only a revision number or a mark.`]
+      : []),
   ];
 }
 

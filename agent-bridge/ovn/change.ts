@@ -1,5 +1,6 @@
 /** What it takes to put one row right, and how that reads in a plan. */
 import type { Difference } from "../../src/bridges/protocol/ovn.ts";
+import { OWN_MARK } from "../../src/bridges/protocol/ovn-tables.ts";
 import type { Subject } from "./matching.ts";
 import { type Atom, type Datum, EMPTY, toCell } from "./ovsdb/datum.ts";
 import { Row } from "./ovsdb/replica.ts";
@@ -33,6 +34,17 @@ export const only = (member: Atom): Datum => new Map([[member, true]]);
 export function unlink(source: Row, column: Column, target: Handle): Edit {
   return { table: source.table, row: source.uuid, column, remove: only(target), add: EMPTY };
 }
+
+/** Neutron lets the first lag, and never sets the second. */
+const BOOKKEEPING: Atom[] = ["neutron:revision_number", ...Object.keys(OWN_MARK)];
+
+/** Whether it changes only what no program reads but the control plane. */
+export const isBookkeeping = ({ edits }: Change): boolean =>
+  edits.every(
+    ({ column, remove, add }) =>
+      column.name === "external_ids" &&
+      [...remove.keys(), ...add.keys()].every((key) => BOOKKEEPING.includes(key)),
+  );
 
 /** Of a set or a map, only the members that differ are shown. */
 export function describe({ subject, action, table, key, row, edits }: Change): Difference {

@@ -1,7 +1,7 @@
 /** Writes what differs, a bounded transaction at a time, and sets aside the rows that the database refuses. */
 import { delayAfter } from "../back-off.ts";
 import type { Log } from "../log.ts";
-import { type Change, describe } from "./change.ts";
+import { type Change, describe, isBookkeeping } from "./change.ts";
 import type { Memory } from "./found.ts";
 import { Matching, type Subject } from "./matching.ts";
 import { recomputeFor } from "./northd-recompute.ts";
@@ -68,9 +68,15 @@ export class Reconciler {
     const changes = this.planner.preview();
     const those = (action: Change["action"]) => changes.filter((change) => change.action === action);
     const [deletes, updates, inserts] = [those("delete"), those("update"), those("insert")];
-    // What an operator must consent to comes first, so that inserts never crowd it out of the list.
-    const differences = [...deletes, ...updates, ...inserts].slice(0, limit).map(describe);
-    return { inserts: inserts.length, updates: updates.length, deletes: deletes.length, differences };
+    const [real, slight] = [updates.filter((each) => !isBookkeeping(each)), updates.filter(isBookkeeping)];
+    return {
+      inserts: inserts.length,
+      updates: updates.length,
+      deletes: deletes.length,
+      ...(slight.length > 0 && { bookkeeping: slight.length }),
+      // What an operator must think about comes first, so that the rest never crowds it out of the list.
+      differences: [...deletes, ...real, ...inserts, ...slight].slice(0, limit).map(describe),
+    };
   }
 
   /** Tries one transaction. False if there is nothing that can be written now. */

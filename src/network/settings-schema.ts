@@ -9,6 +9,9 @@ export const HIGHEST_ID = { vlan: 4094, vxlan: 2 ** 24 - 1, geneve: 2 ** 24 - 1 
 export const NUMBERED_TYPES = ["vlan", "vxlan", "geneve"] as const;
 export type NumberedType = (typeof NUMBERED_TYPES)[number];
 
+/** The bytes that a tunnel's headers take from each packet, over IPv4. */
+export const OVERHEAD: Record<string, number> = { geneve: 58, vxlan: 50 };
+
 const ranges = (type: NumberedType) =>
   v.pipe(
     v.array(v.strictTuple([whole(1, HIGHEST_ID[type]), whole(1, HIGHEST_ID[type])])),

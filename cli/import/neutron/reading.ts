@@ -33,18 +33,18 @@ const LISTS = {
   quotas: ["quotas", "quotas"],
 } satisfies Record<string, [path: string, extension?: string]>;
 
-/** What Rackwire has no place for: the list's key, its path and its extension. */
+/** What Rackwire has no place for: the kind, its list's key and path, and its extension. */
 const FOREIGN = [
-  ["vpnservices", "vpn/vpnservices", "vpnaas"],
-  ["firewall_groups", "fwaas/firewall_groups", "fwaas_v2"],
-  ["bgpvpns", "bgpvpn/bgpvpns", "bgpvpn"],
-  ["bgp_speakers", "bgp-speakers", "bgp"],
-  ["port_chains", "sfc/port_chains", "sfc"],
-  ["tap_services", "taas/tap_services", "taas"],
-  ["tap_mirrors", "taas/tap_mirrors", "tap-mirror"],
-  ["local_ips", "local_ips", "local_ip"],
-  ["ndp_proxies", "ndp_proxies", "l3-ndp-proxy"],
-  ["metering_labels", "metering/metering-labels", "metering"],
+  ["vpn_service", "vpnservices", "vpn/vpnservices", "vpnaas"],
+  ["firewall_group", "firewall_groups", "fwaas/firewall_groups", "fwaas_v2"],
+  ["bgpvpn", "bgpvpns", "bgpvpn/bgpvpns", "bgpvpn"],
+  ["bgp_speaker", "bgp_speakers", "bgp-speakers", "bgp"],
+  ["port_chain", "port_chains", "sfc/port_chains", "sfc"],
+  ["tap_service", "tap_services", "taas/tap_services", "taas"],
+  ["tap_mirror", "tap_mirrors", "taas/tap_mirrors", "tap-mirror"],
+  ["local_ip", "local_ips", "local_ips", "local_ip"],
+  ["ndp_proxy", "ndp_proxies", "ndp_proxies", "l3-ndp-proxy"],
+  ["metering_label", "metering_labels", "metering/metering-labels", "metering"],
 ] as const;
 
 const AT_ONCE = 8;
@@ -96,7 +96,10 @@ export async function readNeutron(source: Source): Promise<Snapshot> {
   // `fromEntries` forgets the keys.
   const lists = Object.fromEntries(entries) as Record<keyof typeof LISTS, JsonObject[]>;
   const foreign = new Map<string, JsonObject[]>();
-  for (const [key, path, extension] of FOREIGN) foreign.set(key, await list(key, path, extension));
+  for (const [kind, key, path, extension] of FOREIGN) {
+    // Some extensions are announced with no plugin behind them.
+    foreign.set(kind, (await list(key, path, extension).catch(ifMissing)) ?? []);
+  }
 
   const having = (extension: string, owners: JsonObject[]) => (extensions.has(extension) ? owners : []);
   // Only a guest's port can have a second binding.

@@ -1,7 +1,6 @@
 /** Neutron's options, as far as its objects betray them, where Rackwire's settings differ. An import changes none. */
 import { type JsonObject, sameJson } from "../../../src/json.ts";
-import { mostMtu } from "../../../src/network/segments/types.ts";
-import { DEFAULT_QUOTAS, QUOTA_NAMES } from "../../../src/network/settings-schema.ts";
+import { DEFAULT_QUOTAS, OVERHEAD, QUOTA_NAMES } from "../../../src/network/settings-schema.ts";
 import type { Settings } from "../../../src/settings/definition.ts";
 import { objectsIn, placementsOf } from "./documents.ts";
 import type { Snapshot } from "./reading.ts";
@@ -48,15 +47,10 @@ const flatNetworks: Guess = (source, { flat_networks: own }) =>
   own.includes("*") ? {} : { flat_networks: [...new Set([...own, ...physicalNetworks(source, "flat")])] };
 
 /** A network gets the most that its segments carry unless it asks for less, so the largest shows the option. */
-const mtu: Guess = ({ networks }, own) => {
-  const uniform = { ...own, physical_network_mtus: {} };
+const mtu: Guess = ({ networks }) => {
   const needed = networks.flatMap((network) => {
-    const placements = placementsOf(network).map(({ network_type }) => ({
-      network_type: String(network_type),
-      physical_network: null,
-      segmentation_id: null,
-    }));
-    return Number(network.mtu) + own.global_physnet_mtu - mostMtu(uniform, placements) || [];
+    const overheads = placementsOf(network).map((each) => OVERHEAD[String(each.network_type)] ?? 0);
+    return Number(network.mtu) + Math.max(0, ...overheads) || [];
   });
   return needed.length > 0 ? { global_physnet_mtu: needed.reduce((one, other) => Math.max(one, other)) } : {};
 };

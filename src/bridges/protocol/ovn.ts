@@ -175,7 +175,12 @@ export const ovnCommands = {
   "ovn.plan": {
     query: true,
     args: v.object({ limit: count }),
-    result: v.object({ ...claim.entries.plan.entries, differences: v.array(difference) }),
+    result: v.object({
+      ...claim.entries.plan.entries,
+      /** Of the updates, those that change only a revision number or the mark of ownership. They are listed last. */
+      bookkeeping: v.optional(count),
+      differences: v.array(difference),
+    }),
   },
   /** Removes a dead chassis from the southbound database, as deleting its agent does upstream. */
   "ovn.forget-chassis": { args: v.object({ name }), result: v.object({}) },

@@ -46,7 +46,14 @@ const DISPENSABLE = [
 ];
 
 /** Neutron's own bookkeeping, and what it repeats. */
-const MEANINGLESS = ["standard_attr_id", "links", "tenant_id", "project_id", "revision_number"];
+const MEANINGLESS = [
+  "standard_attr_id",
+  "links",
+  "tenant_id",
+  "project_id",
+  "revision_number",
+  "qos_network_policy_id",
+];
 
 const isBlank = (value: unknown): boolean =>
   !plainValue(value) || (typeof value === "object" && Object.keys(Object(plainValue(value))).length === 0);

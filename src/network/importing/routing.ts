@@ -56,6 +56,8 @@ export const routerKind = defineKind(withPorts, {
     gateway_ports: v.pipe(is.list(leg), v.maxLength(MOST_GATEWAYS, "it has too many gateways")),
     interface_ports: is.list(leg),
     chassis: is.list(priority),
+    // Neutron may repeat the gateway's here.
+    qos_policy_id: v.nullable(id),
   },
   alsoKept: ["ports", "qos_policy_id"],
   settle(row) {
@@ -64,7 +66,7 @@ export const routerKind = defineKind(withPorts, {
     if (!lists.every(isDistinct)) throw invalid("It has a port, a chassis or a priority twice.");
     row.ports = own.sort().join(" ");
     row.enable_snat = row.external_gateway_info?.enable_snat ?? row.enable_snat;
-    row.qos_policy_id = row.external_gateway_info?.qos_policy_id ?? null;
+    row.qos_policy_id = row.external_gateway_info?.qos_policy_id ?? row.qos_policy_id;
     row.status ||= "ACTIVE";
     row.ha ??= row.flavor_id === null;
     row.enable_default_route_ecmp ??= false;

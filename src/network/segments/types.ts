@@ -1,11 +1,8 @@
 /** What each network type needs and carries. */
 import type { Settings } from "../../settings/definition.ts";
 import { invalidInput } from "../conventions/errors.ts";
-import { HIGHEST_ID, NUMBERED_TYPES, type NumberedType } from "../settings-schema.ts";
+import { HIGHEST_ID, NUMBERED_TYPES, type NumberedType, OVERHEAD } from "../settings-schema.ts";
 import type { Placement } from "./store.ts";
-
-/** The bytes that a tunnel's headers take from each packet, over IPv4. */
-const OVERHEAD: Record<string, number> = { geneve: 58, vxlan: 50 };
 
 export const isNumbered = (type: string): type is NumberedType =>
   NUMBERED_TYPES.some((each) => each === type);

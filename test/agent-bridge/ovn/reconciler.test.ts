@@ -18,6 +18,7 @@ const SCHEMA = parseSchema({
       },
     },
     Logical_Switch_Port: { columns: named },
+    DHCP_Options: { isRoot: true, columns: { options: map, external_ids: map } },
     DNS: { isRoot: true, columns: { records: map, external_ids: map } },
   },
 });
@@ -100,4 +101,23 @@ test("a row that never stays as it is written is put aside, not written without 
   expect(reconciler.refusals).toEqual([
     "Cannot insert Logical_Switch red: it does not stay as it is written",
   ]);
+});
+
+test("a DHCP server keeps the MAC that it has, and a plan lists mere bookkeeping last", () => {
+  const { replica, reconciler, want } = inStep();
+  const found = { lagging: "fa:16:3e:00:00:01", same: "fa:16:3e:00:00:02", spoilt: "junk" };
+  for (const [id, server_mac] of Object.entries(found)) {
+    const ids = (revision) => ({ subnet_id: id, "neutron:revision_number": revision });
+    const external_ids = ["map", Object.entries(ids(id === "lagging" ? "1" : "2"))];
+    replica.apply({
+      DHCP_Options: { [id]: { insert: { external_ids, options: ["map", [["server_mac", server_mac]]] } } },
+    });
+    const columns = { external_ids: ids("2"), options: { server_mac: "fa:16:3e:ff:ff:ff" } };
+    want({ id, rows: [{ table: "DHCP_Options", columns }] });
+  }
+  expect(reconciler.plan(9)).toMatchObject({
+    updates: 2,
+    bookkeeping: 1,
+    differences: [{ key: "spoilt" }, { key: "lagging" }],
+  });
 });

@@ -70,3 +70,16 @@ export const projectsOf = ({ admin, member, other }: Record<Caller, Identity>) =
 export const headersFor =
   (callers: Record<string, Identity>, server: "upstream" | "rackwire") => (caller: Request["version"]) =>
     callers[String(caller)]?.[server] ?? {};
+
+/** Only a service may set a port's `binding:profile`. */
+export async function makeAdminService(url: string, password: string): Promise<void> {
+  const keystone = new Server(`${url}/identity/v3`, () => ({
+    Authorization: `Basic ${btoa(`admin:${password}`)}`,
+  }));
+  const pathOf = async (kind: string, name: string) => {
+    const { body } = await keystone.send({ method: "GET", path: `/${kind}?name=${name}`, version: null });
+    return `/${kind}/${at(body, `${kind}.0.id`)}`;
+  };
+  const parts = [pathOf("projects", "admin"), pathOf("users", "admin"), pathOf("roles", "service")];
+  await keystone.send({ method: "PUT", path: (await Promise.all(parts)).join(""), version: null });
+}

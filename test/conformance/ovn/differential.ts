@@ -1,25 +1,19 @@
 /** The same topology on the real Neutron and on Rackwire, each with an OVN of its own, whose rows must be equal. */
 import { setTimeout } from "node:timers/promises";
 import type { Check } from "../check.ts";
-import { at, Server } from "../differential/server.ts";
-import { createCallers, headersFor } from "../network/callers.ts";
+import { Server } from "../differential/server.ts";
+import { createCallers, headersFor, makeAdminService } from "../network/callers.ts";
 import networkCheck from "../network/differential.ts";
-import { startOvn } from "../ovn.ts";
-import { ADMIN_PASSWORD, iniFile, type Sandbox, SOURCES_IN_ROOT } from "../sandbox.ts";
+import { ADMIN_PASSWORD, type Sandbox } from "../sandbox.ts";
 import { Builder } from "./builder.ts";
 import { DELIBERATE, type Difference } from "./deliberate.ts";
+import { NEUTRON_OVN_PORT, NEUTRON_URL, remote, startChassis, startNeutron } from "./neutron.ts";
 import { valuesOf } from "./northbound.ts";
 import { type Profile, profileNamed } from "./profiles.ts";
 import { STAGES } from "./topology.ts";
 
-const UPSTREAM = `${SOURCES_IN_ROOT}/network/upstream`;
-const NEUTRON_URL = "http://127.0.0.1:9696";
-/** As in neutron.conf. */
-const NEUTRON_OVN_PORT = 6641;
 const RACKWIRE_OVN_PORT = 6643;
-const HOSTS = ["gateway-2", "compute-1", "compute-2"];
 const BASIC = { Authorization: `Basic ${btoa(`admin:${ADMIN_PASSWORD}`)}` };
-const remote = (port: number) => `tcp:127.0.0.1:${port}`;
 
 /** Both servers finish some of their work after they answer. */
 const PATIENCE_SECONDS = 10;
@@ -30,56 +24,11 @@ interface Side {
   southbound: string;
 }
 
-/** Only a service may set a port's `binding:profile`. */
-async function makeAdminService(url: string): Promise<void> {
-  const keystone = new Server(`${url}/identity/v3`, () => BASIC);
-  const pathOf = async (kind: string, name: string) => {
-    const { body } = await keystone.send({ method: "GET", path: `/${kind}?name=${name}`, version: null });
-    return `/${kind}/${at(body, `${kind}.0.id`)}`;
-  };
-  const parts = [pathOf("projects", "admin"), pathOf("users", "admin"), pathOf("roles", "service")];
-  await keystone.send({ method: "PUT", path: (await Promise.all(parts)).join(""), version: null });
-}
-
-/** Two gateways and two hosts, all on both physical networks. */
-async function startChassis(sandbox: Sandbox, name: string, port: number): Promise<void> {
-  await startOvn(sandbox, name, port, HOSTS);
-  const set = (chassis: string, config: string) => [
-    "--",
-    "set",
-    "Chassis",
-    chassis,
-    `other_config:${config}`,
-  ];
-  await sandbox.run(name, [
-    ...["ovn-sbctl", `--db=${remote(port + 1)}`],
-    ...set("gateway-2", "ovn-cms-options=enable-chassis-as-gw"),
-    ...["gateway", ...HOSTS].flatMap((each) =>
-      set(each, 'ovn-bridge-mappings="public:br-ex,backup:br-backup"'),
-    ),
-  ]);
-}
-
-async function startNeutron(sandbox: Sandbox, sections: Profile["neutron"]): Promise<void> {
-  await startChassis(sandbox, "neutron-ovn", NEUTRON_OVN_PORT);
-  await sandbox.run("databases", ["bash", `${UPSTREAM}/prepare.sh`]);
-  const more = sandbox.write(
-    "more.conf",
-    iniFile({ DEFAULT: { vlan_transparent: true, vlan_qinq: true }, ...sections }),
-  );
-  const config = `OS_NEUTRON_CONFIG_FILES=${UPSTREAM}/neutron.conf;${more}`;
-  await sandbox.startServer(
-    "neutron",
-    ["uwsgi", "--ini", `${UPSTREAM}/uwsgi.ini`, "--env", config],
-    `${NEUTRON_URL}/`,
-  );
-}
-
 async function startRackwire(sandbox: Sandbox, body: Profile["rackwire"]): Promise<string> {
   await startChassis(sandbox, "ovn", RACKWIRE_OVN_PORT);
   const remotes = ["--ovn-nb", remote(RACKWIRE_OVN_PORT), "--ovn-sb", remote(RACKWIRE_OVN_PORT + 1)];
   const url = await sandbox.startRackwire(["--dns-domain", "example.org.", ...remotes]);
-  await makeAdminService(url);
+  await makeAdminService(url, ADMIN_PASSWORD);
   await new Server(url, () => BASIC).send({
     method: "PATCH",
     path: "/rackwire/v1/settings",

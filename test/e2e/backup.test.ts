@@ -34,6 +34,8 @@ const machines = {};
 const before = {};
 const sent = [];
 let guest;
+let job;
+let filter;
 
 const guestsFile = () => join(site.bridge.state, "hosts/host1/fake-guests.json");
 const guests = () => JSON.parse(readFileSync(guestsFile(), "utf8"));
@@ -77,6 +79,10 @@ beforeAll(async () => {
   for (const name of ["deploying", "dropped", "drifted"]) machines[name] = await site.prepare();
   await until(async () => (await source.request("GET", "/2/nodes/host1")).status === 200);
   await clusterOf(source).create("web", { pnode: "host1" });
+  await clusterOf(source).create("db", { pnode: "host1", start: false });
+  const pause = { priority: 0, predicates: [["opcode", ["=", "instance_name", "db"]]], action: "PAUSE" };
+  filter = await source.ok("POST", "/2/filters", pause);
+  job = await source.ok("PUT", "/2/instances/db/startup");
   guest = (await source.ok("GET", "/2/instances/web")).uuid;
   await source.ok("POST", "/rackwire/v1/webhooks", {
     name: "cmdb",
@@ -170,6 +176,7 @@ describe("once the bridge has turned to the restored instance", () => {
     await site.bridge.process.waitFor(/Polled power states[\s\S]*Polled power states/);
     await until(async () => (await target.ok("GET", "/2/instances/web")).status === "ERROR_down");
     untouched = eventCounts();
+    await target.ok("DELETE", `/2/filters/${filter}`);
     await target.ok("POST", "/rackwire/v1/sweep");
   }, 300_000);
 
@@ -193,7 +200,7 @@ describe("once the bridge has turned to the restored instance", () => {
     await clusterOf(target).run("PUT", "/2/instances/web/tags?tag=kept");
   });
 
-  test("no machine gets DHCP or a boot script, even from a bridge that knows nothing of epochs", async () => {
+  test("no machine is listed for DHCP, and the bridge holds back the boot scripts that it has", async () => {
     const listed = await asBridge(target, "GET", UplinkPath.machines, undefined, {
       "If-None-Match": before.tag,
     });
@@ -238,6 +245,7 @@ describe("once the bridge has turned to the restored instance", () => {
           work: [machines.deploying, machines.dropped].map(({ name }) => ({ name, kind: "deploy" })),
           power: [{ name: machines.drifted.name, found: "power on", recorded: "power off" }],
           guests: [{ name: "web", action: "start", host: "host1" }],
+          jobs: [{ id: Number(job), status: "queued", summary: "INSTANCE_STARTUP(db)" }],
           dhcp: [{ bridge: "site-a", addresses: 3 }],
           ovn: PLAN,
           webhooks: [{ name: "cmdb" }],
@@ -279,6 +287,7 @@ describe("once the bridge has turned to the restored instance", () => {
       true,
     );
     await until(() => machines.drifted.power === "off" && guests().some(({ uuid }) => uuid === guest));
+    expect((await clusterOf(target).ended(job)).status).toBe("success");
     await receiver.got("/cmdb", 1);
     expect((await asBridge(target, "GET", UplinkPath.machines)).body.macs).toHaveLength(3);
     expect(await ovn.claim(null, PLAN)).toBeNull();
@@ -335,6 +344,9 @@ describe("a fresh `rackwire serve`, with its demo and its own key and password",
       code: 0,
       output: expect.stringContaining("cannot be read"),
     });
-    expect(await fresh.ok("GET", "/2/instances", undefined, { auth })).toMatchObject([{ id: "web" }]);
+    expect(await fresh.ok("GET", "/2/instances", undefined, { auth })).toMatchObject([
+      { id: "db" },
+      { id: "web" },
+    ]);
   });
 });

@@ -9,6 +9,7 @@ import { lockStateDirectory } from "../agent-bridge/state-lock.ts";
 import { Client } from "./client.ts";
 import { connect } from "./cloud.ts";
 import { startControlPlane } from "./serve/control-plane.ts";
+import { takeRestorePoint } from "./serve/restore-points.ts";
 import { DEFAULT_STATE_DIRECTORY, openState, type State } from "./serve/state.ts";
 
 const PATH = "/rackwire/v1/keys";
@@ -74,8 +75,10 @@ async function retire(state: State): Promise<void> {
   if (keys.length === 1)
     throw new Error("there is no older key to retire. Run `rackwire keys rotate` first.");
   const localToken = randomBytes(32).toString("hex");
+  const buildDirectory = dirname(fileURLToPath(import.meta.url));
+  await takeRestorePoint(state, buildDirectory);
   const plane = await startControlPlane({
-    buildDirectory: dirname(fileURLToPath(import.meta.url)),
+    buildDirectory,
     dataDirectory: state.path("data"),
     host: "127.0.0.1",
     port: 0,

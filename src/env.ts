@@ -22,6 +22,10 @@ export interface Env extends KeystoneVariables {
   ASSETS: Fetcher;
   SIGN_IN_THROTTLES: DurableObjectNamespace;
 
+  /** Set by `rackwire deploy`, at most one of the two: see `placement.ts`. */
+  RACKWIRE_LOCATION?: DurableObjectLocationHint;
+  RACKWIRE_JURISDICTION?: DurableObjectJurisdiction;
+
   /** Base64 keys of 32 bytes, separated by commas. The first seals; all of them open. */
   RACKWIRE_SECRET_KEYS?: string;
   /** The first admin's password. It counts only while there has never been one, or with a reset. */
@@ -34,6 +38,8 @@ export interface Env extends KeystoneVariables {
   LOCAL_START?: Fetcher;
   /** Set only by `rackwire serve`: proves that a request came through its HTTPS port. */
   RACKWIRE_FORWARDING_TOKEN?: string;
+  /** Set only by `rackwire serve`: the networks, with commas between, whose `X-Forwarded-` headers count. */
+  RACKWIRE_TRUSTED_PROXIES?: string;
   /** `noauth` makes every caller an admin. */
   RACKWIRE_AUTH?: string;
 }

@@ -3,6 +3,7 @@ import { createContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import { createApp } from "./http/app.ts";
 import { untilMigrated } from "./local-start.ts";
+import { unlessStopping } from "./local-stop.ts";
 import { sweep } from "./sweep.ts";
 
 export { BridgeObject } from "../durable/bridge.ts";
@@ -19,7 +20,7 @@ const app = createApp(apis);
 export default {
   async fetch(request, env, lifetime) {
     await untilMigrated(env);
-    return app.fetch(request, env, lifetime);
+    return unlessStopping(request, env, lifetime, () => app.fetch(request, env, lifetime));
   },
   async scheduled(_event, env, lifetime) {
     await sweep(createContext(env, lifetime));

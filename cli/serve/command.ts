@@ -1,15 +1,25 @@
+import { isIPv6 } from "node:net";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { parseNetwork } from "../../agent-bridge/networks.ts";
+import { applyConfigFile } from "./config-file.ts";
 import { readOutsideKeystone } from "./outside-keystone.ts";
 import { addOvnOptions, type OvnFlags, readOvnFlags } from "./ovn.ts";
-import { DEFAULT_TLS_PORT, isLoopback, serve } from "./serve.ts";
+import { DEFAULT_TLS_PORT, isExposed, type ServeOptions, serve } from "./serve.ts";
 import { DEFAULT_STATE_DIRECTORY } from "./state.ts";
 
+const STOP_LIMIT_MS = 40_000;
+
 interface Flags extends OvnFlags {
+  config?: string;
   host: string;
   port: number;
   tlsPort?: number;
+  tlsHost?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  trustedProxies?: string[];
   state: string;
   auth: "credentials" | "noauth";
   keystoneUrl?: string;
@@ -26,23 +36,41 @@ function port(text: string): number {
   return Number(text);
 }
 
-async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
-  if (flags.auth === "noauth" && !isLoopback(flags.host)) {
+function networks(list: string): string[] {
+  return list
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((text) => {
+      if (!parseNetwork(text))
+        throw new InvalidArgumentError(`Expected addresses, or networks with no host bits set, not ${text}.`);
+      return text.includes("/") ? text : `${text}/${isIPv6(text) ? 128 : 32}`;
+    });
+}
+
+function readFlags(flags: Flags, env: NodeJS.ProcessEnv): ServeOptions {
+  const { host, tlsHost = host, trustedProxies = [], tlsCert: cert, tlsKey: key } = flags;
+  const noauth = flags.auth === "noauth";
+  if (noauth && isExposed({ host, tlsHost, trustedProxies })) {
     throw new Error(
-      "--auth noauth makes everyone admin, so it is refused with a --host that is not loopback.",
+      "--auth noauth makes everyone admin, so it is refused with a --host or --tls-host that is not loopback, and behind a proxy.",
     );
   }
   const keystone = readOutsideKeystone(env, flags.keystoneUrl);
-  if (keystone && flags.auth === "noauth")
+  if (keystone && noauth)
     throw new Error("--auth noauth checks no tokens, so it cannot be used with an outside Keystone.");
-  const ended = withResolver<"signal" | "crash">();
-  const started = await serve({
+  if ((cert !== undefined || key !== undefined) && !(cert && key))
+    throw new Error("a certificate of your own takes both --tls-cert and --tls-key.");
+  if (tlsHost === "" && host !== "") throw new Error("--tls-host is empty.");
+  return {
     buildDirectory: dirname(fileURLToPath(import.meta.url)),
     stateDirectory: resolve(flags.state),
-    host: flags.host,
+    host,
     port: flags.port,
+    tlsHost,
     tlsPort: flags.tlsPort,
-    noauth: flags.auth === "noauth",
+    certificateFiles: cert && key ? { cert: resolve(cert), key: resolve(key) } : undefined,
+    trustedProxies,
+    noauth,
     keystone,
     dnsDomain: flags.dnsDomain,
     rapiUsers: flags.rapiUsers,
@@ -51,41 +79,63 @@ async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
     demo: flags.bridge && flags.demo,
     firstPassword: env.RACKWIRE_ADMIN_PASSWORD,
     resetAdmin: flags.resetAdmin ?? false,
-    onExit: () => ended.resolve("crash"),
-  }).catch((error: unknown) => {
+  };
+}
+
+async function run(flags: Flags, env: NodeJS.ProcessEnv): Promise<void> {
+  const starting = serve(readFlags(flags, env));
+  const reload = async () => {
+    if (!flags.tlsCert)
+      return console.log("There is no --tls-cert to reload. Other settings need a restart.");
+    (await starting).reloadCertificate();
+    console.log(`Reloaded ${flags.tlsCert}.`);
+  };
+  // A plain start still ends with its terminal.
+  if (flags.tlsCert || flags.config) {
+    process.on("SIGHUP", () =>
+      reload().catch((error: Error) => console.error(`The certificate in use stays. ${error.message}`)),
+    );
+  }
+  const started = await starting.catch((error: unknown) => {
     if (!/already in use|EADDRINUSE/i.test(String(error))) throw error;
     throw new Error("a port is in use. Stop what has it, or choose others with --port and --tls-port.");
   });
   // Miniflare's own listeners would exit at once, before the bridge has logged out of its BMCs.
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.removeAllListeners(signal).on(signal, () => ended.resolve("signal"));
+  const signalled = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal).on(signal, resolve);
+  });
   console.log(started.banner);
 
-  const cause = await ended.promise;
+  await signalled;
+  setTimeout(() => {
+    console.error("Gave up waiting for a clean stop. Unfinished work resumes at the next start.");
+    process.exit(1);
+  }, STOP_LIMIT_MS);
   await started.stop();
-  if (cause === "crash")
-    throw new Error("workerd ended unexpectedly. Nothing is lost; start Rackwire again.");
   process.exit(0);
-}
-
-/** `Promise.withResolvers` needs Node 22. */
-function withResolver<Value>() {
-  let resolve: (value: Value) => void = () => undefined;
-  const promise = new Promise<Value>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }
 
 export function serveCommand(env: NodeJS.ProcessEnv): Command {
   const command = new Command("serve")
     .description("run Rackwire on this host, with a local bridge and a simulated rack")
+    .option("--config <file>", "take these options from a TOML file; the command line wins")
     .option("--host <address>", "where to listen", "127.0.0.1")
     .option("--port <number>", "the HTTP port; 0 picks one", port, 8787)
     .option(
       "--tls-port <number>",
       `the HTTPS port; 0 picks one (default: ${DEFAULT_TLS_PORT}, if it is free)`,
       port,
+    )
+    .option("--tls-host <address>", "where HTTPS listens (default: as --host)")
+    .option(
+      "--tls-cert <file>",
+      "the certificate and its chain, in place of a self-signed one; SIGHUP reloads it",
+    )
+    .option("--tls-key <file>", "its private key")
+    .option(
+      "--trusted-proxies <list>",
+      "believe X-Forwarded-For and -Proto from these addresses or networks",
+      networks,
     )
     .option("--state <folder>", "where everything is stored", DEFAULT_STATE_DIRECTORY)
     .addOption(
@@ -99,5 +149,8 @@ export function serveCommand(env: NodeJS.ProcessEnv): Command {
     .option("--rapi-users <file>", "take the users of the Ganeti remote API from this file, as it changes")
     .option("--no-demo", "no simulated rack and no sample nodes")
     .option("--no-bridge", "no local bridge either, for use with real ones");
-  return addOvnOptions(command).action((flags: Flags) => run(flags, env));
+  return addOvnOptions(command).action(({ config }: Flags) => {
+    if (config !== undefined) applyConfigFile(command, config);
+    return run(command.opts<Flags>(), env);
+  });
 }

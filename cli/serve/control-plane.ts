@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { readAsset } from "./assets.ts";
 import { readBindings } from "./bindings.ts";
 import { migrate } from "./migrate.ts";
-import { superviseWorkerd } from "./workerd.ts";
+import { keepingSignals, superviseWorkerd } from "./workerd.ts";
 
 export interface ControlPlaneOptions {
   /** Holds `worker.js`, `wrangler.toml`, the migrations and the console. */
@@ -42,32 +42,35 @@ export async function startControlPlane(options: ControlPlaneOptions) {
   const contents = await readFile(join(options.buildDirectory, "worker.js"), "utf8");
   const progress = new EventEmitter();
   const migrated = once(progress, "migrated");
-  const runtime = new Miniflare({
-    ...bindings,
-    modules: [{ type: "ESModule", path: "worker.js", contents }],
-    bindings: options.variables,
-    serviceBindings: {
-      async [assets.binding]({ url }: { url: string }) {
-        const asset = await readAsset(join(options.buildDirectory, "console"), url);
-        return asset
-          ? new Response(asset.content, { headers: { "Content-Type": asset.type } })
-          : new Response(null, { status: 404 });
-      },
-      async LOCAL_START({ url }: { url: string }) {
-        await migrated;
-        return new Response(null, { status: url.endsWith("/migrated") || options.isReady() ? 200 : 503 });
-      },
-    },
-    defaultPersistRoot: options.dataDirectory,
-    // The direct socket leaves out miniflare's development routes, and their cost.
-    unsafeDirectSockets: [{ host: options.host, port: options.port }],
-    host: "127.0.0.1",
-    port: 0,
-    cf: false,
-    telemetry: { enabled: false },
-  });
+  const runtime = keepingSignals(
+    () =>
+      new Miniflare({
+        ...bindings,
+        modules: [{ type: "ESModule", path: "worker.js", contents }],
+        bindings: options.variables,
+        serviceBindings: {
+          async [assets.binding]({ url }: { url: string }) {
+            const asset = await readAsset(join(options.buildDirectory, "console"), url);
+            return asset
+              ? new Response(asset.content, { headers: { "Content-Type": asset.type } })
+              : new Response(null, { status: 404 });
+          },
+          async LOCAL_START({ url }: { url: string }) {
+            await migrated;
+            return new Response(null, { status: url.endsWith("/migrated") || options.isReady() ? 200 : 503 });
+          },
+        },
+        defaultPersistRoot: options.dataDirectory,
+        // The direct socket leaves out miniflare's development routes, and their cost.
+        unsafeDirectSockets: [{ host: options.host, port: options.port }],
+        host: "127.0.0.1",
+        port: 0,
+        cf: false,
+        telemetry: { enabled: false },
+      }),
+  );
   try {
-    await superviseWorkerd(() => runtime.ready, options.onExit);
+    const flush = await superviseWorkerd(() => runtime.ready, options.onExit);
     await migrate(
       await runtime.getD1Database(database.binding),
       join(options.buildDirectory, database.migrations_dir),
@@ -76,7 +79,7 @@ export async function startControlPlane(options: ControlPlaneOptions) {
     return {
       runtime,
       port: Number((await runtime.unsafeGetDirectURL()).port),
-      stop: () => runtime.dispose(),
+      stop: () => flush().then(() => runtime.dispose()),
     };
   } catch (error) {
     await runtime.dispose().catch(() => undefined);

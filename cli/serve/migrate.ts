@@ -8,6 +8,9 @@ export interface Migratable<Statement> {
   batch(statements: Statement[]): Promise<{ results: { name?: unknown }[] }[]>;
 }
 
+export const listMigrations = async (directory: string): Promise<string[]> =>
+  (await readdir(directory)).filter((name) => /^[\w-]+\.sql$/.test(name)).sort();
+
 export async function migrate<Statement>(db: Migratable<Statement>, directory: string): Promise<void> {
   const run = (statements: string[]) => db.batch(statements.map((statement) => db.prepare(statement)));
   const [, recorded] = await run([
@@ -16,7 +19,7 @@ export async function migrate<Statement>(db: Migratable<Statement>, directory: s
     "select name from d1_migrations",
   ]);
   const applied = recorded?.results.map((row) => String(row.name)) ?? [];
-  const known = (await readdir(directory)).filter((name) => /^[\w-]+\.sql$/.test(name)).sort();
+  const known = await listMigrations(directory);
   const newer = applied.find((name) => !known.includes(name));
   if (newer)
     throw new Error(`this state was written by a newer Rackwire (it has the migration ${newer}). Upgrade.`);

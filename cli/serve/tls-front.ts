@@ -78,6 +78,8 @@ export async function startTlsFront({ certificate, host, port, upstream, forward
   const address = server.address();
   return {
     port: typeof address === "object" && address ? address.port : port,
+    /** For new connections. Those that are open go on. */
+    useCertificate: (next: Certificate) => server.setSecureContext(next),
     async stop() {
       server.close().closeAllConnections();
       agent.destroy();

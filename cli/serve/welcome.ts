@@ -10,6 +10,7 @@ import { CLOUD_NAME, CLOUDS_FILE, type State } from "./state.ts";
 interface Started {
   url: string;
   tlsUrl: string;
+  certificateFile: string;
   state: State;
   noauth: boolean;
   keystone: OutsideKeystone | undefined;
@@ -98,7 +99,7 @@ export async function welcome(started: Started): Promise<string> {
   Console         ${url}/console
   Bare metal API  ${url}/baremetal
   Network API     ${url}/networking${ovn ? `\n  OVN             ${ovn}` : " (no OVN is attached, so it moves no packets)"}
-  HTTPS           ${tlsUrl} (certificate: ${state.path("certificate.pem")})
+  HTTPS           ${tlsUrl} (certificate: ${started.certificateFile})
   Ganeti RAPI     ${tlsUrl}/2
   Sign in         ${access.advice}
 

@@ -3,6 +3,7 @@
 import { program } from "commander";
 import { startBridge } from "./bridge.ts";
 import { loadConfig, printableConfig } from "./config.ts";
+import { doctorCommand } from "./doctor/command.ts";
 import { VERSION } from "./hello.ts";
 import { createLog } from "./log.ts";
 import { siteCommands } from "./site/commands.ts";
@@ -26,6 +27,7 @@ async function main(options: { config: string; check?: boolean }): Promise<void>
   await bridge.stop();
 }
 
+program.addCommand(doctorCommand(() => program.opts().config));
 const stateDir = () => loadConfig(program.opts().config).state_dir;
 for (const command of siteCommands(stateDir, process.env)) program.addCommand(command);
 

@@ -13,6 +13,7 @@ import { ConfigError } from "./config-file.ts";
 import { errorCode } from "./http-failure.ts";
 
 const MAX_SOCKET_PATH_BYTES = 103;
+const LOCK_NAME = /^lock-[0-9a-f]{8}$/;
 
 /** Returns the function that releases the lock. */
 export async function lockStateDirectory(
@@ -34,7 +35,7 @@ export async function lockStateDirectory(
   try {
     await once(server.listen(join(base, own)), "listening");
     for (const name of await readdir(directory)) {
-      if (name === own || !/^lock-[0-9a-f]{8}$/.test(name)) continue;
+      if (name === own || !LOCK_NAME.test(name)) continue;
       if (await isListening(join(base, name))) {
         throw new ConfigError(whenTaken);
       }
@@ -44,6 +45,18 @@ export async function lockStateDirectory(
   } catch (error) {
     await release();
     throw error;
+  }
+}
+
+/** Only looks: taking the lock for a moment could turn away a bridge that is starting. */
+export async function isLocked(directory: string): Promise<boolean> {
+  const handle = await open(directory);
+  try {
+    const base = process.platform === "linux" ? `/proc/self/fd/${handle.fd}` : directory;
+    const locks = (await readdir(directory)).filter((name) => LOCK_NAME.test(name));
+    return (await Promise.all(locks.map((name) => isListening(join(base, name))))).includes(true);
+  } finally {
+    await handle.close();
   }
 }
 

@@ -10,7 +10,10 @@ const RESTART = { firstMs: 250, maxMs: 30_000 };
 const START_LIMIT_MS = 20_000;
 const STOP_LIMIT_MS = 3000;
 /** An unprivileged user's PATH usually lacks sbin. The locale keeps the messages as we expect them. */
-const ENVIRONMENT = { PATH: "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", LC_ALL: "C" };
+export const ENVIRONMENT = {
+  PATH: "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+  LC_ALL: "C",
+};
 
 export interface DnsmasqOptions {
   program: string;

@@ -28,17 +28,18 @@ export interface IpxeBinary {
   architectures: number[];
 }
 
+export const findIpxe = (source: string) =>
+  FIRMWARES.flatMap((firmware) => {
+    const path = firmware.names.map((name) => join(source, name)).find(existsSync);
+    return path ? [{ ...firmware, path }] : [];
+  });
+
 /** Copies the binaries that exist into a TFTP root of their own, so that TFTP serves nothing else. */
 export async function installIpxe(source: string, tftpRoot: string, log: Log): Promise<IpxeBinary[]> {
   await rm(tftpRoot, { recursive: true, force: true });
   await mkdir(tftpRoot, { recursive: true });
-  const installed = [];
-  for (const firmware of FIRMWARES) {
-    const path = firmware.names.map((name) => join(source, name)).find(existsSync);
-    if (!path) continue;
-    await copyFile(path, join(tftpRoot, firmware.file));
-    installed.push(firmware);
-  }
+  const installed = findIpxe(source);
+  for (const { path, file } of installed) await copyFile(path, join(tftpRoot, file));
   if (installed.length === 0) {
     throw new Error(
       `${source} has neither undionly.kpxe nor snponly.efi. Install iPXE (Debian: ipxe), or set netboot.ipxe_directory.`,

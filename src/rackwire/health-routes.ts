@@ -13,7 +13,8 @@ async function health({ env, db }: OpenCall): Promise<Response> {
     throw unavailable("The database does not answer, or has not been migrated.");
   });
   await seal(env, "health", "");
-  return json({ status: "ok" });
+  // workerd sends no date of its own, and `rackwire-bridge doctor` sets its clock against this one.
+  return json({ status: "ok" }, 200, { Date: new Date().toUTCString() });
 }
 
 export const healthRoutes: Route[] = [

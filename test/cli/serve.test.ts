@@ -1,11 +1,22 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { json } from "node:stream/consumers";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
+import { serveCommand } from "../../cli/serve/command.ts";
+import { applyConfigFile } from "../../cli/serve/config-file.ts";
+import { takeRestorePoint } from "../../cli/serve/restore-points.ts";
+import { openState } from "../../cli/serve/state.ts";
+import { selfSigned } from "../../cli/serve/tls-front.ts";
+import { describeClient } from "../../src/http/client.ts";
 import { call } from "../agent-bridge/simulator/call.ts";
 import { BridgeProcess } from "../support/bridge-process.ts";
+import { doctor } from "../support/doctor.ts";
 import { launch } from "../support/process.ts";
+import { liveProcesses } from "../support/process-table.ts";
 import { ADMIN_PASSWORD, basic, Rackwire, useRackwire } from "../support/rackwire.ts";
 
 /** For a start that must fail. Later options replace earlier ones. */
@@ -81,6 +92,53 @@ describe("with --no-demo", () => {
     expect((await rackwire.provision(uuid, "manage")).last_error).toContain("allow.bmc_networks");
   });
 
+  test("with no trusted proxy, X-Forwarded-Proto changes no link", async () => {
+    const { links } = await rackwire.ok("GET", "/v1", undefined, {
+      headers: { "X-Forwarded-Proto": "https" },
+    });
+    expect(links[0].href).toBe(`${rackwire.url}/v1/`);
+  });
+
+  test("doctor finds an untrusted certificate and a wrong token, and leaves a running bridge connected", async () => {
+    const { token } = await rackwire.ok("POST", "/rackwire/v1/bridges", {
+      name: "seen",
+      conductor_group: "seen",
+    });
+    const free = await serveOnLoopback({ port: 0 }, async () => ({ status: 404 }));
+    await free.stop();
+    const metrics = { listen: `127.0.0.1:${free.port}` };
+    const config = {
+      url: rackwire.tlsUrl,
+      token,
+      ca_file: certificateFile,
+      hardware_types: ["redfish"],
+      metrics,
+    };
+    const bridge = new BridgeProcess(config);
+    onTestFinished(() => bridge.stop());
+    await bridge.start();
+
+    const [fit, untrusting, unknown] = await Promise.all(
+      [{}, { ca_file: undefined }, { token: "wrong" }].map((change) =>
+        doctor({ ...config, state_dir: bridge.state, ...change }),
+      ),
+    );
+    expect(fit).toMatchObject({
+      code: 0,
+      statuses: { "ports.metrics": "ok", reach: "ok", clock: "ok", token: "ok", tunnel: "ok" },
+    });
+    expect(fit.output).toContain("a bridge is running");
+    expect(fit.output).not.toContain(token);
+    expect(untrusting).toMatchObject({
+      code: 1,
+      statuses: { reach: "fail", token: "skip" },
+      mends: { reach: expect.stringContaining("ca_file") },
+    });
+    expect(unknown).toMatchObject({ code: 1, statuses: { reach: "ok", token: "fail", tunnel: "skip" } });
+    expect((await rackwire.ok("GET", "/rackwire/v1/bridges/seen")).connected).toBe(true);
+    expect(bridge.process.output()).not.toMatch(/replaced|closed/);
+  });
+
   test("a second start on the same state folder is refused, and the first goes on", async () => {
     expect(await refusedStart("--state", rackwire.state)).toContain(
       `another Rackwire is using ${rackwire.state}`,
@@ -108,6 +166,186 @@ describe("with --no-demo", () => {
     await rackwire.start();
     expect(bootPort()).not.toBe(taken);
     expect(await (await fetch(`http://127.0.0.1:${bootPort()}/boot.ipxe`)).text()).toMatch(/^#!ipxe/);
+  });
+});
+
+describe("from a config file, with a certificate and behind a proxy", () => {
+  const folder = mkdtempSync(join(tmpdir(), "rackwire-config-"));
+  const write = (name, text) => {
+    writeFileSync(join(folder, name), text);
+    return join(folder, name);
+  };
+  async function issueCertificate() {
+    const { cert, key } = await selfSigned("127.0.0.1");
+    write("cert.pem", cert);
+    write("key.pem", key);
+    return cert;
+  }
+  const settings = [
+    'state = "overruled"',
+    "demo = false",
+    'tls_cert = "cert.pem"',
+    'tls_key = "key.pem"',
+    'trusted_proxies = ["127.0.0.1", "10.0.0.0/8"]',
+  ];
+  let ca;
+  beforeAll(async () => {
+    ca = await issueCertificate();
+  });
+  afterAll(() => rmSync(folder, { recursive: true }));
+  const rackwire = useRackwire(["--config", write("serve.toml", `\uFEFF${settings.join("\r\n")}`)]);
+  const health = (trusted) => call(`${rackwire.tlsUrl}/healthcheck`, { ca: trusted });
+  const printed = (text) => vi.waitUntil(() => rackwire.process.output().includes(text), { timeout: 60_000 });
+
+  test("the file's settings count, and the command line's win", async () => {
+    expect((await rackwire.ok("GET", "/v1/nodes")).nodes).toEqual([]);
+    expect(existsSync(join(folder, "overruled"))).toBe(false);
+    expect((await health(ca)).status).toBe(200);
+  });
+
+  test.each([
+    ["tls-port = 1", /tls-port: is not a setting.*tls_port/],
+    ["port = 70000", /port: Expected a number from 0/],
+    ['demo = "no"', /demo: Expected true or false/],
+    ['auth = "none"', /auth: Allowed choices are/],
+    ['trusted_proxies = ["10.0.0.1/8"]', /trusted_proxies: .*no host bits/],
+    ["reset_admin = true", /only on the command line/],
+    ["\nhost = localhost", /line 2, column/],
+  ])("%j in the file is refused, with the cause", (text, cause) => {
+    expect(() => applyConfigFile(serveCommand({}), write("bad.toml", text))).toThrow(cause);
+  });
+
+  test("noauth is refused behind a proxy", async () => {
+    expect(await refusedStart("--auth", "noauth", "--trusted-proxies", "127.0.0.1")).toContain(
+      "behind a proxy",
+    );
+  });
+
+  test("SIGHUP takes a new certificate, but not one that is half replaced", async () => {
+    write("key.pem", (await selfSigned("127.0.0.1")).key);
+    process.kill(rackwire.process.pid, "SIGHUP");
+    await printed("key.pem: is not the key of");
+    expect((await health(ca)).status).toBe(200);
+
+    ca = await issueCertificate();
+    process.kill(rackwire.process.pid, "SIGHUP");
+    await printed("Reloaded");
+    expect((await health(ca)).status).toBe(200);
+  });
+
+  test("links, the catalogue and the audit trail follow what the proxy says", async () => {
+    const headers = {
+      Host: "rackwire.example.com",
+      "X-Forwarded-Proto": "https",
+      "X-Forwarded-For": "192.0.2.7",
+    };
+    const send = async (path, more, body) => {
+      const sent = request(rackwire.url + path, {
+        method: body ? "POST" : "GET",
+        agent: false,
+        headers: { ...headers, ...more },
+      });
+      return json((await once(sent.end(body && JSON.stringify(body)), "response"))[0]);
+    };
+    const user = { name: "admin", domain: { name: "Default" }, password: ADMIN_PASSWORD };
+    const auth = {
+      identity: { methods: ["password"], password: { user } },
+      scope: { system: { all: true } },
+    };
+    const { token } = await send("/v3/auth/tokens", { "Content-Type": "application/json" }, { auth });
+    await rackwire.ok("POST", "/v2.0/networks", { networks: [{ project_id: "p" }, { project_id: "p" }] });
+    const { networks_links } = await send("/v2.0/networks?limit=1", basic("admin", ADMIN_PASSWORD));
+    const urls = [
+      ...token.catalog.flatMap(({ endpoints }) => endpoints.map(({ url }) => url)),
+      (await send("/v1")).links[0].href,
+      networks_links[0].href,
+    ];
+    expect([...new Set(urls.map((url) => new URL(url).origin))]).toEqual(["https://rackwire.example.com"]);
+    expect(JSON.stringify(await rackwire.changes())).toContain('"192.0.2.7"');
+  });
+
+  test.each([
+    ["a stranger is not believed", "192.0.2.1:1", "198.51.100.1", "192.0.2.1", "http:"],
+    [
+      "what a client put first is not believed",
+      "10.0.0.1:1",
+      "198.51.100.1, 192.0.2.1",
+      "192.0.2.1",
+      "https:",
+    ],
+    [
+      "a chain of proxies is followed",
+      "[::ffff:10.0.0.1]:1",
+      "[2001:db8::1]:80, 10.0.0.2",
+      "2001:db8::1",
+      "https:",
+    ],
+    ["what is no address ends the chain", "10.0.0.1:1", "192.0.2.1, unknown", "10.0.0.1", "https:"],
+  ])("in X-Forwarded-For, %s", (_name, clientIp, list, address, protocol) => {
+    const headers = new Headers({ "X-Forwarded-For": list, "X-Forwarded-Proto": "https" });
+    const env = { RACKWIRE_LOCAL_TOKEN: "set", RACKWIRE_TRUSTED_PROXIES: "10.0.0.0/8,::1/128" };
+    const client = describeClient({ url: "http://rackwire.example.com/", headers, cf: { clientIp } }, env);
+    expect([client.address, client.url.protocol]).toEqual([address, protocol]);
+  });
+
+  test("a workerd that dies is replaced, with the same ports, records and bridge", async () => {
+    const { uuid } = await rackwire.enrol();
+    const workerd = liveProcesses().find(
+      ({ parent, name }) => parent === rackwire.process.pid && name.includes("workerd"),
+    );
+    process.kill(workerd.pid, "SIGKILL");
+    await printed("workerd is running again");
+    expect((await health(ca)).status).toBe(200);
+    await vi.waitUntil(
+      () => readFileSync(join(rackwire.state, "bridge.log"), "utf8").match(/Connected to the/g).length > 1,
+      { timeout: 60_000 },
+    );
+    expect((await rackwire.provision(uuid, "manage")).provision_state).toBe("manageable");
+  });
+
+  test("a stop refuses new requests, and finishes the one in flight", async () => {
+    const headers = {
+      ...basic("admin", ADMIN_PASSWORD),
+      "Content-Type": "application/json",
+      "X-OpenStack-Ironic-API-Version": "latest",
+    };
+    const slow = request(`${rackwire.url}/v1/nodes`, { method: "POST", headers, agent: false });
+    await new Promise((resolve) => slow.write('{"driver": "fake-hardware", ', resolve));
+    await rackwire.ok("GET", "/v1/nodes");
+    process.kill(rackwire.process.pid, "SIGTERM");
+    await vi.waitUntil(async () => (await rackwire.request("GET", "/healthcheck")).status === 503, {
+      timeout: 60_000,
+    });
+    const [answer] = await once(slow.end('"name": "last"}'), "response");
+    expect([answer.statusCode, (await json(answer)).name]).toEqual([201, "last"]);
+    const { code, output } = await rackwire.process.ended;
+    expect([code, output.includes("cut off")]).toEqual([0, false]);
+  });
+
+  test("each upgrade leaves one restore point, three are kept, and the way back leads to the records", async () => {
+    const points = join(rackwire.state, "restore-points");
+    const state = await openState(rackwire.state, undefined);
+    expect(existsSync(points)).toBe(false);
+    cpSync("migrations", join(folder, "migrations"), { recursive: true });
+    const notes = vi.spyOn(console, "error").mockImplementation(() => {});
+    onTestFinished(() => notes.mockRestore());
+    for (const number of [9001, 9002, 9003, 9004, 9004]) {
+      write(`migrations/${number}_later.sql`, "");
+      await takeRestorePoint(state, folder);
+    }
+    expect(notes).toHaveBeenCalledTimes(4);
+    const kept = readdirSync(points)
+      .sort()
+      .map((name) => join(points, name));
+    expect(kept).toEqual(notes.mock.calls.slice(1).map(([note]) => note.split(" ").at(-1)));
+
+    rmSync(join(rackwire.state, "data"), { recursive: true });
+    cpSync(kept[0], rackwire.state, { recursive: true });
+    // Earlier releases kept no such list, so to this start it is an upgrade.
+    rmSync(join(rackwire.state, "data/covered-migrations"));
+    await rackwire.start();
+    await printed(`the state was copied to ${points}`);
+    expect((await rackwire.ok("GET", "/v1/nodes/last")).driver).toBe("fake-hardware");
   });
 });
 

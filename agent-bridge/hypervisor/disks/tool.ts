@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { CommandFailure } from "../../handler.ts";
 
 /** A service's own PATH may lack the folders of the system's tools. */
-const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
+export const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
 const TIMEOUT_MS = 300_000;
 
 /**

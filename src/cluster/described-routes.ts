@@ -6,7 +6,7 @@ import { CLUSTER_DEFAULTS, FIXED_SETTINGS } from "./config/config-schema.ts";
 import { VERSIONS } from "./config/info.ts";
 import { QUERY_FLAG } from "./conventions/arguments.ts";
 import { jobId, jobQuery, parametersOf } from "./conventions/description.ts";
-import { ruleRequest } from "./filters/routes.ts";
+import { ruleRequest } from "./filters/rule-request.ts";
 import { lastSeen } from "./jobs/watching.ts";
 import { FLAGS_OF_ROLE } from "./nodes/routes.ts";
 import { reinstallInstance } from "./os/reinstall.ts";

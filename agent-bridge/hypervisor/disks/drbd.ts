@@ -34,6 +34,7 @@ const drbdmeta = (host: HostBasics, { volume }: MirroredDisk, ...action: string[
 
 /** What the kernel has of one resource. */
 export interface Setup {
+  resource: string;
   minor: number | undefined;
   data: string | undefined;
   /** This host's and the peer's, as `drbdsetup` takes them. */
@@ -50,6 +51,7 @@ export function parseSetup(all: string, resource: string): Setup | undefined {
     return found ? [`${found[1]}:${found[2]}`] : [];
   });
   return {
+    resource,
     minor: minor === undefined ? undefined : Number(minor),
     data: /^\s*disk\s+"(.*)";/m.exec(text)?.[1],
     ends,
@@ -57,9 +59,17 @@ export function parseSetup(all: string, resource: string): Setup | undefined {
   };
 }
 
+/** Ganeti names a resource after its minor, so one of those is the disk's only if it is on the disk's volume. */
+export function setupOf(all: string, disk: MirroredDisk): Setup | undefined {
+  const { minor, data } = disk.volume;
+  const ganetis = parseSetup(all, `resource${minor}`);
+  const isAdopted = ganetis?.data === `/dev/${data.vg}/${data.name}`;
+  return parseSetup(all, resourceOf(disk)) ?? (isAdopted ? ganetis : undefined);
+}
+
 /** Asked for one resource that is not there, `drbdsetup` fails as it does for any other fault. */
-const readSetup = async (disk: GuestDisk) =>
-  (await hasDrbd()) ? parseSetup(await drbdsetup("show", "all"), resourceOf(disk)) : undefined;
+const readSetup = async (disk: MirroredDisk) =>
+  (await hasDrbd()) ? setupOf(await drbdsetup("show", "all"), disk) : undefined;
 
 export async function findMirror(disk: MirroredDisk): Promise<MirrorState | null> {
   const mirror = await readMirror(disk.volume.minor);
@@ -111,7 +121,7 @@ async function connect(disk: MirroredDisk, link: Link, setup: Setup | undefined)
     return;
   }
   if (trying && setup) await drbdsetup("disconnect", ...setup.ends, "--force");
-  await drbdsetup("connect", resourceOf(disk), ...ends, ...options, ...secret);
+  await drbdsetup("connect", setup?.resource ?? resourceOf(disk), ...ends, ...options, ...secret);
 }
 
 export interface Wanted {
@@ -175,7 +185,7 @@ export async function raiseMirror(host: HostBasics, disk: MirroredDisk, wanted: 
 export async function lowerMirror(disk: MirroredDisk): Promise<void> {
   const setup = await readSetup(disk);
   if (setup && (setup.minor ?? disk.volume.minor) === disk.volume.minor)
-    await drbdsetup("down", resourceOf(disk));
+    await drbdsetup("down", setup.resource);
 }
 
 export const resizeMirror = ({ volume, size }: MirroredDisk) =>

@@ -23,6 +23,8 @@ export interface HypervisorDriver {
   /** Ends it at once, unless it began after that time. */
   evict(uuid: string, seenAt: number, signal: AbortSignal): Promise<void>;
   runtime(uuid: string): Runtime | undefined;
+  /** Refuses a guest here that no other host could be built to match. */
+  requireMovable?(uuid: string): void;
   /** Starts a migration's target, paused. `guest` gives this host's side of the disks, and the seed. */
   receive(runtime: Runtime, guest: Guest, signal: AbortSignal): Promise<void>;
   pause(uuid: string): Promise<void>;

@@ -55,9 +55,11 @@ export function guestHandlers(hostOf: HostOf): Handlers<keyof typeof guestComman
       return {};
     },
     "guests.look": ({ host, uuid }) => hostOf(host).look(uuid),
-    "guests.runtime": async ({ host, uuid }) => ({
-      runtime: driverRunning(hostOf(host), uuid)?.runtime(uuid) ?? null,
-    }),
+    async "guests.runtime"({ host, uuid }) {
+      const driver = driverRunning(hostOf(host), uuid);
+      driver?.requireMovable?.(uuid);
+      return { runtime: driver?.runtime(uuid) ?? null };
+    },
   };
 }
 

@@ -13,6 +13,7 @@ import { MIB } from "../disks/blocks.ts";
 import { runTool } from "../disks/tool.ts";
 import type { HypervisorDriver, Presence } from "../guests/driver.ts";
 import type { Host, HostBasics } from "../host.ts";
+import { adoptGanetis, findGanetis, openScreen, refuseIfGanetis } from "./adoption.ts";
 import { nodeName } from "./devices.ts";
 import { plug, unplug } from "./hotplug.ts";
 import { destroy, guestsFolder, type Launch, makeReady, powerDown, spawnGuest } from "./lifetime.ts";
@@ -53,6 +54,9 @@ export class KvmDriver implements HypervisorDriver {
       else if (qemu) await destroy(host, qemu);
       else await rm(join(folder, uuid), { recursive: true, force: true });
     }
+    await driver.#adopt().catch((error: Error) => {
+      throw new ConfigError(`hypervisor.ganeti_run_dir: ${error.message}`);
+    });
     return driver;
   }
 
@@ -63,7 +67,13 @@ export class KvmDriver implements HypervisorDriver {
 
   runtime = (uuid: string) => this.find(uuid)?.runtime;
 
+  requireMovable(uuid: string): void {
+    const qemu = this.find(uuid);
+    if (qemu) refuseIfGanetis(qemu, "migrate");
+  }
+
   async list(): Promise<Presence[]> {
+    await this.#adopt();
     const present = await Promise.all([...this.#guests.values()].map(presenceOf));
     for (const uuid of this.#guests.keys()) if (!this.find(uuid)) void this.#bury(uuid);
     return present.filter(({ uuid }) => this.find(uuid));
@@ -74,7 +84,8 @@ export class KvmDriver implements HypervisorDriver {
     for (const nic of guest.nics) await requireLink(this.#host, nic);
   }
 
-  start(guest: Guest, paused: boolean, signal: AbortSignal): Promise<void> {
+  async start(guest: Guest, paused: boolean, signal: AbortSignal): Promise<void> {
+    await this.#adopt();
     return this.#turns.take(guest.uuid, signal, async () => {
       const status = await this.#statusOf(guest.uuid);
       if (status && MIGRATING.includes(status))
@@ -109,7 +120,8 @@ export class KvmDriver implements HypervisorDriver {
     await kvmProcess(this, uuid).execute("cont");
   }
 
-  stop(uuid: string, timeoutSeconds: number, signal: AbortSignal): Promise<void> {
+  async stop(uuid: string, timeoutSeconds: number, signal: AbortSignal): Promise<void> {
+    await this.#adopt();
     return this.#turns.take(uuid, signal, async () => {
       const qemu = this.find(uuid);
       if (qemu) await powerDown(qemu, timeoutSeconds, signal);
@@ -121,6 +133,8 @@ export class KvmDriver implements HypervisorDriver {
     return this.#ifHere(uuid, signal, async (qemu) => {
       if (MIGRATING.includes(await qemu.status())) return;
       await powerDown(qemu, timeoutSeconds, signal);
+      // It cannot come back as it ran. The start that follows in a reboot makes it anew.
+      if (qemu.record.isGanetis) return this.#destroy(uuid);
       const { balloon: _balloon, ...runtime } = qemu.runtime;
       await this.#launch({ runtime, seed: qemu.record.seed }, signal);
       await this.resume(uuid);
@@ -141,15 +155,22 @@ export class KvmDriver implements HypervisorDriver {
   }
 
   plug(uuid: string, device: GuestDevice, signal: AbortSignal): Promise<void> {
-    return this.#ifHere(uuid, signal, (qemu) => plug(this.#host, qemu, device));
+    return this.#ifHere(uuid, signal, (qemu) => {
+      refuseIfGanetis(qemu, "take a new device");
+      return plug(this.#host, qemu, device);
+    });
   }
 
   unplug(uuid: string, device: string, signal: AbortSignal): Promise<void> {
-    return this.#ifHere(uuid, signal, (qemu) => unplug(this.#host, qemu, device, signal));
+    return this.#ifHere(uuid, signal, (qemu) => {
+      refuseIfGanetis(qemu, "give up a device");
+      return unplug(this.#host, qemu, device, signal);
+    });
   }
 
   resizeDisk(uuid: string, disk: GuestDisk): Promise<void> {
     return this.#ifHere(uuid, NEVER, async (qemu) => {
+      refuseIfGanetis(qemu, "see a disk's new size");
       if (disk.uuid in qemu.runtime.places)
         await qemu.execute("block_resize", { "node-name": nodeName(disk.uuid), size: disk.size * MIB });
     });
@@ -159,11 +180,14 @@ export class KvmDriver implements HypervisorDriver {
   async openConsole(uuid: string, kind: ConsoleKind, signal: AbortSignal): Promise<Duplex> {
     const qemu = kvmProcess(this, uuid);
     const isSerial = kind === "serial";
+    // Asked first, since that also tells that the sockets are this guest's.
+    if (qemu.record.isGanetis) await qemu.status();
     if (isSerial && qemu.runtime.guest.hvparams.serial_console === false)
       throw refused("The instance was started with no serial console.");
+    const isGanetisScreen = qemu.record.isGanetis && !isSerial;
     // QEMU serves one at a time.
     if (isSerial) this.#serials.get(qemu)?.destroy(refused("Someone else has taken the console."));
-    const socket = await qemu.connect(FILES[kind]);
+    const socket = await (isGanetisScreen ? openScreen(qemu) : qemu.connect(FILES[kind]));
     addAbortSignal(
       signal,
       socket.on("error", () => {}),
@@ -175,6 +199,20 @@ export class KvmDriver implements HypervisorDriver {
 
   async close(): Promise<void> {
     for (const qemu of this.#guests.values()) qemu.release();
+  }
+
+  /** Ganeti may start guests for as long as it runs beside the bridge, so this is done again and again. */
+  async #adopt(): Promise<void> {
+    for (const found of await findGanetis(this.#host)) {
+      const { uuid } = found.guest;
+      if (this.find(uuid)) continue;
+      await this.#turns.take(uuid, NEVER, async () => {
+        if (this.find(uuid)) return;
+        await this.#destroy(uuid);
+        const qemu = await adoptGanetis(this.#host, found);
+        if (qemu) this.#guests.set(uuid, qemu);
+      });
+    }
   }
 
   #ifHere(uuid: string, signal: AbortSignal, work: (qemu: QemuProcess) => Promise<unknown>): Promise<void> {

@@ -34,6 +34,8 @@ const guestRecord = v.object({
   since: count,
   /** Its NICs are plugged in. Until then it has not run. */
   isReady: v.boolean(),
+  /** Ganeti started it. Its runtime then lists no device, and its sockets are links to Ganeti's. */
+  isGanetis: v.optional(v.boolean()),
 });
 
 export type GuestRecord = v.InferOutput<typeof guestRecord>;
@@ -175,9 +177,23 @@ export class QemuProcess {
     return monitor;
   }
 
+  /** QEMU serves one client at a time, and Ganeti may still need its turn. It names its sockets after guests' names. */
+  async #visit(command: string, args: object): Promise<unknown> {
+    const monitor = await this.#greet();
+    try {
+      const answer = await monitor.execute("query-uuid");
+      if (!v.is(v.object({ UUID: v.literal(this.runtime.guest.uuid) }), answer))
+        throw new CommandFailure("failed", "Another guest answers on this guest's monitor.");
+      return await monitor.execute(command, args);
+    } finally {
+      monitor.close();
+    }
+  }
+
   execute(command: string, args?: object): Promise<unknown>;
   execute<Output>(command: string, args: object, schema: v.GenericSchema<unknown, Output>): Promise<Output>;
   async execute(command: string, args: object = {}, schema: v.GenericSchema = v.unknown()) {
+    if (this.record.isGanetis) return v.parse(schema, await this.#visit(command, args));
     this.#monitor ??= this.#greet().catch((error) => {
       this.#monitor = undefined;
       throw error;

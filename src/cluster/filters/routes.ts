@@ -6,22 +6,12 @@ import { isJsonObject } from "../../json.ts";
 import { noSuchResource } from "../conventions/error-body.ts";
 import { queryFlag } from "../conventions/request.ts";
 import { route } from "../conventions/route.ts";
-import { nonNegative, positive } from "../conventions/scalars.ts";
 import { clusterObject } from "../jobs/cluster-object.ts";
 import { reasonEntry } from "../jobs/opcode.ts";
 import { compilePredicate } from "./matching.ts";
+import { ruleRequest } from "./rule-request.ts";
 import type { RuleSettings } from "./saving.ts";
 import { orderedRules, PLAIN_ACTIONS, type Predicate, ruleWithUuid, SUBJECTS, showRule } from "./store.ts";
-
-export const ruleRequest = v.strictObject({
-  priority: v.optional(nonNegative, 0),
-  predicates: v.optional(v.array(v.strictTuple([v.picklist(SUBJECTS), v.nonOptional(v.unknown())])), []),
-  action: v.optional(
-    v.union([v.picklist(PLAIN_ACTIONS), v.strictTuple([v.literal("RATE_LIMIT"), positive])]),
-    "CONTINUE",
-  ),
-  reason: v.optional(v.array(v.strictTuple([v.string(), v.string(), v.number()])), []),
-});
 
 const EXPECTED = new Map([
   ["priority", "a whole number, from 0"],

@@ -7,7 +7,7 @@ import { filterRules, type Rule, ruleWithUuid } from "./store.ts";
 
 export type RuleSettings = Pick<Rule, "priority" | "predicates" | "action" | "reason_trail">;
 
-const entry = (verb: string, { uuid, action }: Rule) => ({
+export const ruleEntry = (verb: string, { uuid, action }: Rule) => ({
   type: `cluster.filter.${verb}`,
   resourceId: uuid,
   payload: { action },
@@ -19,13 +19,13 @@ export const writeRule = (context: Context, uuid: string, settings: RuleSettings
     const [found, watermark] = await context.db.read(ruleWithUuid(uuid), lastJobNumber());
     if (!settings) {
       if (!found) throw notFound(`Filter rule with UUID ${uuid} does not exist`);
-      return { writes: filterRules.remove(found), entries: [entry("delete", found)], result: undefined };
+      return { writes: filterRules.remove(found), entries: [ruleEntry("delete", found)], result: undefined };
     }
     const values = { ...settings, uuid, watermark };
     const row = filterRules.build(values);
     return {
       writes: found ? filterRules.update(found, values).writes : [filterRules.insert(row)],
-      entries: [entry(found ? "update" : "create", row)],
+      entries: [ruleEntry(found ? "update" : "create", row)],
       result: undefined,
     };
   });

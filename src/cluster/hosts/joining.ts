@@ -1,16 +1,18 @@
 /** Records what a host reports. One that the cluster does not know joins it. */
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { HostReport } from "../../bridges/protocol/hosts.ts";
 import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
-import { change } from "../../db/change.ts";
+import { change, guard } from "../../db/change.ts";
 import { sameJson } from "../../json.ts";
+import { isAmong } from "../../resources/page.ts";
 import { readCluster } from "../config/founding.ts";
 import { type Cluster, clusters } from "../config/store.ts";
 import { type Changes, recordEntry, together } from "../conventions/record.ts";
 import { storageParameters } from "../disks/founding.ts";
 import { groups } from "../groups/store.ts";
-import { type Node, nodes } from "../nodes/store.ts";
+import { instances } from "../instances/store.ts";
+import { NO_BRIDGE, type Node, nodes, seemOneHost } from "../nodes/store.ts";
 import { hosts, recordSightings, sightings, sightingsWhere } from "./store.ts";
 
 /** As `gnt-cluster init` would have, the first node says what the cluster is made of. */
@@ -47,6 +49,31 @@ async function join(context: Context, bridge: Bridge, report: HostReport): Promi
   return [node, together(cluster.master === null ? takeAfter(cluster, node, report) : undefined, joined)];
 }
 
+/** Under another name, the host would have its own guests taken for strays, and ended. */
+async function refusalOfTwin({ db }: Context, report: HostReport): Promise<string | undefined> {
+  const running = report.guests.map(({ uuid }) => uuid);
+  const [awaited, known] = await db.read(
+    nodes.all(eq(nodes.table.bridge, NO_BRIDGE)),
+    instances.all(isAmong(instances.table.uuid, running)),
+  );
+  const twin = awaited.find(
+    (node) =>
+      seemOneHost(node, { name: report.host, primary_ip: report.primaryIp }) ||
+      known.some(({ primary_node }) => primary_node === node.uuid),
+  );
+  return twin && `This seems to be the imported node ${twin.name}. Set name in [hypervisor] to that.`;
+}
+
+/** An imported node keeps Ganeti's serial number and time, by which a later import tells who changed it last. */
+function attaching(node: Node, own: Pick<Node, "bridge" | "machine">): SQL[] {
+  if (node.bridge !== NO_BRIDGE) return nodes.update(node, own).writes;
+  return [
+    sql`update ${nodes.table} set bridge = ${own.bridge}, machine = ${own.machine}
+      where uuid = ${node.uuid} and bridge = ${NO_BRIDGE}`,
+    guard(sql`changes() = 1`),
+  ];
+}
+
 /** The host's node, or why it cannot be one. */
 const recordHost = (context: Context, bridge: Bridge, report: HostReport) =>
   change<Node | string>(context, async () => {
@@ -56,6 +83,8 @@ const recordHost = (context: Context, bridge: Bridge, report: HostReport) =>
       hosts.one(sql`node = (select uuid from ${nodes.table} where ${named})`),
     );
     if (!node || !host) {
+      const refusal = await refusalOfTwin(context, report);
+      if (refusal) return { writes: [], entries: [], result: refusal };
       const [joined, changes] = await join(context, bridge, report);
       return { ...together(changes), result: joined };
     }
@@ -66,7 +95,7 @@ const recordHost = (context: Context, bridge: Bridge, report: HostReport) =>
     }
     const own = { bridge: bridge.uuid, machine: report.machine ?? null };
     const writes = [
-      ...(nodes.changed(node, { ...node, ...own }).length === 0 ? [] : nodes.update(node, own).writes),
+      ...(nodes.changed(node, { ...node, ...own }).length === 0 ? [] : attaching(node, own)),
       ...(sameJson(host.facts, report.facts) ? [] : hosts.update(host, { facts: report.facts }).writes),
     ];
     return { writes, entries: writes.length > 0 ? [recordEntry("node", "report", node)] : [], result: node };

@@ -10,7 +10,7 @@ const nicClaims = ({ mac, ip, network, port }: Nic): Claim[] => [
   ...(ip && network && !port ? [[`ip/${network}`, ip] satisfies Claim] : []),
 ];
 
-const claimsOf = ({ nics, disks, network_port }: Instance): Claim[] => [
+export const claimsOf = ({ nics, disks, network_port }: Instance): Claim[] => [
   ...nics.flatMap(nicClaims),
   ...disks.flatMap(diskClaims),
   ...(network_port === null ? [] : [["port", String(network_port)] satisfies Claim]),

@@ -34,3 +34,14 @@ export const nodes = new Resource({
 export type Node = RowOf<typeof nodes>;
 
 export const nodeByUuid = (uuid: string) => nodes.one(eq(nodes.table.uuid, uuid));
+
+/** The `bridge` of an imported node, until its host reports. */
+export const NO_BRIDGE = "";
+
+type Known = Pick<Node, "name" | "primary_ip">;
+
+/** They have one address, or one name is the other cut short at a dot. */
+export const seemOneHost = (one: Known, other: Known): boolean =>
+  one.primary_ip === other.primary_ip ||
+  one.name.startsWith(`${other.name}.`) ||
+  other.name.startsWith(`${one.name}.`);

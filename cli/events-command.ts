@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { Event } from "../src/events/event-schema.ts";
+import { type Event, timelineSchema } from "../src/events/event-schema.ts";
 import { listed, wholeNumber } from "./arguments.ts";
 import { type Client, RequestFailed } from "./client.ts";
 import { connect } from "./cloud.ts";
@@ -61,9 +61,16 @@ function sourceOf({ node, port, guest, type, resource, request, actor, project }
   };
 }
 
+/** A name may change, or go with what it names, while it is followed. */
+async function pinned(client: Client, source: Source): Promise<Source> {
+  if (source.path === EVENTS) return source;
+  const { subject } = await client.read(timelineSchema, "GET", `${source.path}?limit=1`);
+  return { ...source, path: timelineOf(`${subject.kind}s`, subject.id) };
+}
+
 async function show(client: Client, options: Options): Promise<void> {
   const { after, since, until, limit } = options;
-  const source = sourceOf(options);
+  const source = options.follow ? await pinned(client, sourceOf(options)) : sourceOf(options);
   let shown = 0;
   const take = (event: Event) => {
     // The stream takes no time, so one that lies ahead is applied here.
@@ -90,7 +97,7 @@ export function eventsCommand(env: NodeJS.ProcessEnv): Command {
     .addOption(new Option("-f, --follow", "wait for more, over restarts and with no gap").conflicts("until"))
     .option("--type <types>", "such as port.create.end or 'baremetal.node.*', with commas between", listed)
     .addOption(new Option("--node <name>", "a bare metal node's timeline").conflicts(["port", "guest"]))
-    .addOption(new Option("--port <name>", "a network port's timeline").conflicts("guest"))
+    .addOption(new Option("--port <id>", "a network port's timeline").conflicts("guest"))
     .option("--guest <name>", "a guest's timeline")
     .option("--resource <id>", "of this resource alone")
     .option("--request <id>", "all that one request led to")

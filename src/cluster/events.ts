@@ -18,7 +18,7 @@ export const clusterEvents: Audience = {
 };
 
 /** A job knows its guest or host as it was typed, which may be cut short at a dot. */
-const spellings = (name: string) =>
+export const spellings = (name: string) =>
   name.split(".").map((_, last, labels) => labels.slice(0, last + 1).join("."));
 
 export async function guestSubject({ db, access }: Viewer, ident: string): Promise<Subject | undefined> {

@@ -1,7 +1,7 @@
 /** All that the rest of Rackwire may use of the cluster. */
 
 export { guestsByState, hostsByState, jobQueue } from "./census.ts";
-export { clusterEvents, guestSubject, hostsOnMachine } from "./events.ts";
+export { clusterEvents, guestSubject, hostsOnMachine, spellings } from "./events.ts";
 export { clusterForecast } from "./hosts/forecast.ts";
 export { watchHosts } from "./hosts/watcher.ts";
 export { ganetiImporter } from "./importing/importer.ts";

@@ -20,7 +20,10 @@ const ownEvents: Audience = {
     return {
       isWide,
       view({ type, projects, payload }) {
-        const isOwnWebhook = type.startsWith("rackwire.webhook.") && projects[0] === caller.projectId;
+        const isOwnWebhook =
+          type.startsWith("rackwire.webhook.") &&
+          projects[0] === caller.projectId &&
+          access.allows("rackwire:webhook:get", { project_id: caller.projectId });
         return isWide || isOwnWebhook ? payload : undefined;
       },
     };
@@ -33,6 +36,8 @@ export interface Reader {
   viewer: Viewer;
   /** The one project whose entries it can see, null for none, or undefined if it is not so confined. */
   within: string | null | undefined;
+  /** The one user whose name it may know, or undefined if it may know them all. */
+  namesOnly: string | undefined;
   eventOf(row: Row): Event | undefined;
 }
 
@@ -70,6 +75,7 @@ export async function readerFor(
   return {
     viewer,
     within: viewpoints.some(({ isWide }) => isWide) ? undefined : viewer.caller.projectId,
+    namesOnly: knowsUsers ? undefined : viewer.caller.userId,
     eventOf(row) {
       const payload = viewpoints[AUDIENCES.findIndex(({ claims }) => claims(row.type))]?.view(row);
       if (!payload) return undefined;

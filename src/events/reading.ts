@@ -35,7 +35,7 @@ interface Wanted {
 /** Its extent is that of its first read, against which a cursor is to be judged. */
 export async function readPage({ db }: Context, reader: Reader, wanted: Wanted): Promise<Page> {
   const { limit, isNoise } = wanted;
-  const search = { ...wanted.search, within: reader.within };
+  const search = { ...wanted.search, within: reader.within, namesOnly: reader.namesOnly };
   const events: Event[] = [];
   let { stretch } = wanted;
   let first: Extent | undefined;

@@ -28,6 +28,8 @@ export interface Search extends Filters {
   about?: string[];
   /** The one project whose entries the reader can see, or null for none. */
   within?: string | null | undefined;
+  /** The one user whose name the reader may know, if it may not know them all. */
+  namesOnly?: string | undefined;
 }
 
 /** Any of the indexed columns has any of the values. */
@@ -52,17 +54,19 @@ function keysOf({ about, resource_id, request_id, within, project_id, type }: Se
 /** A `+` keeps SQLite from choosing the column's index over the one that was meant. */
 const holds = ({ columns, values }: Key) => or(...columns.map((column) => isAmong(sql`+${column}`, values)));
 
-const otherConditions = ({ type, actor, since, until }: Search) => [
+const isNamed = (name: string, only: string | undefined) =>
+  and(only === undefined ? undefined : sql`actor = ${only}`, sql`${nameOfUser(sql`actor`)} = ${name}`);
+
+/** A statement may hold these twice, and D1 binds only 100 values, so each type takes one. */
+const otherConditions = ({ type, actor, namesOnly, since, until }: Search) => [
   type?.some(isPattern)
     ? or(
         ...type.map((each) =>
-          isPattern(each)
-            ? sql`substr(type, 1, ${each.length - 1}) = ${each.slice(0, -1)}`
-            : sql`+type = ${each}`,
+          isPattern(each) ? sql`instr(type, ${each.slice(0, -1)}) = 1` : sql`+type = ${each}`,
         ),
       )
     : undefined,
-  actor === undefined ? undefined : sql`(actor = ${actor} or ${nameOfUser(sql`actor`)} = ${actor})`,
+  actor === undefined ? undefined : or(sql`actor = ${actor}`, isNamed(actor, namesOnly)),
   since === undefined ? undefined : sql`created_at >= ${since}`,
   until === undefined ? undefined : sql`created_at < ${until}`,
 ];

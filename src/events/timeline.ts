@@ -1,7 +1,7 @@
 /** All that happened to one machine, port or guest, whichever API it happened in. */
 import { nodeSubject } from "../baremetal/interface.ts";
 import type { Subject, Viewer } from "../changelog/audience.ts";
-import { guestSubject, hostsOnMachine } from "../cluster/interface.ts";
+import { guestSubject, hostsOnMachine, spellings } from "../cluster/interface.ts";
 import { notFound } from "../errors.ts";
 import type { Call } from "../http/route.ts";
 import { portSubject } from "../network/interface.ts";
@@ -10,13 +10,21 @@ import { listEvents } from "./listing.ts";
 import type { ListQuery } from "./query-schema.ts";
 import type { Reader } from "./reader.ts";
 
-export const SUBJECTS = {
+const SUBJECTS = {
   async node(viewer: Viewer, ident: string): Promise<Subject | undefined> {
     const node = await nodeSubject(viewer, ident);
     return node && { ...node, aliases: await hostsOnMachine(viewer, node) };
   },
   port: portSubject,
   instance: guestSubject,
+};
+
+type Kind = keyof typeof SUBJECTS;
+
+const OWN_TYPES: Record<Kind, string[]> = {
+  node: ["baremetal.node.*", "rackwire.node.*"],
+  port: ["port.*"],
+  instance: ["cluster.instance.*"],
 };
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -26,17 +34,27 @@ const isNoise = ({ type, payload }: Event): boolean =>
   type === "cluster.node.report" ||
   (type.startsWith("cluster.job.") && payload.status === payload.previous_status && !payload.message);
 
-export async function timeline(call: Call, reader: Reader, kind: keyof typeof SUBJECTS, query: ListQuery) {
+/** What has been deleted is still known by its id and its last name, to those who may see its events. */
+async function formerSubject(
+  call: Call,
+  reader: Reader,
+  kind: Kind,
+  id: string,
+): Promise<Subject | undefined> {
+  if (!UUID.test(id)) return undefined;
+  const { events } = await listEvents(call, reader, { resource_id: id, type: OWN_TYPES[kind], limit: 1 });
+  const name = events[0]?.resource_name;
+  if (name === undefined) return undefined;
+  return { id, name, aliases: kind === "instance" && name ? spellings(name) : [] };
+}
+
+export async function timeline(call: Call, reader: Reader, kind: Kind, query: ListQuery) {
   const ident = call.param("ident");
-  const missing = () => notFound(`There is no ${kind} ${ident}.`);
-  const found = await SUBJECTS[kind](reader.viewer, ident);
-  // What has been deleted is still known by its id, to those who may see its events.
-  if (!found && !UUID.test(ident)) throw missing();
-  const { id, name, aliases = [] }: Subject = found ?? { id: ident.toLowerCase(), name: null };
-  if (!found) {
-    const own = await listEvents(call, reader, { resource_id: id, limit: 1 });
-    if (own.events.length === 0) throw missing();
-  }
+  const found =
+    (await SUBJECTS[kind](reader.viewer, ident)) ??
+    (await formerSubject(call, reader, kind, ident.toLowerCase()));
+  if (!found) throw notFound(`There is no ${kind} ${ident}.`);
+  const { id, name, aliases = [] } = found;
   const page = await listEvents(call, reader, query, { about: [id, ...aliases], isNoise });
   return { subject: { kind, id, name }, ...page };
 }

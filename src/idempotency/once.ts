@@ -31,15 +31,9 @@ function keyOf(header: string): string {
 }
 
 /** A key is its sender's own, so that nobody gets an answer that was meant for another. */
-function claimIdOf(
-  { caller: { userId, projectId, restricted, credentials } }: Call,
-  key: string,
-): Promise<string> {
-  const scope =
-    credentials === "unrestricted"
-      ? []
-      : [credentials.domain_id, credentials.system_scope, credentials.roles];
-  return sha256(JSON.stringify([userId, projectId, restricted, ...scope, key]));
+function claimIdOf({ caller: { userId, projectId, credentials } }: Call, key: string): Promise<string> {
+  const scope = credentials === "unrestricted" ? [] : [credentials.domain_id, credentials.system_scope];
+  return sha256(JSON.stringify([userId, projectId, ...scope, key]));
 }
 
 async function run(route: GuardedRoute, call: Call, claim: Claimant): Promise<Response> {
@@ -56,7 +50,10 @@ async function run(route: GuardedRoute, call: Call, claim: Claimant): Promise<Re
 }
 
 const reused = () =>
-  new ApiError(422, `This ${IDEMPOTENCY_HEADER} was used for a different request. Use a new one.`);
+  new ApiError(
+    422,
+    `This ${IDEMPOTENCY_HEADER} was used for a different request, or with other roles. Use a new one.`,
+  );
 
 async function handleKeyed(api: Api, route: GuardedRoute, given: Call, key: string): Promise<Response> {
   const text = await readText(given.request, MAX_BODY_BYTES);

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it, vi } from "vitest";
+import { describe as summarise } from "../../../src/events/describing.ts";
 import { clusterOf } from "../../support/cluster.ts";
 import { openEventStream } from "../../support/event-stream.ts";
 import { ADMIN, createDomain, createProject, createUser, SYSTEM, signIn } from "../../support/identity.ts";
@@ -42,6 +43,41 @@ beforeAll(async () => {
     projects[who] = await createProject(rackwire);
     as[who] = (await createUser(rackwire, { project: projects[who] })).auth;
   }
+});
+
+it.each([
+  ["identity.bootstrap", { name: "admin" }, "User admin was set up as the administrator"],
+  ["identity.token.revoked", {}, "User x had a token revoked"],
+  [
+    "identity.role_assignment.deleted",
+    { role_id: "r", scope: { project: "p" } },
+    "User x lost the role r on the project p",
+  ],
+  [
+    "identity.authenticate.failure",
+    { user_name: "ann", address: null, reason: "credentials" },
+    "User ann could not sign in: the credentials were wrong",
+    "warning",
+  ],
+  [
+    "baremetal.allocation.create.end",
+    { state: "error", last_error: "None fits" },
+    "Allocation x found no node: None fits",
+    "error",
+  ],
+  ["baremetal.deploytemplate.create.end", { name: "CUSTOM_A" }, "Deploy template CUSTOM_A was created"],
+  ["rackwire.node.erase.end", { method: "metadata" }, "Node x finished erasing its disks (metadata)"],
+  ["rackwire.node.health", { health: "Critical" }, "Node x reports its health as Critical", "warning"],
+  ["rackwire.node.nmi_injected", {}, "Node x was sent an NMI"],
+  ["rackwire.webhook.disable", { reason: "Gone." }, "Webhook x was disabled: Gone.", "warning"],
+  ["tag.update.end", { tags: ["a", "b"] }, "Resource x now has the tags a, b"],
+  ["quota.delete.end", {}, "Project x had its quotas reset"],
+  ["l3_agent.router.remove", {}, "Router x left a gateway"],
+])("%s is told in plain words", (type, payload, summary, level = "info") => {
+  expect(summarise({ type, resourceId: "x", projects: [], actor: null, payload })).toMatchObject({
+    summary,
+    level,
+  });
 });
 
 describe("the list", () => {
@@ -199,6 +235,36 @@ describe("a project's reader", () => {
     expect(await told(as.lessee)).not.toMatch(/last_error|network\./);
   });
 
+  it("cannot learn another user's name by filtering on it", async () => {
+    const [{ actor_name: own }] = await list(`after=${after}&type=network.create.end`, as.owner);
+    expect(await list(`after=${after}&actor=${own}`, as.owner)).not.toEqual([]);
+    expect(await list(`after=${after}&actor=admin`, as.owner)).toEqual([]);
+  });
+
+  it("may use every filter at once, with as many types as are allowed", async () => {
+    const [made] = await list(`after=${after}&type=baremetal.node.create.end`, as.owner);
+    const query = new URLSearchParams({
+      type: ["*", ...Array.from({ length: 19 }, (_, n) => `t${n}.*`)].join(),
+      actor: made.actor,
+      since: made.time,
+      until: "2999-01-01",
+      project_id: projects.owner.id,
+      order: "asc",
+    });
+    expect((await all(`/rackwire/v1/timeline/nodes/${node.uuid}?${query}`, as.owner))[0]).toEqual(made);
+  });
+
+  it("sees its webhooks' events only while it may see the webhooks", async () => {
+    await rackwire.ok("PATCH", "/rackwire/v1/settings", { webhook_destinations: [rackwire.url] });
+    const webhook = { url: rackwire.url, enabled: false };
+    await rackwire.ok("POST", "/rackwire/v1/webhooks", webhook, { auth: as.owner });
+    const told = async () => typesOf(await list("type=rackwire.webhook.*", as.owner));
+    expect(await told()).toEqual(["rackwire.webhook.create"]);
+    await withPolicy({ "rackwire:webhook:get": "system_scope:all" }, async () =>
+      expect(await told()).toEqual([]),
+    );
+  });
+
   it("sees its own sign-ins, and not its colleagues'", async () => {
     const colleague = await createUser(rackwire, { project: projects.owner });
     const events = await list("type=identity.authenticate.*", colleague.auth);
@@ -244,7 +310,8 @@ describe("a timeline", () => {
 
     await rackwire.ok("DELETE", `/v1/nodes/${uuid}`);
     expect(typesOf(await timeline(`nodes/${uuid}`))).toContain("baremetal.node.delete.end");
-    expect((await rackwire.request("GET", "/rackwire/v1/timeline/nodes/joined")).status).toBe(404);
+    for (const path of ["nodes/joined", `nodes/${port.id}`, `ports/${uuid}`])
+      expect((await rackwire.request("GET", `/rackwire/v1/timeline/${path}`)).status, path).toBe(404);
   });
 
   it("joins a guest with its jobs, failed ones too, and its ports", async () => {
@@ -270,6 +337,9 @@ describe("a timeline", () => {
         })
       ).status,
     ).toBe(404);
+
+    await cluster.run("DELETE", "/2/instances/web");
+    expect((await timeline(`instances/${uuid}`)).at(-1).summary).toMatch(/INSTANCE_REMOVE.* succeeded/);
   });
 });
 

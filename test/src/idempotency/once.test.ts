@@ -2,7 +2,15 @@ import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, it } from "vitest";
 import { apis } from "../../../src/apis.ts";
 import { creation } from "../../support/cluster.ts";
-import { ADMIN, ADMIN_PROJECT, createProject, createUser, SYSTEM, signIn } from "../../support/identity.ts";
+import {
+  ADMIN,
+  ADMIN_PROJECT,
+  assignmentPath,
+  createProject,
+  createUser,
+  SYSTEM,
+  signIn,
+} from "../../support/identity.ts";
 import { useRackwire } from "../../support/rackwire.ts";
 import { isSecondSpelling, RouteFixtures } from "../../support/route-fixtures.ts";
 import { restartAfter } from "../../support/stored-state.ts";
@@ -10,8 +18,8 @@ import { restartAfter } from "../../support/stored-state.ts";
 const rackwire = useRackwire();
 const fixtures = new RouteFixtures();
 const NODE = { driver: "fake-hardware" };
-/** Two have a secret that is shown once, and one makes nothing with an id of its own. */
-const NOT_SHOWN_AGAIN = /\/(bridges|webhooks|flavors\/.*)$/;
+/** Two have a secret that is shown once, and two make nothing that is shown by an id of its own. */
+const NOT_SHOWN_AGAIN = /\/(bridges|webhooks|backup|flavors\/.*)$/;
 let admin;
 
 const post = (path, body, key, auth = admin) =>
@@ -63,6 +71,20 @@ it("one user's key says nothing to another", async () => {
     ids.push((await post("/v2.0/networks", { network: {} }, "shared", auth)).body.network.id);
   }
   expect(ids[0]).not.toBe(ids[1]);
+});
+
+it("a retry after the user's roles have changed makes no second object", async () => {
+  const project = await createProject(rackwire);
+  const user = await createUser(rackwire, { project });
+  const body = { network: { name: "promoted" } };
+  expect((await post("/v2.0/networks", { network: { mtu: "large" } }, "promoted", user.auth)).status).toBe(
+    400,
+  );
+  expect((await post("/v2.0/networks", body, "promoted", user.auth)).status).toBe(201);
+  await rackwire.ok("PUT", await assignmentPath(rackwire, user, "manager", { project }));
+  const auth = await signIn(rackwire, user, { project: { id: project.id } });
+  expect((await post("/v2.0/networks", body, "promoted", auth)).status).toBe(422);
+  expect((await rackwire.ok("GET", "/v2.0/networks?name=promoted")).networks).toHaveLength(1);
 });
 
 it.each(["", "x".repeat(256), "é"])(

@@ -232,6 +232,15 @@ describe("status, why and events", () => {
     expect([code, output.split("\n").length]).toEqual([0, 3]);
   });
 
+  test("events follows a node past the end of its name", async () => {
+    await site.rackwire.ok("POST", "/v1/nodes", { driver: "redfish", name: "passing" });
+    const following = site.rackwire.launch("events", "--follow", "--node", "passing");
+    await following.waitFor(/passing was created/);
+    await site.rackwire.ok("DELETE", "/v1/nodes/passing");
+    await following.waitFor(/passing was deleted/);
+    await following.kill();
+  });
+
   test("events says when its cursor is not in the log", async () => {
     expect(await run("events", "--follow", "--after", "99999999")).toMatchObject({
       code: 2,

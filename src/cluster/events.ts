@@ -3,7 +3,6 @@ import { sql } from "drizzle-orm";
 import type { Audience, Subject, Viewer } from "../changelog/audience.ts";
 import { isAmong } from "../resources/page.ts";
 import { byHostName } from "./conventions/record.ts";
-import { hosts } from "./hosts/store.ts";
 import { instances } from "./instances/store.ts";
 import { nodes } from "./nodes/store.ts";
 
@@ -28,9 +27,9 @@ export async function guestSubject({ db, access }: Viewer, ident: string): Promi
 
 /** What entries call the hosts whose bridges say that they run on this bare metal node. */
 export function hostsOnMachine({ db }: Viewer, { id, name }: Subject): Promise<string[]> {
-  const onMachine = isAmong(sql`facts ->> 'machine'`, name ? [id, name] : [id]);
+  const onMachine = isAmong(nodes.table.machine, name ? [id, name] : [id]);
   return db.get({
-    statement: sql`select uuid, name from ${nodes.table} where uuid in (select node from ${hosts.table} where ${onMachine})`,
+    statement: sql`select uuid, name from ${nodes.table} where ${onMachine}`,
     decode: (rows) => rows.flatMap((row) => [String(row.uuid), ...spellings(String(row.name))]),
   });
 }

@@ -35,7 +35,7 @@ describe("a migration", () => {
     expect(await refusal(...migrating(web, { target_node: "a" }))).toBe("Can't use drained node a");
     const { events } = await cluster.get("/rackwire/v1/timeline/instances/web?type=cluster.instance.move");
     expect(events).toHaveLength(2);
-    const ofMachine = await rackwire.enrol({ name: "sim-1" });
+    const ofMachine = await rackwire.enrol({ name: "sim-1", driver: "redfish" });
     const joined = await cluster.get("/rackwire/v1/timeline/nodes/sim-1?type=cluster.instance.move");
     expect(joined.events).toEqual([events[0]]);
     await rackwire.ok("DELETE", `/v1/nodes/${ofMachine.uuid}`);

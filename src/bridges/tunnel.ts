@@ -5,11 +5,12 @@ import { Database } from "../db/database.ts";
 import type { Env } from "../env.ts";
 import { refuseIfObserving } from "../epoch/interface.ts";
 import type { RequestIds } from "../log.ts";
+import { placed } from "../placement.ts";
 import { type CommandArgs, type CommandName, type CommandResult, commands } from "./protocol/commands.ts";
 import { CREDENTIALS_FEATURE, type FailureKind } from "./protocol/tunnel.ts";
 import { type Bridge, bridgeByUuid } from "./store.ts";
 
-export const bridgeObject = (env: Env, uuid: string) => env.BRIDGES.getByName(uuid);
+export const bridgeObject = (env: Env, uuid: string) => placed(env, env.BRIDGES, uuid);
 
 /** How the Worker tells a Bridge object which credential it has just checked. */
 export const CREDENTIAL_HEADER = "X-Rackwire-Credential";

@@ -1,7 +1,8 @@
 import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
+import { placed } from "../placement.ts";
 
-export const feedObject = (env: Env) => env.FEED.getByName("feed");
+export const feedObject = (env: Env) => placed(env, env.FEED, "feed");
 
 /** Does not wait, and may be lost: every reader also polls. */
 export function nudgeFeed(context: Context, bridgesToo: boolean): void {

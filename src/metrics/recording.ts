@@ -4,6 +4,7 @@
  */
 import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
+import { placed } from "../placement.ts";
 import { type HistogramName, type LabelsOf, type Series, seriesOf, Tally } from "./histograms.ts";
 
 const HOLD_MS = 2000;
@@ -13,7 +14,7 @@ const OVERDUE_MS = 10_000;
 let unsent = new Tally();
 let scheduledAt: number | undefined;
 
-export const metricsObject = (env: Env) => env.METRICS.getByName("metrics");
+export const metricsObject = (env: Env) => placed(env, env.METRICS, "metrics");
 
 export function takeUnsent(): Series[] {
   const taken = unsent.all();

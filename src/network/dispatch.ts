@@ -4,6 +4,7 @@ import { type Settled, unwrap } from "../errors.ts";
 import { readJson } from "../http/body.ts";
 import type { Call } from "../http/route.ts";
 import type { Caller } from "../identity/authenticate.ts";
+import { placed } from "../placement.ts";
 import { authorise } from "./conventions/authorising.ts";
 import type { NetworkRoute, Session } from "./conventions/definition.ts";
 import { routesOf } from "./conventions/endpoints.ts";
@@ -38,9 +39,8 @@ export async function dispatch(route: NetworkRoute, call: Call): Promise<Respons
   const lock = await route.lock?.(session);
   if (!lock) return route.handle(session);
 
-  const { NETWORKS } = call.env;
   const settled: Settled<Answer> = JSON.parse(
-    await NETWORKS.get(NETWORKS.idFromName(lock)).run(JSON.stringify(request)),
+    await placed(call.env, call.env.NETWORKS, lock).run(JSON.stringify(request)),
   );
   const { status, body } = unwrap(settled);
   return new Response(body || null, { status, headers: body ? { "Content-Type": "application/json" } : {} });

@@ -3,9 +3,10 @@ import { sql } from "drizzle-orm";
 import type { Context } from "../context.ts";
 import { cached } from "../db/cached.ts";
 import type { Env } from "../env.ts";
+import { placed } from "../placement.ts";
 import { webhookTable } from "./store.ts";
 
-export const webhookObject = (env: Env, uuid: string) => env.WEBHOOKS.getByName(uuid);
+export const webhookObject = (env: Env, uuid: string) => placed(env, env.WEBHOOKS, uuid);
 
 const enabled = cached(() => ({
   statement: sql`select uuid from ${webhookTable} where enabled`,

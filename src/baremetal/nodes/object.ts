@@ -3,9 +3,10 @@ import { type Context, originOf } from "../../context.ts";
 import type { Env } from "../../env.ts";
 import { type Settled, unwrap } from "../../errors.ts";
 import { parseJson } from "../../json.ts";
+import { placed } from "../../placement.ts";
 import type { ActionInput, ActionName, ActionOutput, ActionRequest } from "./actions.ts";
 
-export const nodeObject = (env: Env, uuid: string) => env.NODES.getByName(uuid);
+export const nodeObject = (env: Env, uuid: string) => placed(env, env.NODES, uuid);
 
 /** Waits its turn, and returns once the change is durable. */
 export async function askNode<Name extends ActionName>(

@@ -2,9 +2,10 @@
 import { type Context, originOf } from "../../context.ts";
 import type { Env } from "../../env.ts";
 import { unwrap } from "../../errors.ts";
+import { placed } from "../../placement.ts";
 import type { OpInput } from "./stored-work.ts";
 
-export const clusterObject = (env: Env) => env.CLUSTER.getByName("cluster");
+export const clusterObject = (env: Env) => placed(env, env.CLUSTER, "cluster");
 
 /** Gives the job's id, once the job is durable. */
 export const submitJob = async (context: Context, ops: OpInput[]): Promise<number> =>

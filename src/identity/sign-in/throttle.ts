@@ -4,6 +4,7 @@ import type { SignInThrottle } from "../../../durable/sign-in-throttle.ts";
 import type { Context } from "../../context.ts";
 import { pause } from "../../db/database.ts";
 import { ApiError, unavailable } from "../../errors.ts";
+import { placed } from "../../placement.ts";
 import { toHex } from "../../secrets/bytes.ts";
 import { hmacKeys } from "../../secrets/sealing.ts";
 import { unauthorized } from "../caller.ts";
@@ -50,7 +51,9 @@ export async function throttled<Proof>(
   attempt: SecretAttempt,
   check: () => Promise<Proof | undefined>,
 ): Promise<{ proof: Proof; first: boolean }> {
-  const objects = proxyDurable(context.env.SIGN_IN_THROTTLES, { parse: true });
+  // itty-durable takes no location, but needs only these two methods of a namespace.
+  const get = (name: string) => placed(context.env, context.env.SIGN_IN_THROTTLES, name);
+  const objects = proxyDurable({ idFromName: (name: string) => name, get }, { parse: true });
   const throttle: SignInThrottle = objects.get(sourceOf(attempt.address));
   const guess = await digests(context, attempt);
 

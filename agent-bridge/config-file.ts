@@ -5,6 +5,9 @@ import { getSystemErrorMap } from "node:util";
 /** Something in the bridge's setup that the operator must correct. The message says where and how. */
 export class ConfigError extends Error {}
 
+/** For a value that holds U+FFFD, which is what decoding leaves of such a letter. In a comment it does no harm. */
+export const NOT_UTF8 = "has a letter that is not in UTF-8; save the file as UTF-8";
+
 export const decodeText = (bytes: Buffer): string => new TextDecoder(encodingOf(bytes)).decode(bytes);
 
 export function readTextFile(path: string): string {

@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { parse, stringify, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { parseImageSource } from "./allow-list.ts";
-import { ConfigError, readTextFile } from "./config-file.ts";
+import { ConfigError, NOT_UTF8, readTextFile } from "./config-file.ts";
 import { credential, credentialsConfig, readPassword } from "./credentials/config.ts";
 import { hostConfig } from "./hypervisor/config.ts";
 import { metricsConfig } from "./metrics/config.ts";
@@ -122,7 +122,9 @@ export function printableConfig(config: BridgeConfig): string {
 
 function parseToml(text: string): unknown {
   try {
-    return parse(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+    const settings = parse(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+    refuseMisread(settings, []);
+    return settings;
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the parser's message quotes nearby lines, the token's among them.
@@ -132,6 +134,13 @@ function parseToml(text: string): unknown {
         'Write each setting once, as key = "value", with straight quotes and plain spaces',
     );
   }
+}
+
+function refuseMisread(value: unknown, keys: string[]): void {
+  if (typeof value === "string" && value.includes("\uFFFD"))
+    throw new ConfigError(`${keys.join(".")}: ${NOT_UTF8}`);
+  if (typeof value === "object" && value !== null)
+    for (const [key, item] of Object.entries(value)) refuseMisread(item, [...keys, key]);
 }
 
 function describe(issue: v.BaseIssue<unknown>): string {

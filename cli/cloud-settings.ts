@@ -3,9 +3,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
-import { parse } from "yaml";
-import { readTextFile } from "../agent-bridge/config-file.ts";
+import { parse, YAMLError } from "yaml";
+import { NOT_UTF8, readTextFile } from "../agent-bridge/config-file.ts";
 import { CLOUD_NAME, CLOUDS_FILE, DEFAULT_STATE_DIRECTORY } from "./serve/state.ts";
+import { causeOf, QUOTE_IT } from "./yaml-fault.ts";
 
 /** A setting by its name in `clouds.yaml`. Undefined if it is missing or empty. */
 export type Setting = (name: string) => string | undefined;
@@ -31,11 +32,13 @@ function readClouds(path: string): Record<string, unknown> {
     // Every scalar as text, so that a password like 0123 stays as it is.
     return v.parse(cloudsFile, parse(content, { schema: "failsafe", merge: true, logLevel: "error" })).clouds;
   } catch (error) {
-    // The parser's own message quotes the line, which may hold a password.
-    const line = error instanceof Error && /at line \d+/.exec(error.message)?.[0];
-    throw new Error(
-      line ? `${path}: not valid YAML ${line}` : `${path}: expected a top-level "clouds:" mapping`,
-    );
+    if (error instanceof YAMLError)
+      throw new Error(
+        `${path}: not valid YAML at line ${error.linePos?.[0].line}; ${causeOf(error, content) ?? QUOTE_IT}`,
+      );
+    // An alias with no anchor, which a password that starts with * is taken for.
+    if (error instanceof ReferenceError) throw new Error(`${path}: not valid YAML; ${QUOTE_IT}`);
+    throw new Error(`${path}: expected a top-level "clouds:" mapping`);
   }
 }
 
@@ -74,7 +77,10 @@ function fromFile(env: NodeJS.ProcessEnv): CloudSettings {
     const secure = existsSync(securePath) ? readClouds(securePath)[cloud] : undefined;
     const values = new Map([...flatten(entry), ...flatten(secure)]);
     return settings(
-      (name) => values.get(name) ?? ((PERSONAL.includes(name) && env[variable(name)]) || undefined),
+      (name) => {
+        if (values.get(name)?.includes("\uFFFD")) throw new Error(`${path}: ${name} ${NOT_UTF8}`);
+        return values.get(name) ?? ((PERSONAL.includes(name) && env[variable(name)]) || undefined);
+      },
       (name) =>
         `${path}: the cloud "${cloud}" lacks ${name}${PERSONAL.includes(name) ? `. Set ${variable(name)}.` : ""}`,
     );

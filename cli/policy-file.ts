@@ -1,5 +1,7 @@
 /** Reads oslo.policy's `policy.yaml`, or the older `policy.json`. The rules themselves are the API's to check. */
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { NOT_UTF8 } from "../agent-bridge/config-file.ts";
+import { causeOf } from "./yaml-fault.ts";
 
 export function parsePolicyFile(content: string): Record<string, unknown> {
   // More likely a failed copy than a wish to lift every restriction.
@@ -13,7 +15,11 @@ export function parsePolicyFile(content: string): Record<string, unknown> {
 
   const [fault] = [...document.errors, ...document.warnings];
   if (fault?.code === "MULTIPLE_DOCS") throw wrong(fault.pos[0], "a second document begins; remove the ---");
-  if (fault) throw wrong(fault.pos[0], `not valid YAML (${fault.message}). Are the name and rule in quotes?`);
+  if (fault)
+    throw wrong(
+      fault.pos[0],
+      `not valid YAML (${causeOf(fault, text) ?? fault.message}). Are the name and rule in quotes?`,
+    );
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return {};
   if (!isMap(contents)) throw wrong(contents.range[0], 'expected lines like "name": "rule"');
@@ -24,6 +30,7 @@ export function parsePolicyFile(content: string): Record<string, unknown> {
     // YAML takes a bare ! for a tag on nothing, and an empty rule allows everyone.
     if (value?.tag === "!") throw wrong(key.range[0], `put the ! of "${name}" in quotes: "!"`);
     const rule: unknown = isNode(value) ? value.toJS(document) : null;
+    if (JSON.stringify([name, rule]).includes("\uFFFD")) throw wrong(key.range[0], NOT_UTF8);
     if (rules.has(name) && JSON.stringify(rules.get(name)) !== JSON.stringify(rule))
       throw wrong(key.range[0], `"${name}" has a different rule further up; keep one of them`);
     rules.set(name, rule);

@@ -1,6 +1,6 @@
 /** The `[credentials.NAME]` tables: BMC accounts whose passwords never leave this host. */
 import * as v from "valibot";
-import { ConfigError, readTextFile } from "../config-file.ts";
+import { ConfigError, NOT_UTF8, readTextFile } from "../config-file.ts";
 import { parseNetwork } from "../networks.ts";
 
 const text = v.pipe(v.string("must be text in double quotes"), v.nonEmpty("must not be empty"));
@@ -36,6 +36,7 @@ export type Credentials = v.InferOutput<typeof credentialsConfig>;
 /** Spaces may be part of a password, so only the line's end and blank lines are dropped. */
 export function readPassword(path: string): string {
   const password = readTextFile(path).replace(/[\r\n]\s*$/, "");
+  if (password.includes("\uFFFD")) throw new ConfigError(NOT_UTF8);
   if (/^[^\r\n\0]+$/.test(password)) return password;
   throw new ConfigError("must hold the password alone, on one line");
 }

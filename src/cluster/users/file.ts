@@ -13,6 +13,7 @@ function readPassword(field: string): ListedUser["password"] | string {
       : "an {HA1} hash is 32 hexadecimal digits";
   const isClear = scheme.toUpperCase() === "CLEARTEXT" && !(rest === field && field.startsWith("{"));
   if (!isClear) return "the password's scheme is neither {CLEARTEXT} nor {HA1}";
+  if (rest.includes("\uFFFD")) return "the password has a letter that is not in UTF-8";
   return rest ? { clear: rest } : "the password is empty";
 }
 

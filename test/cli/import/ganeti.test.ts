@@ -81,7 +81,7 @@ async function startHost(name, address) {
 const reported = (name) =>
   until(async () => (await rackwire.request("GET", `/2/nodes/${name}`)).body.mtotal === 4096);
 const changeCount = async () =>
-  (await rackwire.changes()).filter(({ type }) => /^cluster|epoch/.test(type)).length;
+  (await rackwire.changes()).filter(({ type }) => /^cluster(?!.node.report)|epoch/.test(type)).length;
 const itemNamed = ({ items }, name) => items.find((item) => item.name === name);
 
 beforeAll(async () => {

@@ -1,7 +1,7 @@
 /** Guests that were started as Ganeti 3.1 starts them, taken over by a real bridge. Each test goes on from the last. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -140,9 +140,12 @@ beforeAll(async () => {
 afterAll(async () => {
   for (const bridge of bridges) await bridge.kill();
   for (const { name, uuid, pid } of Object.values(guests)) {
-    const own = join(bridges[0]?.state ?? "", "hosts/one/kvm", uuid, "qemu.pid");
-    if (copiesOf(uuid) > 0)
-      process.kill(isOriginal(name) ? pid : Number(readFileSync(own, "utf8")), "SIGKILL");
+    if (isOriginal(name)) process.kill(pid, "SIGKILL");
+    for (const { state, config } of bridges) {
+      const file = join(state, "hosts", config.hypervisor.name, "kvm", uuid, "qemu.pid");
+      const own = existsSync(file) ? Number(readFileSync(file, "utf8")) : pid;
+      if (own !== pid) process.kill(own, "SIGKILL");
+    }
   }
   for (const bridge of bridges) await bridge.stop();
   ganeti.stop();
@@ -196,6 +199,14 @@ describe("a guest that Ganeti started", () => {
     expect(message).toMatch(/cannot give up a device/);
     expect((await cluster.get("/2/instances/web"))["disk.sizes"]).toEqual([1]);
     expect([isOriginal("web"), isOriginal("mover")]).toEqual([true, true]);
+  });
+
+  it("is ballooned, and fails over to another host", async () => {
+    await cluster.run("PUT", "/2/instances/mover/modify", { runtime_mem: 24, force: true });
+    expect([(await cluster.get("/2/instances/mover")).oper_ram, isOriginal("mover")]).toEqual([24, true]);
+    await cluster.run("PUT", "/2/instances/mover/failover", { target_node: "two", shutdown_timeout: 0 });
+    expect(await cluster.get("/2/instances/mover")).toMatchObject({ pnode: "two", status: "running" });
+    expect(isOriginal("mover")).toBe(false);
   });
 
   it("is shut down, and then boots Rackwire's way from the same disk", async () => {

@@ -105,7 +105,7 @@ function planNode(node: WantedNode, existing: Existing, findings: Findings): Nod
 
   /** A port or port group, if this node has it. */
   function findPart(part: Wanted, listing: Listing): JsonObject | undefined {
-    const matches = ["address", "name", "uuid"].flatMap((field): JsonObject | JsonObject[] => {
+    const matches = ["address", "name", "uuid"].flatMap<JsonObject>((field) => {
       const there = listing.one(field, part.body[field]);
       if (!there || there.node_uuid === found?.uuid) return there ?? [];
       const owner = existing.nodes.one("uuid", there.node_uuid)?.name ?? there.node_uuid;

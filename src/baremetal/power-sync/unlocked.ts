@@ -1,20 +1,23 @@
 import { type Bridge, bridges } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change } from "../../db/change.ts";
+import { observingQuery } from "../../epoch/interface.ts";
 import { isAmong } from "../../resources/page.ts";
 import { currentSettings } from "../../settings/store.ts";
 import { trimHistory } from "../history/store.ts";
+import { keepStamp } from "../importing/stamp.ts";
 import { Draft } from "../nodes/draft.ts";
 import { type Node, nodes } from "../nodes/store.ts";
 import { isOnRoster } from "./roster.ts";
 
-function writesOf(before: Node, draft: Draft) {
+function writesOf(before: Node, draft: Draft, observing: boolean) {
   if (draft.entries.length === 0) return [];
   const isChanged = nodes.changed(before, draft.node).length > 0;
   return [
     ...draft.writes,
     ...(draft.recorded ? [trimHistory(before.uuid)] : []),
     ...(isChanged ? nodes.update(before, draft.node).writes : [nodes.unchanged(before)]),
+    ...(isChanged && observing ? keepStamp(before) : []),
   ];
 }
 
@@ -31,7 +34,11 @@ export function changeUnlocked<Result>(
 ): Promise<Result[]> {
   const context = { ...given, actor: `bridge:${bridge.name}` };
   return change(context, async () => {
-    const [found, all] = await context.db.read(nodes.all(isAmong(nodes.table.uuid, uuids)), bridges.all());
+    const [found, all, observing] = await context.db.read(
+      nodes.all(isAmong(nodes.table.uuid, uuids)),
+      bridges.all(),
+      observingQuery(),
+    );
     const settings = await currentSettings.get(context.db);
     const rest = { ports: [], children: [], allocation: undefined, bridges: all, settings };
     const drafts = found
@@ -39,7 +46,7 @@ export function changeUnlocked<Result>(
       .map((node) => ({ node, draft: new Draft(context, { ...rest, node }) }));
     const result = await Promise.all(drafts.map(({ draft }) => rule(draft)));
     return {
-      writes: drafts.flatMap(({ node, draft }) => writesOf(node, draft)),
+      writes: drafts.flatMap(({ node, draft }) => writesOf(node, draft, observing)),
       entries: drafts.flatMap(({ draft }) => draft.entries),
       result,
     };

@@ -63,7 +63,10 @@ function planner<Own extends Fields>(noun: string, resource: Resource<Own>, plac
     const plan: BatchPlan = { outcomes: [], writes: [], entries: [] };
     if (call.env.RACKWIRE_KEYSTONE_URL) return { ...plan, notes: [OUTSIDE] };
     for (const item of items) {
-      const known = { id: String(item.id), name: typeof item.name === "string" ? item.name : null };
+      const known = {
+        id: typeof item.id === "string" ? item.id : "",
+        name: typeof item.name === "string" ? item.name : null,
+      };
       plan.outcomes.push(
         await planOne(call, item, planned, plan).then(
           (outcome) => ({ ...known, ...outcome }),

@@ -1,15 +1,27 @@
 /** Calls the public APIs as the signed-in user. */
 import { authHeaders, checkSession } from "../session/store.ts";
-import { hasStatus } from "./errors.ts";
+import { ApiError, hasStatus } from "./errors.ts";
 import { type RequestOptions, send } from "./send.ts";
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
+/** The keys of creates that may have taken effect, so that submitting the form again makes no second object. */
+const unanswered = new Map<string, string>();
+/** After this, the same request is taken for a new wish. */
+const UNANSWERED_MS = 10 * 60_000;
+
+function keepKey(create: string, key: string): void {
+  unanswered.set(create, key);
+  setTimeout(() => unanswered.get(create) === key && unanswered.delete(create), UNANSWERED_MS);
+}
+
 async function request<Body>(method: string, path: string, body: unknown, options: RequestOptions = {}) {
+  const create = method === "POST" ? JSON.stringify([path, body]) : "";
+  const key = create && (unanswered.get(create) ?? randomKey());
   const headers = {
     "X-OpenStack-Ironic-API-Version": "latest",
-    ...(method === "POST" && { "Idempotency-Key": randomKey() }),
+    ...(key && { "Idempotency-Key": key }),
     ...authHeaders(),
     ...options.headers,
   };
@@ -19,9 +31,13 @@ async function request<Body>(method: string, path: string, body: unknown, option
     const answer = await attempt().catch((error) =>
       method === "POST" && hasStatus(error, 0) ? attempt() : Promise.reject(error),
     );
+    unanswered.delete(create);
     return answer.body;
   } catch (error) {
+    const isRefusal = error instanceof ApiError && error.status >= 400 && error.status < 500;
     if (hasStatus(error, 401)) void checkSession();
+    else if (isRefusal) unanswered.delete(create);
+    else if (key) keepKey(create, key);
     throw error;
   }
 }

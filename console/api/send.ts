@@ -15,7 +15,8 @@ export const FETCH_DEFAULTS = { credentials: "omit", cache: "no-store" } as cons
 /** A link in an answer may name the server as a proxy sees it, and the token must go to no other origin. */
 export function onThisOrigin(link: string): string {
   const { pathname, search } = new URL(link, location.origin);
-  return location.origin + pathname + search;
+  // The path of a link such as `x:@host` has no slash, and would run on into the origin.
+  return `${location.origin}/${pathname.replace(/^\//, "")}${search}`;
 }
 
 export async function send<Body>(method: string, path: string, body: unknown, options: RequestOptions = {}) {

@@ -1,6 +1,7 @@
 /** Keeps the tab's queries current from its one event stream. */
 import { type Query, useQueryClient } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useEffectEvent, useState } from "react";
+import { hasStatus } from "../api/errors.ts";
 import { type EventFilter, matches, type RackwireEvent } from "./event.ts";
 import { type Connection, followEvents } from "./stream.ts";
 
@@ -9,6 +10,8 @@ const BATCH_MS = 250;
 const LONGEST_REST_MS = 5000;
 /** Pages wait this long for the stream, since what is read before it opens has to be read again. */
 const HEAD_START_MS = 1000;
+
+const REFUSAL = "rackwire.request.refuse";
 
 const subscribers = new Set<(events: RackwireEvent[]) => void>();
 const ConnectionContext = createContext<Connection>("connecting");
@@ -37,6 +40,8 @@ export function LiveUpdates({ paused, children }: { paused: boolean; children: R
     const stop = new AbortController();
     const arrived: RackwireEvent[] = [];
     const outdated = new Set<Query>();
+    /** Outdated by refusals alone. One that is itself refused would make another with each fetch, without end. */
+    const byRefusals = new Set<Query>();
     const restsUntil = new WeakMap<Query, number>();
     const queries = () => client.getQueryCache().getAll();
 
@@ -46,8 +51,14 @@ export function LiveUpdates({ paused, children }: { paused: boolean; children: R
         for (const subscriber of subscribers) subscriber(events);
         for (const query of queries()) {
           const live = query.meta?.live;
-          if (live && events.some((event) => matches(live, event))) outdated.add(query);
+          for (const event of events)
+            if (live && matches(live, event)) (event.type === REFUSAL ? byRefusals : outdated).add(query);
         }
+      }
+      for (const query of byRefusals) {
+        if (query.state.fetchStatus !== "idle") continue;
+        byRefusals.delete(query);
+        if (!hasStatus(query.state.error, 403)) outdated.add(query);
       }
       // A fetch under way may have missed the change. It ends first, or a busy log would starve it.
       for (const query of outdated) {

@@ -3,7 +3,6 @@ import { type QueryClient, useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { Outlet } from "react-router";
 import { useLiveEvents } from "../live/live.tsx";
-import { authHeaders, useStoredSession } from "../session/store.ts";
 import { Runs } from "./actions/runs.ts";
 import { Fleet } from "./table/fleet.ts";
 import "./machines.css";
@@ -36,11 +35,7 @@ export function useStores() {
 
 export function MachinesSection() {
   const client = useQueryClient();
-  const session = useStoredSession();
   const { fleet, runs } = useStores();
-  useEffect(() => {
-    if (session) runs.headers = authHeaders();
-  }, [runs, session]);
   useLiveEvents(["baremetal.node.*", "rackwire.node.*"], (events) => {
     fleet.hear(events);
     runs.hear(events);

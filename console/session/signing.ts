@@ -42,7 +42,9 @@ export async function switchScope(scope: string): Promise<void> {
   const session = currentSession();
   if (!session) return;
   try {
-    setSession({ ...session, ...(await scopedToken(session.parent, scope)) });
+    const token = await scopedToken(session.parent, scope);
+    // A late answer must not undo a sign-out.
+    if (currentSession()?.parent === session.parent) setSession({ ...session, ...token });
   } catch (error) {
     notifyFailure(error, "The scope was not changed");
     void checkSession();

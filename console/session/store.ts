@@ -1,6 +1,6 @@
 /** Who is signed in. `signing.ts` changes it, but for what the server or another tab decides. */
 import { useSyncExternalStore } from "react";
-import { hasStatus } from "../api/errors.ts";
+import { ApiError, hasStatus } from "../api/errors.ts";
 import {
   ANY_ROLE,
   type Named,
@@ -48,8 +48,25 @@ export const currentSession = () => current;
 export const useStoredSession = () => useSyncExternalStore(subscribe, currentSession);
 export const scopeOf = ({ project }: SignedIn) => project?.id ?? SYSTEM;
 
-export const authHeaders = (): Record<string, string> =>
-  current?.secret ? { "X-Auth-Token": current.secret } : {};
+const headersOf = (session: SignedIn | null): Record<string, string> =>
+  session?.secret ? { "X-Auth-Token": session.secret } : {};
+
+export const authHeaders = () => headersOf(current);
+
+/** For work that outlasts its page. The headers follow a renewal, stay in this scope, and end at sign-out. */
+export function holdSession(): typeof authHeaders {
+  let held = current;
+  const stop = subscribe(() => {
+    if (!held || held.user.id !== current?.user.id) {
+      held = null;
+      stop();
+    } else if (scopeOf(current) === scopeOf(held)) held = current;
+  });
+  return () => {
+    if (!held) throw new ApiError(401, "You have signed out.");
+    return headersOf(held);
+  };
+}
 
 /** What to offer when opening a WebSocket, whose headers a browser cannot set. */
 export const socketProtocols = (): string[] => (current?.secret ? [`rackwire.token.${current.secret}`] : []);

@@ -6,6 +6,7 @@ import { hasStatus, messageOf } from "../../api/errors.ts";
 import { notifyFailure, notifySuccess } from "../../api/queries.ts";
 import type { RequestOptions } from "../../api/send.ts";
 import type { RackwireEvent } from "../../live/event.ts";
+import { holdSession } from "../../session/store.ts";
 import { isBusy, type Machine } from "../machine.ts";
 import { Observable } from "../observable.ts";
 import { readMachine } from "../reading.ts";
@@ -46,8 +47,8 @@ export const hasUnsent = ({ outcomes }: Run) =>
 const askToStay = (event: Event) => event.preventDefault();
 
 export class Runs extends Observable<Run[]> {
-  /** Kept, so that a run never goes on under whoever signs in next. */
-  headers: Record<string, string> = {};
+  /** So that a run never goes on in another scope, or under whoever signs in next. */
+  readonly #headers = holdSession();
   readonly #turn = takingTurns(REQUESTS_AT_ONCE);
   readonly #news = new EventTarget();
   readonly #onAnswer: (uuid: string) => void;
@@ -109,7 +110,7 @@ export class Runs extends Observable<Run[]> {
         const stage = await this.#turn(async () => {
           const [next, ...unsent] = outcome.unsent;
           if (next) this.#set(outcome, { status: "working", note: next.doing, unsent });
-          await next?.send({ headers: this.headers });
+          await next?.send({ headers: this.#headers() });
           return next;
         });
         if (stage) this.#onAnswer(uuid);
@@ -136,7 +137,7 @@ export class Runs extends Observable<Run[]> {
         setTimeout(resolve, RECHECK_MS);
       });
       try {
-        const machine = await this.#turn(() => readMachine(uuid, { headers: this.headers })).catch(
+        const machine = await this.#turn(() => readMachine(uuid, { headers: this.#headers() })).catch(
           (error) => {
             if (!hasStatus(error, 0, 500, 502, 503, 504)) throw error;
           },

@@ -10,8 +10,9 @@ import { counted, subjectOf, TargetList, type Targets } from "../actions/targets
 import type { MachineDetail } from "../machine.ts";
 import { readDetail } from "../reading.ts";
 import { useStores } from "../section.tsx";
-import { type Deployment, deploymentChecks, imageOf } from "./deployment.ts";
+import { type Deployment, deploymentChecks, imageOf, maskedUrlProblem } from "./deployment.ts";
 import { FormButtons, focusFirstError } from "./form-buttons.tsx";
+import { useStillOpen } from "./still-open.ts";
 
 interface Props extends Targets {
   action: "deploy" | "rebuild";
@@ -54,22 +55,31 @@ function Plan({ action, machines }: Props) {
 function Fields({ only, ...props }: Props & { only?: MachineDetail }) {
   const { action, machines, close } = props;
   const { runs } = useStores();
+  const isStillOpen = useStillOpen();
   const { label } = ACTIONS[action];
+  const given = only && imageOf(only);
   const form = useForm({
     initialValues: {
       image: "",
       checksum: "",
-      ...(only && imageOf(only)),
+      ...given,
       sshKeys: "",
       userData: "",
       agreed: false,
     },
-    validate: { ...deploymentChecks, agreed: (agreed) => (agreed ? null : "Confirm this to go on.") },
+    validate: {
+      image: (image) => maskedUrlProblem(image, given?.image) ?? deploymentChecks.image(image),
+      checksum: (checksum, values) =>
+        maskedUrlProblem(checksum, given?.checksum) ?? deploymentChecks.checksum(checksum, values),
+      sshKeys: deploymentChecks.sshKeys,
+      agreed: (agreed) => (agreed ? null : "Confirm this to go on."),
+    },
   });
   // One machine is checked while the dialog can still be corrected. Of many, each gets a result of its own.
   const { mutate, isPending, error } = useAction(
     async (values: Deployment) => {
       for (const machine of only ? machines : []) await prepare(machine, values);
+      if (!isStillOpen()) return;
       runs.start(`${label} ${subjectOf(machines)}`, machines, (machine) => {
         const check: Stage = {
           doing: "Checking the image",

@@ -37,6 +37,12 @@ export const deploymentChecks = {
   },
 };
 
+/** The API keeps the password behind a URL's mask only while the whole URL is unchanged. */
+export const maskedUrlProblem = (url: string, before: string | undefined) =>
+  url.includes(":******@") && url.trim() !== before
+    ? "The password in this URL is hidden. Type it in place of the stars."
+    : null;
+
 /** The image that a machine has been given already, if any. */
 export function imageOf({ instance_info }: MachineDetail): Pick<Deployment, "image" | "checksum"> {
   const text = (value: unknown) => (typeof value === "string" ? value : "");

@@ -6,7 +6,7 @@ import { api, path } from "../../api/client.ts";
 import { useAction } from "../../api/queries.ts";
 import type { MachineDetail } from "../machine.ts";
 import { nodePath } from "../reading.ts";
-import { type Enrolment, enrolmentChecks, patchOf, valuesOf } from "./enrolment.ts";
+import { type Enrolment, enrolmentChecks, maskProblem, patchOf, valuesOf } from "./enrolment.ts";
 import { FormButtons, focusFirstError } from "./form-buttons.tsx";
 import { MachineFields } from "./machine-fields.tsx";
 import { blameField } from "./refusal.ts";
@@ -18,6 +18,7 @@ export function EditForm({ machine, close }: { machine: MachineDetail; close(): 
     initialValues: before,
     validate: {
       ...enrolmentChecks,
+      password: (password) => maskProblem(password, before),
       // A discovered machine has no address yet, and a lessee is not shown it.
       address: (address, values) =>
         address === before.address ? null : enrolmentChecks.address(address, values),

@@ -4,7 +4,7 @@ import { useNavigate } from "react-router";
 import * as v from "valibot";
 import { api, path } from "../../api/client.ts";
 import { messageOf } from "../../api/errors.ts";
-import { notifyFailure, useAction } from "../../api/queries.ts";
+import { notifyFailure, notifySuccess, useAction } from "../../api/queries.ts";
 import { STAGES } from "../actions/stages.ts";
 import { type Machine, machineSchema, nameOf } from "../machine.ts";
 import { nodePath } from "../reading.ts";
@@ -13,6 +13,7 @@ import { BLANK_ENROLMENT, type Enrolment, enrolmentChecks, macsOf, nodeOf } from
 import { FormButtons, focusFirstError } from "./form-buttons.tsx";
 import { MachineFields } from "./machine-fields.tsx";
 import { blameField } from "./refusal.ts";
+import { useStillOpen } from "./still-open.ts";
 
 const GOALS = [
   { value: "enroll", label: "Only record it", stages: [] },
@@ -40,6 +41,7 @@ async function enrol(values: Enrolment): Promise<{ machine: Machine; lacks?: str
 
 export function EnrolForm({ close }: { close(): void }) {
   const { runs } = useStores();
+  const isStillOpen = useStillOpen();
   const navigate = useNavigate();
   const form = useForm({ initialValues: BLANK_ENROLMENT, validate: enrolmentChecks });
   const { mutate, isPending, error } = useAction(
@@ -51,8 +53,9 @@ export function EnrolForm({ close }: { close(): void }) {
         const { machine, lacks } = result;
         const stages = GOALS.find(({ value }) => value === goal)?.stages ?? [];
         if (lacks) notifyFailure(lacks, `${nameOf(machine)} was enrolled without all of its ports`);
+        else if (!isStillOpen()) notifySuccess(`${nameOf(machine)} was only recorded, since you cancelled.`);
         else runs.start(`Enrol ${nameOf(machine)}`, [machine], () => stages.map((stage) => stage(machine)));
-        void navigate(path`/machines/${machine.uuid}`, { replace: true });
+        if (isStillOpen()) void navigate(path`/machines/${machine.uuid}`, { replace: true });
       },
     },
   );

@@ -135,6 +135,14 @@ export function valuesOf(machine: MachineDetail): Enrolment {
   };
 }
 
+/** Typing beside the mask, or deleting part of it, would store it as the BMC's password. */
+export const maskProblem = (password: string, before: Enrolment) =>
+  /^\*+$/.test(before.password) &&
+  password !== before.password &&
+  (/^\*+$/.test(password) || password.includes(before.password))
+    ? "The stored password is not shown. Clear the field, and type the whole new one."
+    : null;
+
 /** Only what the user changed, since each field has a policy rule of its own. */
 export function patchOf(before: Enrolment, after: Enrolment) {
   const byPath = (values: Enrolment): Record<string, unknown> => ({

@@ -56,6 +56,7 @@ async function run(env: NodeJS.ProcessEnv, options: Options): Promise<void> {
   const { ovn } = plan;
   const resumed = await client.read(shownEpoch, "POST", `${EPOCH_PATH}/resume`, {
     id: epoch.id,
+    sequence: epoch.sequence,
     ...(ovn && { ovn: { database: ovn.database, updates: ovn.updates, deletes: ovn.deletes } }),
     abandon: abandoned.map(({ uuid }) => uuid),
   });

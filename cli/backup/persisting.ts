@@ -2,7 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { statusOf } from "../client.ts";
 
 const ATTEMPTS = 5;
-const PASSING = [0, 429, 502, 503, 504];
+
+/** A passing fault of R2 comes as a 500, and one at Cloudflare's edge as a 52x. */
+const mayPass = (status = -1) => status === 0 || status === 429 || status >= 500;
 
 /** For a request that is safe to repeat, so that one lost among thousands does not end them all. */
 export async function persisting<Answer>(request: () => Promise<Answer>): Promise<Answer> {
@@ -10,7 +12,7 @@ export async function persisting<Answer>(request: () => Promise<Answer>): Promis
     try {
       return await request();
     } catch (error) {
-      if (attempt === ATTEMPTS || !PASSING.includes(statusOf(error) ?? -1)) throw error;
+      if (attempt === ATTEMPTS || !mayPass(statusOf(error))) throw error;
       await sleep(250 * 2 ** attempt);
     }
   }

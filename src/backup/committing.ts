@@ -61,6 +61,18 @@ async function planAccess({ db }: Context, keepAdminPassword: boolean) {
   };
 }
 
+async function requireAdmin({ db }: Context, id: string, { tables }: Manifest): Promise<void> {
+  const hasUsers = tables.some(({ name, rows }) => name === "users" && rows > 0);
+  if (
+    hasUsers &&
+    (await db.get(numberQuery(sql`select count(*) from ${scratch(id, "users")} where ${IS_ADMIN}`)))
+  )
+    return;
+  throw conflict(
+    "The backup has no user admin, whose password could be kept, so nothing was changed. Restore without --keep-admin-password.",
+  );
+}
+
 function replacement(context: Context, id: string, manifest: Manifest): SQL[] {
   const order = [...coveredTables().keys()];
   const filled = order.flatMap((name) =>
@@ -87,6 +99,7 @@ function replacement(context: Context, id: string, manifest: Manifest): SQL[] {
 async function commit(context: Context, manifest: Manifest, ending: RestoreEnding): Promise<void> {
   const { id } = ending;
   await requireStaged(context, id, manifest, ending.blobs);
+  if (ending.keep_admin_password) await requireAdmin(context, id, manifest);
   const access = await planAccess(context, ending.keep_admin_password);
   try {
     await context.db.batch([

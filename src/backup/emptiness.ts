@@ -43,7 +43,7 @@ export async function requireEmpty({ db }: Context): Promise<void> {
   const filled = tables.flatMap(([name], at) => (counts[at] ? [`${name} (${counts[at]})`] : []));
   if (filled.length > 0)
     throw conflict(
-      `A backup is restored only into an empty instance, and this one has rows in ${filled.join(", ")}. Start a new one: another --state folder, or another D1 database.`,
+      `A backup is restored only into an empty instance, and this one has rows in ${filled.join(", ")}. Start a new one: another --state folder, or a deployment with another --name.`,
     );
 }
 

@@ -14,6 +14,9 @@ import { discard, isCommitted, STAGED_BLOBS, touch } from "./transfers.ts";
 /** Of JSON in one bound value: even at three bytes each, within D1's 2 MB. */
 const CHARACTERS_AT_ONCE = 600_000;
 
+/** The local R2 takes 2,048 bytes, and may count a character as two. */
+const METADATA_CHARACTERS = 1024;
+
 export const causeOf = ({ id, taken_at }: Manifest): string =>
   `a restore of the backup ${id}, taken at ${taken_at}`;
 
@@ -94,6 +97,8 @@ function insertions(id: string, { name, columns }: Listed, first: number, rows: 
 
 function decoded({ key, metadata, base64 }: BlobsPart["blobs"][number]) {
   if (key.startsWith(KEPT_ROOT)) throw invalid(`No blob's key begins with ${KEPT_ROOT}`);
+  if (JSON.stringify(metadata).length > METADATA_CHARACTERS)
+    throw invalid(`The blob ${key} has too much metadata.`);
   try {
     return { key, customMetadata: metadata, bytes: fromBase64(base64) };
   } catch {

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { powerForecast } from "../baremetal/interface.ts";
+import { logExtent } from "../changelog/store.ts";
 import { parseInput, readBody } from "../http/body.ts";
 import { ownErrorBody } from "../http/own-errors.ts";
 import { type Api, type Call, json } from "../http/route.ts";
@@ -18,13 +19,14 @@ const moment = (ms: number | null | undefined) =>
   typeof ms === "number" ? new Date(ms).toISOString() : null;
 
 async function showEpoch({ db }: Call): Promise<Response> {
-  const epoch = await db.get(latestEpoch());
+  const [epoch, log] = await db.read(latestEpoch(), logExtent());
   return json({
     observing: epoch?.resumed_at === null,
     id: epoch?.uuid ?? null,
     cause: epoch?.cause ?? null,
     began_at: moment(epoch?.began_at),
     resumed_at: moment(epoch?.resumed_at),
+    sequence: log.latest,
   });
 }
 

@@ -3,7 +3,7 @@ import type { SQL } from "drizzle-orm";
 import type { Entry } from "../changelog/store.ts";
 import type { Database } from "../db/database.ts";
 import { conflict } from "../errors.ts";
-import { observingQuery, openEpoch } from "./store.ts";
+import { OBSERVE_ENTRY, observingQuery, openEpoch } from "./store.ts";
 
 export { type Epoch, epochTag, latestEpoch, observingQuery } from "./store.ts";
 
@@ -13,7 +13,7 @@ export { type Epoch, epochTag, latestEpoch, observingQuery } from "./store.ts";
  */
 export const beginObserving = (cause: string): { writes: SQL[]; entries: Entry[] } => ({
   writes: [openEpoch(cause)],
-  entries: [{ type: "rackwire.epoch.observe", resourceId: "epoch", payload: { cause } }],
+  entries: [{ type: OBSERVE_ENTRY, resourceId: "epoch", payload: { cause } }],
 });
 
 /** Never cached. */

@@ -7,13 +7,15 @@ const node = { uuid: v.string(), name: maybeText, provision_state: v.string() };
 
 export const EPOCH_PATH = "/rackwire/v1/epoch";
 
-/** All but `observing` are null if nothing was ever restored or imported. */
+/** All but `observing` and `sequence` are null if nothing was ever restored or imported. */
 export const shownEpoch = v.object({
   observing: v.boolean(),
   id: maybeText,
   cause: maybeText,
   began_at: maybeText,
   resumed_at: maybeText,
+  /** The end of the change log. */
+  sequence: count,
 });
 
 const difference = v.object({ action: v.string(), table: v.string(), key: v.string() });
@@ -47,6 +49,8 @@ export const shownPower = v.object({
 export const resumption = v.strictObject({
   /** Of the epoch whose plan was read. */
   id: v.string(),
+  /** The epoch's, from before the plan was read. An import after it is not in that plan. */
+  sequence: v.optional(count),
   /** The OVN plan that was read. Without it, the stop guard has the last word. */
   ovn: v.optional(v.strictObject({ database: v.string(), updates: count, deletes: count })),
   /** Nodes whose work is to end where it stands. */

@@ -17,6 +17,9 @@ export const epochs = sqliteTable(
   () => [uniqueIndex("epochs_observing").on(sql`(resumed_at is null)`).where(sql`resumed_at is null`)],
 );
 
+/** Logged by a restore and by each batch of an import, even within an epoch that is open. */
+export const OBSERVE_ENTRY = "rackwire.epoch.observe";
+
 export type Epoch = typeof epochs.$inferSelect;
 
 /** A condition, for a guard or for a statement that must match nothing meanwhile. */

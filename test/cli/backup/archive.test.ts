@@ -3,6 +3,8 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readArchive } from "../../../cli/backup/archive.ts";
+import { persisting } from "../../../cli/backup/persisting.ts";
+import { RequestFailed } from "../../../cli/client.ts";
 
 const text = readFileSync("test/released/d6c7997/backup.jsonl", "utf8");
 const lines = text.split(/(?<=\n)/);
@@ -37,4 +39,10 @@ test.for([
   ["has a later format", gzipSync('{"rackwire_backup":{"format":2}}\n'), "from a newer Rackwire"],
 ])("a file that %s is refused", async ([, bytes, message]) => {
   await expect(readArchive(Readable.from([bytes]))).rejects.toThrow(message);
+});
+
+test("a part is asked for again after a server's fault, but not after a refusal", async () => {
+  const statuses = [500, 404, 503];
+  const request = () => Promise.reject(new RequestFailed(statuses.shift(), "no"));
+  await expect(persisting(request)).rejects.toMatchObject({ status: 404 });
 });

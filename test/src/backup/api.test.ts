@@ -114,6 +114,26 @@ describe("a restore changes nothing", () => {
     expect([(await finish(id, 1)).status, await isObserving()]).toEqual([404, false]);
   });
 
+  test("if a blob has more metadata than R2 takes", async () => {
+    const blobs = [{ ...blob("a", 1), metadata: { note: "x".repeat(9000) } }];
+    const answer = await rackwire.request("PUT", `${RESTORE_PATH}/part`, {
+      id: await stage(empty),
+      part: { blobs },
+    });
+    expect([answer.status, answer.error]).toEqual([400, expect.stringContaining("too much metadata")]);
+  });
+
+  test("if admin is to keep a password, and the backup has no admin", async () => {
+    await rackwire.ok("GET", "/v3/users");
+    const id = await stage(altered(empty, { users: [{ uuid: "u", name: "root", domain_id: "default" }] }));
+    const answer = await rackwire.request("POST", `${RESTORE_PATH}/finish`, {
+      id,
+      blobs: 0,
+      keep_admin_password: true,
+    });
+    expect([answer.status, answer.error]).toEqual([409, expect.stringContaining("backup has no user admin")]);
+  });
+
   test("if something is made while it is under way, or before", async () => {
     const id = await stage(empty);
     const { uuid } = await rackwire.ok("POST", "/v1/chassis", {});
@@ -176,6 +196,18 @@ describe("after those were left halfway, a restore", () => {
     expect(blobs.map(({ key }) => key)).toEqual(BLOBS.map(({ key }) => key));
     expect(JSON.stringify(blobs) === JSON.stringify(BLOBS)).toBe(true);
   });
+});
+
+test("a resume is refused if its plan was read before the last rows were brought in", async () => {
+  const { id, sequence } = await rackwire.ok("GET", "/rackwire/v1/epoch");
+  const resume = (sequence) => rackwire.request("POST", "/rackwire/v1/epoch/resume", { id, sequence });
+  const { status, error } = await resume(OLD_ENTRIES);
+  expect([status, error, await isObserving()]).toEqual([
+    409,
+    expect.stringContaining("More was imported"),
+    true,
+  ]);
+  expect((await resume(sequence)).body).toMatchObject({ observing: false });
 });
 
 test("a third backup ends the one that has been idle longest", async () => {

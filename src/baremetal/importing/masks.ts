@@ -31,9 +31,12 @@ function unmask(value: unknown, known: unknown, path: string, lost: string[]): u
   );
 }
 
+const RESCUED = "The source masks it. The rescue system keeps its password.";
 const REASONS: Record<string, string> = {
   "instance_info.configdrive":
     "The source masks it. The instance keeps its drive, but a rebuild needs a new one.",
+  "instance_info.rescue_password": RESCUED,
+  "instance_info.hashed_rescue_password": RESCUED,
   "instance_info.image_url": "The source masks it. A rebuild uses image_source.",
 };
 

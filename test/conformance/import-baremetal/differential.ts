@@ -13,7 +13,8 @@ import { olderIronic } from "./older.ts";
 const KINDS =
   `chassis deploy_template runbook inspection_rule node portgroup port volume_connector volume_target
   allocation history bios firmware inventory`.split(/\s+/);
-const OLDER_VERSIONS = [31, 58, 96];
+const IMPORTED = /^(baremetal|rackwire\.(node|epoch))\./;
+const OLDER_VERSIONS = [31, 82];
 
 const printed = v.pipe(
   v.string(),
@@ -34,12 +35,12 @@ async function runImport(sandbox: Sandbox, from: string, ...more: string[]): Pro
   return v.parse(printed, stdout);
 }
 
-/** But for the commands' own sign-ins. */
+/** Of the kinds that an import writes. Commands sign in, and hosts report, all the time. */
 async function newestEvent(rackwire: Server): Promise<unknown> {
   const { body } = await rackwire.send({ method: "GET", path: "/rackwire/v1/events", version: null });
   const events = [at(body, "events")].flat();
   return at(
-    events.find((event) => !String(at(event, "type")).startsWith("identity.")),
+    events.find((event) => IMPORTED.test(String(at(event, "type")))),
     "id",
   );
 }
@@ -97,7 +98,9 @@ export default {
     await inIronic("PUT", "nodes/free/states/power", { target: "power on" });
     await inIronic("POST", "allocations", { resource_class: "silver" });
     await inIronic("PUT", "nodes/free/states/provision", { target: "active" });
-    await inIronic("PATCH", "ports/eth0", [{ op: "add", path: "/extra/cable", value: 7 }]);
+    // Changing a port touches its node, and a node that differs only in `updated_at` is left as it is.
+    for (const path of ["ports/eth0", "nodes/deployed"])
+      await inIronic("PATCH", path, [{ op: "add", path: "/extra/cable", value: 7 }]);
     const third = await runImport(sandbox, upstream.url);
     expect(
       "a later one follows the source",

@@ -8,6 +8,7 @@ import { queryFlag } from "../conventions/request.ts";
 import { route } from "../conventions/route.ts";
 import { clusterObject } from "../jobs/cluster-object.ts";
 import { reasonEntry } from "../jobs/opcode.ts";
+import { inNaturalOrder } from "../query/order.ts";
 import { compilePredicate } from "./matching.ts";
 import { ruleRequest } from "./rule-request.ts";
 import type { RuleSettings } from "./saving.ts";
@@ -56,7 +57,7 @@ const uuidOf = (call: Call) => call.param("uuid").toLowerCase();
 export const filterRoutes: Route[] = [
   route("GET", "/2/filters", async (call) => {
     const rules = (await call.db.get(orderedRules())).sort((one, other) => (one.uuid < other.uuid ? -1 : 1));
-    if (queryFlag(call, "bulk")) return rules.map(showRule);
+    if (queryFlag(call, "bulk")) return inNaturalOrder(rules, ({ uuid }) => uuid).map(showRule);
     return rules.map(({ uuid }) => ({ uuid, uri: `/2/filters/${uuid}` }));
   }),
   route("POST", "/2/filters", (call, body) => write(call, crypto.randomUUID(), readRule(body))),

@@ -64,6 +64,10 @@ ganeti.add("filter", null, {
   reason_trail: [],
 });
 
+const [nine, ten] = ["9aaaaaaa", "10aaaaaa"].map((start) => `${start}-0000-4000-8000-000000000000`);
+ganeti.objects.filter[0].uuid = ten;
+ganeti.add("filter", null, { uuid: nine, watermark: 4, priority: 1, predicates: [], action: "CONTINUE" });
+
 async function importing(...args) {
   const { code, stdout, output } = await ganeti.importInto(rackwire, [...trusting, "--json", ...args]);
   expect(code, output).toBe(2);
@@ -162,6 +166,14 @@ describe("rackwire import ganeti", () => {
       disks: [{ drbd_info: { primary_minor: 0, secondary_minor: 5 } }],
     });
     expect(db.hv_instance).toEqual({ acpi: false });
+  });
+
+  it("lists the filters in Ganeti's two orders", async () => {
+    expect(await cluster.get("/2/filters")).toMatchObject([{ uuid: ten }, { uuid: nine }]);
+    expect(await cluster.get("/2/filters?bulk=1")).toMatchObject([
+      { uuid: nine, watermark: 4 },
+      { uuid: ten, watermark: 0 },
+    ]);
   });
 
   it("makes the imported node of a host that joins later, but not under another name", async () => {

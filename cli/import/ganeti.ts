@@ -14,6 +14,8 @@ const JOBS_AT_ONCE = 4;
 const UNREADABLE =
   "Ganeti's API does not give out private OS parameters or its users, so set those anew. Its jobs and their archive, and its master address, stay behind.";
 
+const GONE = "Ganeti has no such instance. If it is marked as up, Rackwire will start it.";
+
 async function* wholeInstances(run: Run, rapi: Rapi, instances: JsonObject[]): AsyncGenerator<JsonObject> {
   for (let at = 0; at < instances.length; at += JOBS_AT_ONCE) {
     const some = instances.slice(at, at + JOBS_AT_ONCE);
@@ -37,17 +39,27 @@ const cell = v.pipe(
 );
 const listing = v.object({ data: v.array(v.tuple([cell, cell])) });
 
-/** An import removes nothing, but what Ganeti has removed since an earlier one must not go unnoticed. */
-async function reportLeftovers(
-  run: Run,
-  resource: string,
-  theirs: JsonObject[],
-  reason: string,
-): Promise<void> {
-  const known = new Set(theirs.flatMap(({ uuid, name }) => [uuid, name]));
-  const { data } = await run.rackwire.read(listing, "GET", `/2/query/${resource}?fields=uuid,name`);
-  for (const [id, name] of data)
-    if (!known.has(id) && !known.has(name)) run.report.add(resource, { id, name, outcome: "kept", reason });
+const ownOf = async ({ rackwire }: Run, resource: string) =>
+  (await rackwire.read(listing, "GET", `/2/query/${resource}?fields=uuid,name`)).data;
+
+/** An import removes nothing, but a record that Ganeti's no longer bears out must not go unnoticed. */
+async function reportLeftovers(run: Run, nodes: JsonObject[], instances: JsonObject[]): Promise<void> {
+  const { report } = run;
+  // A host that has joined is the node of its name. An instance that was made anew under its name is another.
+  const known = new Set([
+    ...nodes.flatMap(({ uuid, name }) => [uuid, name]),
+    ...instances.map(({ uuid }) => uuid),
+  ]);
+  for (const [id, name] of await ownOf(run, "node"))
+    if (!known.has(id) && !known.has(name))
+      report.add("node", { id, name, outcome: "kept", reason: "Ganeti has no such node." });
+  for (const [id, name] of await ownOf(run, "instance")) {
+    if (!known.has(id)) report.add("instance", { id, name, outcome: "kept", reason: GONE });
+    else if (report.wasSkipped("instance", id))
+      report.note(
+        `Rackwire still has ${name} from an earlier import, and a resume would start or stop it by that old record.`,
+      );
+  }
 }
 
 async function importGaneti(run: Run, rapi: Rapi): Promise<void> {
@@ -58,11 +70,8 @@ async function importGaneti(run: Run, rapi: Rapi): Promise<void> {
   await run.send("instance", wholeInstances(run, rapi, ganeti.instances));
   await run.send("filter", ganeti.filters);
   // Any query founds the cluster, which a dry run must not.
-  if (!run.report.dryRun || cluster?.outcome !== "created") {
-    await reportLeftovers(run, "node", ganeti.nodes, "Ganeti has no such node.");
-    const warning = "Ganeti has no such instance. If it is marked as up, Rackwire will start it.";
-    await reportLeftovers(run, "instance", ganeti.instances, warning);
-  }
+  if (!run.report.dryRun || cluster?.outcome !== "created")
+    await reportLeftovers(run, ganeti.nodes, ganeti.instances);
   run.report.note(UNREADABLE);
 }
 

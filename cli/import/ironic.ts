@@ -62,18 +62,23 @@ const nodePage = v.object({
   next: v.nullish(v.string()),
 });
 
-async function noteStrangers({ rackwire, report }: Run, nodes: JsonObject[]): Promise<void> {
+/** Rackwire's nodes that this import did not bring up to date. */
+async function noteLeftovers({ rackwire, report }: Run, nodes: JsonObject[]): Promise<void> {
   const known = new Set(nodes.map(({ uuid }) => uuid));
-  const strangers = [];
-  for await (const page of rackwire.pages(nodePage, "/v1/nodes?include_children=true&fields=uuid,name"))
-    strangers.push(
-      ...page.nodes.filter(({ uuid }) => !known.has(uuid)).map(({ uuid, name }) => name ?? uuid),
-    );
-  if (strangers.length === 0) return;
-  const named = strangers.slice(0, MOST_NAMED).join(", ") + (strangers.length > MOST_NAMED ? ", ..." : "");
-  report.note(
-    `Rackwire has ${counted(strangers.length, "node")} that the source has not, and keeps them: ${named}`,
-  );
+  const strangers: string[] = [];
+  const stale: string[] = [];
+  for await (const page of rackwire.pages(nodePage, "/v1/nodes?include_children=true&fields=uuid,name")) {
+    for (const { uuid, name } of page.nodes) {
+      if (!known.has(uuid)) strangers.push(name ?? uuid);
+      else if (report.wasSkipped("node", uuid)) stale.push(name ?? uuid);
+    }
+  }
+  const note = (names: string[], what: string) => {
+    const named = names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ", ..." : "");
+    if (names.length > 0) report.note(`Rackwire has ${counted(names.length, "node")} ${what}: ${named}`);
+  };
+  note(strangers, "that the source has not, and keeps them");
+  note(stale, "only as of an earlier import, and after a resume would act on that old record");
 }
 
 async function copy(run: Run, ironic: Ironic, secrets: Secrets): Promise<void> {
@@ -101,7 +106,7 @@ async function copy(run: Run, ironic: Ironic, secrets: Secrets): Promise<void> {
   for (const [kind, since] of Object.entries(RECORDS))
     if (ironic.version >= since) await run.send(kind, ironic.records(kind, carried), { size });
   for (const note of secrets.unused()) run.report.note(note);
-  await noteStrangers(run, nodes);
+  await noteLeftovers(run, nodes);
 }
 
 export const ironicCommand = (env: NodeJS.ProcessEnv): Command =>

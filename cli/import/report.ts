@@ -23,6 +23,7 @@ export class Report {
   readonly #counts = new Map<string, Counts>();
   /** Only those of which there is something to say. */
   readonly #items: Item[] = [];
+  readonly #skipped = new Set<string>();
   readonly #notes = new Set<string>();
 
   constructor(source: string, dryRun: boolean) {
@@ -34,7 +35,13 @@ export class Report {
     const counts = this.#counts.get(kind) ?? { created: 0, updated: 0, unchanged: 0, kept: 0, skipped: 0 };
     counts[item.outcome]++;
     this.#counts.set(kind, counts);
+    if (item.outcome === "skipped") this.#skipped.add(`${kind} ${item.id}`);
     if (lacks(item) || item.reason) this.#items.push({ kind, ...item });
+  }
+
+  /** By the source's id. */
+  wasSkipped(kind: string, id: string): boolean {
+    return this.#skipped.has(`${kind} ${id}`);
   }
 
   /** Something that the operator should know, which is no fault of one item. */

@@ -36,6 +36,10 @@ export interface Importer {
   kinds: Record<string, BatchPlanner>;
 }
 
+/** For looking up rows before the items are checked. `String` would throw on some objects. */
+export const textsIn = (items: JsonObject[], key: string): string[] =>
+  items.map((item) => item[key]).filter((value) => typeof value === "string");
+
 /** For a `catch` around one item: a refusal by the API's own rules skips it, and anything else is thrown again. */
 export function skippedFor(error: unknown, item: Pick<Outcome, "id" | "name">): Outcome {
   if (!(error instanceof ApiError) || error.status >= 500) throw error;

@@ -1,7 +1,7 @@
 import { or, sql } from "drizzle-orm";
 import type * as v from "valibot";
 import type { Context } from "../../context.ts";
-import type { BatchPlanner } from "../../imports/interface.ts";
+import { type BatchPlanner, textsIn } from "../../imports/interface.ts";
 import { isAmong } from "../../resources/page.ts";
 import { alreadyExists, unknownEntity, wrongInput } from "../conventions/errors.ts";
 import { addInstance, claimsOf, saveInstance } from "../instances/saving.ts";
@@ -39,11 +39,7 @@ const heldByOthers = ({ db }: Context, row: Instance) =>
 
 export const importInstances: BatchPlanner = async (call, batch) => {
   const { items, planned } = batch;
-  const among = (key: "uuid" | "name") =>
-    isAmong(
-      instances.table[key],
-      items.map((item) => String(item[key])),
-    );
+  const among = (key: "uuid" | "name") => isAmong(instances.table[key], textsIn(items, key));
   const [found, allNodes, pools] = await call.db.read(
     instances.all(or(among("uuid"), among("name"))),
     nodes.all(),

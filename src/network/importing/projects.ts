@@ -2,6 +2,7 @@
 import { sql } from "drizzle-orm";
 import * as v from "valibot";
 import { conflict } from "../../errors.ts";
+import { textsIn } from "../../imports/interface.ts";
 import { isJsonObject } from "../../json.ts";
 import { isAmong } from "../../resources/page.ts";
 import { parseAttribute } from "../conventions/input.ts";
@@ -19,10 +20,7 @@ const project = v.pipe(is.string(), v.nonEmpty());
 
 /** `limits` are those in force, since Neutron does not say which were set, and `defaults` are Neutron's. */
 export const carryQuotas: Carrier = async (batch, documents) => {
-  const theirs = isAmong(
-    quotaTable.project_id,
-    documents.map((document) => String(document.id)),
-  );
+  const theirs = isAmong(quotaTable.project_id, textsIn(documents, "id"));
   const [stored = []] = await batch.session.db.batch([sql`select * from ${quotaTable} where ${theirs}`]);
   const defaults = defaultLimits(batch.session);
   const added: unknown[][] = [];
@@ -67,7 +65,7 @@ export const carryQuotas: Carrier = async (batch, documents) => {
 const topology = v.object({ id: project, network_id: id, router_id: v.nullable(id) });
 
 export const carryTopologies: Carrier = async (batch, documents, planned) => {
-  const named = (key: string) => documents.map((document) => String(document[key]));
+  const named = (key: string) => textsIn(documents, key);
   const theirs = isAmong(topologies.table.project_id, named("id"));
   const [stored, ...parts] = await batch.session.db.read(
     topologies.all(theirs),

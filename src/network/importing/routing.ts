@@ -30,7 +30,8 @@ export const agentKind = defineKind(agentCollection, {
     if (!/^OVN (Controller|Controller Gateway|Metadata|Neutron) agent$/.test(row.agent_type))
       throw invalid(`Rackwire has only OVN's agents, and nothing drives a ${row.agent_type}.`);
     row.zones = listIn(row.availability_zone, ",");
-    row.physical_networks = physicalNetworksIn(String(row.configurations["bridge-mappings"] ?? ""));
+    const mappings = row.configurations["bridge-mappings"];
+    row.physical_networks = physicalNetworksIn(typeof mappings === "string" ? mappings : "");
   },
   afterInsert: (batch) => batch.write(sql`update ${attachments.table} set generation = generation + 1`),
 });

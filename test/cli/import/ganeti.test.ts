@@ -206,6 +206,27 @@ describe("rackwire import ganeti", () => {
     expect(await cluster.get("/2/instances/web")).toMatchObject({ pnode: two.name, serial_no: 9 });
   });
 
+  it("names an old record that stands in for a new namesake, or for an instance that it could not read", async () => {
+    const { uuid } = ganeti.addInstance("db", one.name);
+    web.hypervisor = "xen-pvm";
+    const { items, notes } = await importing("--dry-run");
+    web.hypervisor = "fake";
+    ganeti.objects.instance.splice(1);
+    expect(items.filter(({ name }) => name === "db")).toMatchObject([
+      { id: uuid, outcome: "skipped" },
+      { outcome: "kept", reason: expect.stringContaining("Rackwire will start it") },
+    ]);
+    expect(notes).toContainEqual(expect.stringContaining("still has web from an earlier import"));
+  });
+
+  it("skips a document whose values cannot be made text", async () => {
+    const items = [{ uuid: { toString: 1 }, name: { toString: 1 } }];
+    for (const kind of ["cluster", "network", "group", "node", "instance", "filter"])
+      expect(await rackwire.ok("POST", "/rackwire/v1/import/ganeti", { kind, items })).toMatchObject({
+        items: [{ outcome: "skipped" }],
+      });
+  });
+
   it("gives out no imported address after resume, and applies the filters to new jobs", async () => {
     await rackwire.command("resume", "--yes");
     const asking = (nic) => ({

@@ -207,6 +207,14 @@ test("a later import follows the source, unless the object was changed in Rackwi
   expect(await post("node", { ...released, shard: "west" })).toMatchObject([{ outcome: "updated" }]);
 });
 
+test("a node that has become busy is named as out of date in Rackwire, and a new busy one is not", async () => {
+  const node = sourceNode({ name: "outdated" });
+  await post("node", node);
+  const nodes = [node, sourceNode()].map((each) => ({ ...each, provision_state: "deploying" }));
+  const { notes } = await importFrom(await mockIronic({ nodes }));
+  expect(notes).toContainEqual(expect.stringMatching(/1 node only as of an earlier import.*: outdated$/));
+});
+
 test("what Rackwire reads from a BMC while it observes does not count as a change in Rackwire", async () => {
   const node = sourceNode({ driver: "redfish", driver_info: site.takeMachine().driverInfo });
   await post("node", node);

@@ -95,12 +95,17 @@ describe("an object stays behind, with the reason, and its neighbours do not", (
   it("whatever it holds", async () => {
     const { error } = await rackwire.request("POST", "/rackwire/v1/import/neutron", { kind: "", items: [] });
     const keys =
-      "name network_id segments routes chassis gateway_ports limits defaults prefixes fixed_ips sub_ports";
-    const junk = [null, 7, "x", [7], { a: [] }].map((value) =>
+      "name network_id router_id segments routes chassis gateway_ports limits defaults prefixes fixed_ips sub_ports";
+    const junk = [null, 7, "x", [7], { toString: [] }].map((value) =>
       Object.fromEntries(keys.split(" ").map((key) => [key, value])),
     );
     for (const kind of error.match(/\w+(?=,|\.$)/g))
-      expect(await carry(kind, ...junk, { id: {} })).toHaveLength(6);
+      expect(await carry(kind, ...junk, { id: { toString: 1 } })).toHaveLength(6);
+    const agent = {
+      agent_type: "OVN Metadata agent",
+      configurations: { "bridge-mappings": { toString: 1 } },
+    };
+    expect(await carry("agent", { ...agent, host: "odd" })).toMatchObject([{ outcome: "created" }]);
   });
 });
 

@@ -1,4 +1,3 @@
-import { isIPv6 } from "node:net";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError, Option } from "commander";
@@ -41,9 +40,10 @@ function networks(list: string): string[] {
     .split(/[\s,]+/)
     .filter(Boolean)
     .map((text) => {
-      if (!parseNetwork(text))
+      const network = parseNetwork(text);
+      if (!network)
         throw new InvalidArgumentError(`Expected addresses, or networks with no host bits set, not ${text}.`);
-      return text.includes("/") ? text : `${text}/${isIPv6(text) ? 128 : 32}`;
+      return network.join("/");
     });
 }
 

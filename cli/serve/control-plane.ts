@@ -27,12 +27,29 @@ async function requireFreePort({ host, port }: ControlPlaneOptions): Promise<voi
   await once(probe.close(), "close");
 }
 
-export async function startControlPlane(options: ControlPlaneOptions) {
-  await requireFreePort(options);
-  // Only `serve` needs it, and it takes a while to load.
-  const { CoreHeaders, Miniflare, Response } = await import("miniflare");
+/** Only `serve` needs it, and it takes a while to load. It is made for development, so it trusts its callers. */
+async function loadMiniflare() {
+  const miniflare = await import("miniflare");
+  const { CoreHeaders, HOST_CAPNP_CONNECT: rpcHost, Runtime } = miniflare;
   // Miniflare lets this header replace `request.cf`. Without one, workerd puts the client's true address there.
   Object.assign(CoreHeaders, { CF_BLOB: undefined });
+  // A CONNECT to this name opens workerd's RPC, whose caller sets `request.cf` and can fire the cron trigger.
+  // No option turns it off, so in workerd's config it becomes spaces, which no request line can name.
+  const { updateConfig } = Runtime.prototype;
+  Runtime.prototype.updateConfig = function (config, ...rest) {
+    for (let at = config.indexOf(rpcHost); at >= 0; at = config.indexOf(rpcHost, at))
+      config.fill(" ", at, at + rpcHost.length);
+    return updateConfig.call(this, config, ...rest);
+  };
+  return miniflare;
+}
+
+let loaded: ReturnType<typeof loadMiniflare> | undefined;
+
+export async function startControlPlane(options: ControlPlaneOptions) {
+  await requireFreePort(options);
+  loaded ??= loadMiniflare();
+  const { Miniflare, Response } = await loaded;
 
   const {
     database,

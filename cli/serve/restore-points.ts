@@ -40,10 +40,12 @@ async function copyState(state: State, target: string): Promise<void> {
   }
 }
 
+const readCovered = (state: State) => readFile(state.path(COVERED), "utf8").catch(() => "");
+
 /** Call it under the state folder's lock, before workerd starts. */
 export async function takeRestorePoint(state: State, buildDirectory: string): Promise<void> {
   const known = await listMigrations(join(buildDirectory, "migrations"));
-  const covered = (await readFile(state.path(COVERED), "utf8").catch(() => "")).split("\n");
+  const covered = (await readCovered(state)).split("\n");
   if (known.every((name) => covered.includes(name))) return;
 
   if (existsSync(state.path("data/d1"))) {
@@ -60,4 +62,10 @@ export async function takeRestorePoint(state: State, buildDirectory: string): Pr
   // Written before the migrations run: a failing one, tried again and again, must not push the good copy out.
   await mkdir(state.path("data"), { recursive: true });
   await replaceFile(state.path(COVERED), known.join("\n"));
+}
+
+/** Call it once this build has accepted the store. A later release's copy is then out of date, so its next try takes one. */
+export async function forgetFailedUpgrade(state: State, buildDirectory: string): Promise<void> {
+  const known = (await listMigrations(join(buildDirectory, "migrations"))).join("\n");
+  if ((await readCovered(state)) !== known) await replaceFile(state.path(COVERED), known);
 }

@@ -1,5 +1,6 @@
 /** Puts a local Rackwire together: the Worker, its HTTPS port, the sweep, a bridge and a simulated rack. */
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { isIPv6 } from "node:net";
 import type { OvnConfig } from "../../agent-bridge/ovn/config.ts";
@@ -14,7 +15,7 @@ import type { OutsideKeystone } from "./outside-keystone.ts";
 import { describeOvn } from "./ovn.ts";
 import { followUsersFile } from "./rapi-users.ts";
 import { keepControlPlane } from "./restarting.ts";
-import { takeRestorePoint } from "./restore-points.ts";
+import { forgetFailedUpgrade, takeRestorePoint } from "./restore-points.ts";
 import { createStateDirectory, openState, resetAdmin, type State } from "./state.ts";
 import { type Certificate, selfSigned, startTlsFront } from "./tls-front.ts";
 import { welcome } from "./welcome.ts";
@@ -111,6 +112,12 @@ async function startParts(options: ServeOptions, started: Keep): Promise<Running
   await createStateDirectory(stateDirectory);
   started({ stop: await lockStateDirectory(stateDirectory, `another Rackwire is using ${stateDirectory}`) });
   const state = await openState(stateDirectory, options.firstPassword);
+  if (state.fresh && existsSync(state.path("data/d1"))) {
+    console.error(
+      `${stateDirectory} has records but had no secrets.json, so it got a new key, which cannot read their secrets. ` +
+        "Stop Rackwire and put the old file back, from a backup or a restore point.",
+    );
+  }
   await takeRestorePoint(state, options.buildDirectory);
   if (options.resetAdmin) await resetAdmin(state, options.firstPassword);
   if (!state.fresh && options.firstPassword && options.firstPassword !== state.secrets.adminPassword) {
@@ -136,6 +143,7 @@ async function startParts(options: ServeOptions, started: Keep): Promise<Running
   const plane = started(
     await keepControlPlane({ ...options, dataDirectory, variables, isReady: () => ready }),
   );
+  await forgetFailedUpgrade(state, options.buildDirectory);
   const url = origin("http", host, plane.port);
   const certificate = givenCertificate ?? (await ownCertificate(state, tlsHost));
   const tls = await serveTls(options, certificate, url, forwardingToken);

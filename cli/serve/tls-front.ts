@@ -41,9 +41,9 @@ export interface TlsFrontOptions {
 export async function startTlsFront({ certificate, host, port, upstream, forwardingToken }: TlsFrontOptions) {
   // workerd closes a connection after five idle seconds; ours must go first.
   const agent = new Agent({ keepAlive: true, timeout: 3000 });
-  const forward = ({ method, url, headers, socket }: IncomingMessage) =>
+  const forward = ({ method, url, headers, socket }: IncomingMessage, through: Agent | false) =>
     request(upstream, {
-      agent,
+      agent: through,
       method,
       path: url,
       headers: { ...headers, [FORWARDED_HEADER.toLowerCase()]: `${forwardingToken} ${socket.remoteAddress}` },
@@ -51,7 +51,7 @@ export async function startTlsFront({ certificate, host, port, upstream, forward
   const ignore = () => undefined;
 
   const server = createServer(certificate, (incoming, outgoing) => {
-    const passed = forward(incoming).on("error", () => outgoing.destroy());
+    const passed = forward(incoming, agent).on("error", () => outgoing.destroy());
     passed.on("response", (answer) =>
       pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders), ignore),
     );
@@ -60,7 +60,10 @@ export async function startTlsFront({ certificate, host, port, upstream, forward
 
   server.on("upgrade", (incoming, client, early) => {
     client.on("error", ignore);
-    const passed = forward(incoming).on("error", () => client.destroy());
+    // No body is passed on. On a shared connection, workerd would take the next request for one that was announced.
+    delete incoming.headers["content-length"];
+    delete incoming.headers["transfer-encoding"];
+    const passed = forward(incoming, false).on("error", () => client.destroy());
     passed.on("response", (answer) =>
       client.end(`HTTP/1.1 ${answer.resume().statusCode} Refused\r\nConnection: close\r\n\r\n`),
     );

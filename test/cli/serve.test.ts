@@ -1,16 +1,27 @@
 import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { connect as connectTls } from "node:tls";
+import { HOST_CAPNP_CONNECT } from "miniflare";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { serveOnLoopback } from "../../agent-bridge/simulator/loopback-server.ts";
 import { serveCommand } from "../../cli/serve/command.ts";
 import { applyConfigFile } from "../../cli/serve/config-file.ts";
 import { takeRestorePoint } from "../../cli/serve/restore-points.ts";
 import { openState } from "../../cli/serve/state.ts";
-import { selfSigned } from "../../cli/serve/tls-front.ts";
+import { selfSigned, startTlsFront } from "../../cli/serve/tls-front.ts";
 import { describeClient } from "../../src/http/client.ts";
 import { call } from "../agent-bridge/simulator/call.ts";
 import { BridgeProcess } from "../support/bridge-process.ts";
@@ -99,6 +110,14 @@ describe("with --no-demo", () => {
     expect(links[0].href).toBe(`${rackwire.url}/v1/`);
   });
 
+  test("the HTTP port does not offer workerd's RPC, in which a caller names its own address", async () => {
+    const asked = request(rackwire.url, { method: "CONNECT", path: HOST_CAPNP_CONNECT, agent: false });
+    const [answer, socket] = await once(asked.end(), "connect");
+    socket.destroy();
+    expect(answer.statusCode).toBeGreaterThanOrEqual(400);
+    expect((await rackwire.request("GET", "/healthcheck")).status).toBe(200);
+  });
+
   test("doctor finds an untrusted certificate and a wrong token, and leaves a running bridge connected", async () => {
     const { token } = await rackwire.ok("POST", "/rackwire/v1/bridges", {
       name: "seen",
@@ -159,6 +178,15 @@ describe("with --no-demo", () => {
     expect((await call(`${rackwire.tlsUrl}/healthcheck`, { ca })).status).toBe(200);
   });
 
+  test("an upgrade that never ran gets a new restore point, once the older release has run again", async () => {
+    const covered = join(rackwire.state, "data/covered-migrations");
+    const known = readFileSync(covered, "utf8");
+    await rackwire.kill();
+    writeFileSync(covered, `${known}\n9001_later.sql`);
+    await rackwire.start();
+    expect(readFileSync(covered, "utf8")).toBe(known);
+  });
+
   test("the local bridge moves its boot server if the last port is taken", async () => {
     const bootPort = () => readFileSync(join(rackwire.state, "boot-port"), "utf8");
     await rackwire.kill();
@@ -213,6 +241,15 @@ describe("from a config file, with a certificate and behind a proxy", () => {
     ["\nhost = localhost", /line 2, column/],
   ])("%j in the file is refused, with the cause", (text, cause) => {
     expect(() => applyConfigFile(serveCommand({}), write("bad.toml", text))).toThrow(cause);
+  });
+
+  test("a proxy's IPv4 address counts in its IPv6 spelling too", () => {
+    const command = serveCommand({});
+    applyConfigFile(
+      command,
+      write("mapped.toml", 'trusted_proxies = ["::ffff:10.0.0.1", "::1", "10.1.0.0/16"]'),
+    );
+    expect(command.opts().trustedProxies).toEqual(["10.0.0.1/32", "::1/128", "10.1.0.0/16"]);
   });
 
   test("noauth is refused behind a proxy", async () => {
@@ -367,6 +404,41 @@ test("--auth noauth is refused off loopback", async () => {
 
 test.each(["--port", "--tls-port"])("a busy %s ends the start, and says what to do", async (option) => {
   expect(await refusedStart(option, await takePort())).toMatch(/a port is in use\..*--port and --tls-port/);
+});
+
+test("a state folder that has lost its secrets.json is told of", async () => {
+  const state = mkdtempSync(join(tmpdir(), "rackwire-"));
+  onTestFinished(() => rmSync(state, { recursive: true }));
+  mkdirSync(join(state, "data/d1"), { recursive: true });
+  expect(await refusedStart("--state", state, "--port", await takePort())).toContain("had no secrets.json");
+});
+
+test("a refused WebSocket announces no body, and its connection carries no other client's request", async () => {
+  const calls = [];
+  const worker = await serveOnLoopback({}, async (seen) => {
+    calls.push(seen);
+    return { status: 401 };
+  });
+  onTestFinished(worker.stop);
+  const certificate = await selfSigned("127.0.0.1");
+  const at = { host: "127.0.0.1", ca: certificate.cert };
+  const front = await startTlsFront({
+    ...at,
+    certificate,
+    port: 0,
+    upstream: worker.url,
+    forwardingToken: "t",
+  });
+  onTestFinished(front.stop);
+  for (const more of ["", "Content-Length: 0\r\n"]) {
+    const socket = connectTls({ ...at, port: front.port });
+    socket.write(`GET / HTTP/1.1\r\nHost: h\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n${more}\r\n`);
+    await once(socket.resume(), "close");
+  }
+  expect(calls.map(({ reused, headers }) => [reused, headers["content-length"]])).toEqual([
+    [false, undefined],
+    [false, undefined],
+  ]);
 });
 
 test("a port that is not a number is refused", async () => {

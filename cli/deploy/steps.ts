@@ -73,7 +73,8 @@ export async function carryOut(job: Job, plan: Plan) {
   await notePlace(folder, plan.place);
   const { values, keptIn } = await gatherSecrets(plan.secrets, folder, job.env);
   wrangler.secrets.push(...Object.values(values));
-  if (keptIn) say(`The secrets are in ${keptIn}. Copy it somewhere safe: Cloudflare never shows them again.`);
+  const kept = plan.secrets.filter((name) => !job.env[name]).join(" and ");
+  if (keptIn) say(`${keptIn} has ${kept}. Copy it somewhere safe: Cloudflare never shows a secret again.`);
   const restorePoint = plan.isUsed ? await takeRestorePoint(job, plan) : null;
   await createStores(job, plan);
   await migrate(job, plan);

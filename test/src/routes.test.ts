@@ -89,7 +89,9 @@ async function everything() {
     const { status, text } = await call(route, as.admin);
     seen[route.name] = {
       status,
-      text: NEVER_THE_SAME.test(route.path) ? "" : text.replace(/"(dfree|lag|lag_seconds)":\w+/g, ""),
+      text: NEVER_THE_SAME.test(route.path)
+        ? ""
+        : text.replace(/"(dfree|lag|lag_seconds|sequence)":\w+/g, ""),
     };
   }
   const changes = (await rackwire.changes()).filter(

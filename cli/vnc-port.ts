@@ -1,8 +1,9 @@
 /** A port on loopback for a VNC viewer. Each connection gets a stream of its own. */
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { type Duplex, pipeline } from "node:stream";
+import type { Duplex } from "node:stream";
 import { InvalidArgumentError, Option } from "commander";
+import { splice } from "./join-streams.ts";
 
 export const vncOption = () =>
   new Option(
@@ -20,7 +21,7 @@ export async function serveVnc(port: number, open: () => Promise<Duplex>): Promi
       const remote = await open();
       viewer.on("close", () => remote.destroy());
       if (viewer.destroyed) remote.destroy();
-      else pipeline(viewer, remote, viewer, () => console.error("A viewer has left."));
+      else void splice(viewer, remote).then(() => console.error("A viewer has left."));
     } catch (error) {
       console.error(error instanceof Error ? error.message : error);
       viewer.destroy();

@@ -4,8 +4,8 @@ import { Agent, type IncomingMessage, request } from "node:http";
 import { createServer } from "node:https";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
-import { pipeline } from "node:stream";
 import { FORWARDED_HEADER } from "../../src/http/forwarded.ts";
+import { relay, splice } from "../join-streams.ts";
 
 export interface Certificate {
   key: string;
@@ -53,7 +53,7 @@ export async function startTlsFront({ certificate, host, port, upstream, forward
   const server = createServer(certificate, (incoming, outgoing) => {
     const passed = forward(incoming, agent).on("error", () => outgoing.destroy());
     passed.on("response", (answer) =>
-      pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders), ignore),
+      relay(answer, outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders)),
     );
     incoming.on("error", () => passed.destroy()).pipe(passed);
   });
@@ -72,7 +72,7 @@ export async function startTlsFront({ certificate, host, port, upstream, forward
       client.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join("")}\r\n`);
       client.write(first);
       worker.setTimeout(0).write(early);
-      pipeline(client, worker, client, ignore);
+      void splice(client, worker);
     });
     passed.end();
   });

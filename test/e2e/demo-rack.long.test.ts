@@ -45,7 +45,9 @@ test("killed again and again during `rackwire provision`, it deploys the node an
   expect(node).toMatchObject({ provision_state: "active", last_error: null });
   const [machine] = JSON.parse(readFileSync(join(rackwire.state, "rack.json"), "utf8")).machines;
   expect(machine).toMatchObject({ power: "on", disk: { sha256: node.instance_info.image_checksum } });
-  const steps = (await rackwire.changes(node.uuid)).map(({ payload }) => payload.step);
+  const steps = (await rackwire.changes(node.uuid)).flatMap(({ type, payload }) =>
+    type.startsWith("rackwire.node.step.") ? payload.step : [],
+  );
   expect(steps.filter((step) => /erase|write_image/.test(step))).toEqual([
     "deploy.erase_devices_metadata",
     "deploy.erase_devices",

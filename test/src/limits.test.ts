@@ -55,6 +55,6 @@ describe("the heap limit of the tests", () => {
     const { uuid } = await small.enrol();
     const body = { target: "active", configdrive: { user_data: `€${filler(8_000_000)}` } };
     await expect(small.request("PUT", `/v1/nodes/${uuid}/states/provision`, body)).rejects.toThrow();
-    expect((await small.process.ended).output).toMatch(/heap|memory/i);
+    await expect.poll(() => small.process.output(), { timeout: 60_000 }).toMatch(/heap|memory/i);
   });
 });

@@ -1,8 +1,8 @@
 /** A proxy between a bridge and its control plane, through which a test watches and delays what they say. */
 import { once } from "node:events";
 import { createServer, request } from "node:http";
-import { pipeline } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
+import { relay } from "../../cli/join-streams.ts";
 import { PING, PONG } from "../../src/bridges/protocol/tunnel.ts";
 import { UplinkPath } from "../../src/bridges/protocol/uplink.ts";
 
@@ -29,7 +29,7 @@ export class Wiretap {
       const chunks = [];
       const passed = request(upstream, { method, path, headers, agent: false }, (answer) => {
         this.onCall({ method, path, body: Buffer.concat(chunks).toString(), status: answer.statusCode });
-        pipeline(answer, outgoing.writeHead(answer.statusCode, answer.headers), () => {});
+        void relay(answer, outgoing.writeHead(answer.statusCode, answer.headers));
       });
       incoming.on("data", (chunk) => chunks.push(chunk));
       incoming.pipe(passed).on("error", () => outgoing.destroy());

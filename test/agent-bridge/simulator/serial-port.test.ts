@@ -9,7 +9,9 @@ test("only a running machine answers, and only to the latest session", () => {
   expect(first.errored.message).toContain("taken the console over");
   const type = (keys) => {
     second.write(keys);
-    return String(second.read());
+    let shown = "";
+    for (let chunk = second.read(); chunk; chunk = second.read()) shown += chunk;
+    return shown;
   };
   expect(type("hostname\r")).toMatch(/^(\[sim-1 is off, and runs no system\]\s+){2}$/);
 

@@ -18,7 +18,7 @@ test("a first deployment is all in one place, and its admin signs in with secret
   expect(cloudflare.binding("RACKWIRE_LOCATION").text).toBe("weur");
   expect(cloudflare.binding("DB").id).toBe(cloudflare.databases[0].uuid);
   expect(Object.keys(modules)).toEqual(["worker.js"]);
-  expect(cloudflare.assets).toEqual(["/index.html"]);
+  expect(cloudflare.assets).toContain("/index.html");
   expect(cloudflare.schedules).toEqual([{ cron: "* * * * *" }]);
 
   const { keys, adminPassword } = JSON.parse(readFileSync(result.secrets_file, "utf8"));

@@ -13,6 +13,6 @@ export function delayAfter(failures: number, { firstMs, maxMs }: BackOff): numbe
 }
 
 /** A sleep that the signal ends early, without an error. */
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
+export function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => {});
 }

@@ -2,7 +2,12 @@
 import * as v from "valibot";
 import { type CommandName, commands } from "../src/bridges/protocol/commands.ts";
 import { hostCommands } from "../src/bridges/protocol/hosts.ts";
-import type { Command, FailureKind, Outcome } from "../src/bridges/protocol/tunnel.ts";
+import {
+  type Command,
+  type FailureKind,
+  FENCING_COMMANDS,
+  type Outcome,
+} from "../src/bridges/protocol/tunnel.ts";
 import { type Checkpoint, CommandFailure, type Handlers, type Run } from "./handler.ts";
 import { errorCode } from "./http-failure.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
@@ -19,6 +24,9 @@ const MAX_WAIT_MS = 3_600_000;
 const MAX_RESULT_BYTES = 32 * 1024;
 const MAX_QUERY_RESULT_BYTES = 900 * 1024;
 const MAX_MESSAGE_LENGTH = 4096;
+const MOST_RUNNING = 20_000;
+/** Commands that outlast their callers' wait pile up behind a slow device. */
+const MOST_OVERDUE_OF_NODE = 32;
 /** What turns a family of commands on, where it is not `[netboot]`. */
 const CONFIG_TABLES: Record<string, string> = { ovn: "ovn", switches: "switches" };
 const CANCELLED = new CommandFailure("failed", "The command was cancelled.");
@@ -65,6 +73,8 @@ export class Dispatcher {
     const known = this.#uncollected.get(command.id) ?? this.#options.journal.get(command.id)?.outcome;
     this.#uncollected.delete(command.id);
     if (known) return known;
+    // Nothing is started, and the control plane repeats what it still wants.
+    if (!this.#hasRoomFor(command)) return { status: "running" };
     const action = this.#prepare(command);
     if (typeof action !== "string") return waitFor(this.#start(command, action), command.waitMs);
     const { id, node, name } = command;
@@ -77,6 +87,16 @@ export class Dispatcher {
   async stop(): Promise<void> {
     this.#stopped = true;
     await abortAll([...this.#running.values()], STOPPING);
+  }
+
+  /** A fence is sent only once, so its commands always run. */
+  #hasRoomFor({ id, node, name }: Subject): boolean {
+    if (FENCING_COMMANDS.some((each) => each === name)) return true;
+    let overdue = 0;
+    for (const each of this.#running.values()) if (each.answeredRunning && each.node === node) overdue++;
+    if (overdue < MOST_OVERDUE_OF_NODE && this.#running.size < MOST_RUNNING) return true;
+    this.#options.log.warn("Too many commands are under way; this one is not started", { id, node, name });
+    return false;
   }
 
   /** The command's work, or why it is refused. */

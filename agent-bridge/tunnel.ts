@@ -1,7 +1,8 @@
 /** The WebSocket that the bridge dials, and keeps dialling, to receive commands. */
+import type { IncomingMessage } from "node:http";
 import * as v from "valibot";
 import { WebSocket } from "ws";
-import type { StreamFrameFromBridge } from "../src/bridges/protocol/streams.ts";
+import { retryAfterMs } from "../src/bridges/protocol/retry-after.ts";
 import {
   CloseCode,
   type Command,
@@ -28,6 +29,8 @@ const TIMING = {
   reconnect: RECONNECT,
   rejected: { firstMs: 60_000, maxMs: 60_000 },
 };
+
+const MAX_UNSENT_BYTES = 64 * 1024 * 1024;
 
 const REJECTIONS: Record<number, string> = {
   [CloseCode.replaced]:
@@ -63,6 +66,8 @@ interface Ending {
   cause: string;
   /** Only an operator can put it right, so retrying quickly would not help. */
   rejected?: boolean;
+  /** What the control plane asked for. */
+  restMs?: number;
 }
 
 export class Tunnel {
@@ -93,10 +98,11 @@ export class Tunnel {
   async #keepDialling(): Promise<void> {
     const { signal } = this.#stopping;
     while (!signal.aborted) {
-      const { cause, rejected } = await this.#connect();
+      const { cause, rejected, restMs = 0 } = await this.#connect();
       this.#options.meter?.tunnel("down");
       if (signal.aborted) return;
-      const retryMs = delayAfter(this.#failures++, this.#timing[rejected ? "rejected" : "reconnect"]);
+      const retryMs =
+        restMs + delayAfter(this.#failures++, this.#timing[rejected ? "rejected" : "reconnect"]);
       this.#options.log[rejected ? "error" : "warn"](cause, { retryMs });
       await pause(retryMs, signal);
     }
@@ -111,7 +117,11 @@ export class Tunnel {
       ca: this.#ca,
     });
     this.#socket = socket;
-    const send = (frame: StreamFrameFromBridge) => socket.send(JSON.stringify(frame));
+    // A result that is dropped, or finds its socket closed, is not lost: the control plane repeats the command.
+    const send = (frame: object) => {
+      if (socket.bufferedAmount < MAX_UNSENT_BYTES) socket.send(JSON.stringify(frame));
+      else end({ cause: "The control plane has stopped reading what the bridge sends." });
+    };
     const streams = new Streams(this.#options.streams ?? {}, send);
     let ending: Ending | undefined;
     let pings: NodeJS.Timeout | undefined;
@@ -128,11 +138,11 @@ export class Tunnel {
     };
 
     socket.on("open", () => socket.send(JSON.stringify(this.#options.hello)));
-    socket.on("unexpected-response", (_request, { statusCode }) => end(refusedUpgrade(statusCode)));
+    socket.on("unexpected-response", (_request, response) => end(refusedUpgrade(response)));
     socket.on("error", (error) => fail(errorCode(error)));
     socket.on("message", (data) => {
       deadline.refresh();
-      this.#receive(socket, String(data), welcomed, streams);
+      this.#receive(send, String(data), welcomed, streams);
     });
     return new Promise((resolve) => {
       socket.on("close", (code) => {
@@ -146,11 +156,10 @@ export class Tunnel {
     });
   }
 
-  #receive(socket: WebSocket, text: string, welcomed: () => void, streams: Streams): void {
+  #receive(send: (frame: object) => void, text: string, welcomed: () => void, streams: Streams): void {
     const { log, onWelcome, onCommand } = this.#options;
-    // A result that finds its socket closed is not lost: the control plane repeats the command.
     const answer = (id: string, outcome: Outcome | undefined) =>
-      outcome && socket.send(JSON.stringify({ type: "result", id, outcome }));
+      outcome && send({ type: "result", id, outcome });
     const document = v.safeParse(json, text).output;
     const { success, output: message } = v.safeParse(toBridge, document);
     if (!success) {
@@ -171,8 +180,10 @@ export class Tunnel {
   }
 }
 
-function refusedUpgrade(status: number | undefined): Ending {
+function refusedUpgrade({ statusCode: status, headers }: IncomingMessage): Ending {
   if (status === 401) return { cause: TOKEN_REJECTED, rejected: true };
+  const restMs = retryAfterMs(headers["retry-after"]);
+  if (restMs > 0) return { cause: `The control plane cannot take the tunnel now (HTTP ${status}).`, restMs };
   return {
     cause: `The control plane answered the tunnel's request with HTTP ${status}. Check url in the bridge's config, and that any proxy passes WebSockets.`,
   };

@@ -1,5 +1,6 @@
 /** The bridge's HTTPS calls to the control plane. */
 import * as v from "valibot";
+import { retryAfterMs } from "../src/bridges/protocol/retry-after.ts";
 import {
   type ConfigDrive,
   configDrive,
@@ -9,6 +10,7 @@ import {
   UplinkPath,
 } from "../src/bridges/protocol/uplink.ts";
 import { resolveHost } from "./allow-list.ts";
+import { pause } from "./back-off.ts";
 import type { BridgeConfig } from "./config.ts";
 import { readTextFile } from "./config-file.ts";
 import { CommandFailure } from "./handler.ts";
@@ -36,6 +38,7 @@ export interface RelayedRequest extends Call {
 export class Uplink {
   readonly #config: ControlPlane;
   readonly #verify: HttpRequest["verify"];
+  #notBefore = 0;
 
   constructor(config: ControlPlane) {
     this.#config = config;
@@ -90,13 +93,23 @@ export class Uplink {
     const relayed = Object.entries(headers).filter(([name]) =>
       /^(accept|content-type|x-openstack-[\w-]+|openstack-api-version)$/i.test(name),
     );
-    return this.#call(path, {
+    return this.#send(path, {
       ...call,
       headers: { ...Object.fromEntries(relayed), [PEER_HEADER]: plainAddress(peer) },
     });
   }
 
+  /** A `Retry-After` holds back all of the bridge's own calls, whichever of their loops tries next. */
   async #call(path: string, call: Call): Promise<HttpResponse> {
+    const restMs = this.#notBefore - performance.now();
+    if (restMs > 0) await pause(restMs * (1 + Math.random() / 4), call.signal);
+    const response = await this.#send(path, call);
+    const until = performance.now() + retryAfterMs(response.headers["retry-after"]);
+    this.#notBefore = Math.max(this.#notBefore, until);
+    return response;
+  }
+
+  async #send(path: string, call: Call): Promise<HttpResponse> {
     const url = new URL(path, this.#config.url);
     if (url.origin !== new URL(this.#config.url).origin) {
       throw new CommandFailure("refused", "The bridge's token is sent only to its control plane.");

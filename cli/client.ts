@@ -1,19 +1,27 @@
 /** A small client of Rackwire's APIs, for the commands and for the local start's own setup. */
+import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
+import { retryAfterMs, waitAfterShedding } from "../src/bridges/protocol/retry-after.ts";
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 export class RequestFailed extends Error {
   readonly status: number;
+  readonly retryAfterMs: number;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, retryAfter?: string | null) {
     super(message);
     this.status = status;
+    this.retryAfterMs = retryAfterMs(retryAfter);
   }
 }
 
 /** 0 if there was no answer. */
 export const statusOf = (error: unknown) => (error instanceof RequestFailed ? error.status : undefined);
+
+/** Waits before another try: for this long, or for as long as the server asked, if that is longer. */
+export const restAfter = (error: unknown, ms: number): Promise<void> =>
+  sleep(Math.max(ms, error instanceof RequestFailed ? error.retryAfterMs : 0));
 
 const errorMessage = v.union([
   v.pipe(
@@ -28,9 +36,14 @@ const errorMessage = v.union([
 
 type Fields = Record<string, string>;
 
-export function refusal(origin: string, status: number, body: unknown): RequestFailed {
+export function refusal(
+  origin: string,
+  status: number,
+  body: unknown,
+  retryAfter?: string | null,
+): RequestFailed {
   const told = v.safeParse(errorMessage, body);
-  return new RequestFailed(status, told.success ? told.output : `${origin} answered ${status}`);
+  return new RequestFailed(status, told.success ? told.output : `${origin} answered ${status}`, retryAfter);
 }
 
 const lost =
@@ -47,11 +60,22 @@ const lost =
 const bodyOf = (url: string, response: Response): Promise<unknown> =>
   response.json().catch((error: Error) => (error instanceof SyntaxError ? undefined : lost(url)(error)));
 
-/** Anything but a success is thrown. */
+/** Anything but a success is thrown. A request that was turned away for a limit is first sent again. */
 async function succeed(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: "error" }).catch(lost(url));
-  if (response.ok) return response;
-  throw refusal(new URL(url).origin, response.status, await bodyOf(url, response));
+  for (let attempt = 1; ; attempt++) {
+    const response = await fetch(url, { ...init, redirect: "error" }).catch(lost(url));
+    if (response.ok) return response;
+    const { status, headers } = response;
+    const failure = refusal(
+      new URL(url).origin,
+      status,
+      await bodyOf(url, response),
+      headers.get("Retry-After"),
+    );
+    const waitMs = waitAfterShedding(headers, attempt);
+    if (waitMs === undefined) throw failure;
+    await sleep(waitMs);
+  }
 }
 
 /** A body that is written already. */

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import * as v from "valibot";
 import { type Event, eventSchema, pageSchema } from "../src/events/event-schema.ts";
-import { type Client, RequestFailed, statusOf } from "./client.ts";
+import { type Client, RequestFailed, restAfter, statusOf } from "./client.ts";
 import { moment, plain } from "./terminal.ts";
 
 export const EVENTS = "/rackwire/v1/events";
@@ -110,6 +110,7 @@ export async function follow(
 ): Promise<never> {
   let [cursor, failures] = [after, 0];
   for (;;) {
+    let failure: unknown;
     try {
       for await (const each of news(client, source, cursor)) {
         if (failures > 0) console.error(`Connected again. Going on after ${cursor}.`);
@@ -118,11 +119,12 @@ export async function follow(
         cursor = typeof each === "number" ? each : each.id;
       }
     } catch (error) {
+      failure = error;
       const status = statusOf(error) ?? 400;
       if (status > 0 && status < 500 && status !== 429) throw error;
       if (failures++ === 0 && error instanceof Error)
         console.error(plain([`Trying again: ${error.message}`]));
     }
-    await sleep(Math.min(RETRY_MS.first * 2 ** failures, RETRY_MS.longest));
+    await restAfter(failure, Math.min(RETRY_MS.first * 2 ** failures, RETRY_MS.longest));
   }
 }

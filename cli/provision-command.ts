@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import * as v from "valibot";
-import { type Client, statusOf } from "./client.ts";
+import { type Client, restAfter, statusOf } from "./client.ts";
 import { connect } from "./cloud.ts";
 import { type Output, plain, toJson } from "./terminal.ts";
 
@@ -66,6 +66,7 @@ class Progress {
         const status = statusOf(error) ?? 400;
         if ((status > 0 && status < 500) || Date.now() - lastAnswer > LONGEST_OUTAGE_MS) throw error;
         this.#lastOutage = Date.now();
+        return restAfter(error, 0);
       });
       if (!node) continue;
       lastAnswer = Date.now();
@@ -82,7 +83,7 @@ class Progress {
         const status = statusOf(error);
         if (status === 0) this.#lastOutage = Date.now();
         else if (status !== 503 || Date.now() - this.#lastOutage > RECONNECTION_MS) throw error;
-        return sleep(POLL_MS);
+        return restAfter(error, POLL_MS);
       });
   }
 

@@ -18,8 +18,10 @@ import { STREAM_HEADER } from "../src/bridges/streams.ts";
 import { CREDENTIAL_HEADER } from "../src/bridges/tunnel.ts";
 import { createContext } from "../src/context.ts";
 import type { Env } from "../src/env.ts";
+import { Backlog } from "../src/overload/backlog.ts";
 import { Deliveries } from "./deliveries.ts";
 import { Mutex } from "./mutex.ts";
+import { isBackedUp, noteAnswer, write } from "./outflow.ts";
 import { Streams } from "./streams.ts";
 
 /** Kept on the socket, where it outlives hibernation. */
@@ -40,6 +42,8 @@ const REVIEW_INTERVAL_MS = 20_000;
 const FENCE_WAIT_MS = 10_000;
 const FENCES_HELD = "fences held";
 
+const BUSY = JSON.stringify({ status: "busy" });
+
 const sessionOf = (socket: WebSocket): Session => socket.deserializeAttachment();
 
 function parseFrame(frame: string | ArrayBuffer) {
@@ -54,6 +58,7 @@ export class BridgeObject extends DurableObject<Env> {
   readonly #presence = new Mutex();
   readonly #deliveries = new Deliveries();
   readonly #streams = new Streams(this.ctx, this.env);
+  readonly #backlog = new Backlog("this bridge");
   #fenced = Promise.resolve();
 
   constructor(ctx: DurableObjectState, env: Env) {
@@ -78,6 +83,11 @@ export class BridgeObject extends DurableObject<Env> {
 
   /** Sends a command, and returns its `Delivery` as JSON. */
   async deliver(uuid: string, id: string, frame: string, waitMs: number): Promise<string> {
+    if (this.#backlog.isFull) return BUSY;
+    return this.#backlog.run(frame, () => this.#deliver(uuid, id, frame, waitMs));
+  }
+
+  async #deliver(uuid: string, id: string, frame: string, waitMs: number): Promise<string> {
     // The record shows a bridge as connected a moment before its greeting ends.
     const socket = this.#current() ?? (await this.review(uuid).then(() => this.#current()));
     if (!socket) return JSON.stringify({ status: "away" });
@@ -85,6 +95,7 @@ export class BridgeObject extends DurableObject<Env> {
     // So that they go before the first command after `rackwire resume`.
     if (this.ctx.storage.kv.get(FENCES_HELD)) this.fence(uuid);
     await this.#fenced;
+    if (isBackedUp(socket)) return BUSY;
     return JSON.stringify(await this.#deliveries.send(socket, id, frame, waitMs));
   }
 
@@ -110,7 +121,8 @@ export class BridgeObject extends DurableObject<Env> {
 
   /** Tells the bridge, if it is there, that the change log has grown. */
   announceChange(): void {
-    this.#current()?.send(JSON.stringify({ type: "changed" }));
+    const socket = this.#current();
+    if (socket && !isBackedUp(socket)) write(socket, JSON.stringify({ type: "changed" }));
   }
 
   /** Has the bridge dial again at once, since its token now stands for another record. */
@@ -149,8 +161,9 @@ export class BridgeObject extends DurableObject<Env> {
       await this.#presence.run(() => this.#greet(socket, message));
     // A replaced connection is fenced off: nothing that it still says counts.
     if (!message || message.type === "hello" || state !== "current") return;
-    if (message.type === "result") this.#deliveries.settle(message.id, message.outcome);
-    else this.#streams.fromBridge(message);
+    if (message.type !== "result") return this.#streams.fromBridge(message);
+    noteAnswer(socket, message.id);
+    this.#deliveries.settle(message.id, message.outcome);
   }
 
   override async webSocketClose(socket: WebSocket): Promise<void> {

@@ -1,36 +1,39 @@
 /** Matches a bridge's results to the commands that wait for them. */
 import type { Delivery } from "../src/bridges/tunnel.ts";
+import { write } from "./outflow.ts";
 
 const TRANSIT_ALLOWANCE_MS = 5000;
 
+type Waiter = (delivery: Delivery<unknown>) => void;
+
 export class Deliveries {
-  readonly #waiting = new Set<{ id: string; resolve(delivery: Delivery<unknown>): void }>();
+  /** By the command's id. */
+  readonly #waiting = new Map<string, Set<Waiter>>();
 
   send(socket: WebSocket, id: string, frame: string, waitMs: number): Promise<Delivery<unknown>> {
     return new Promise((resolve) => {
-      const waiter = {
-        id,
-        resolve: (outcome: Delivery<unknown>) => {
-          clearTimeout(timer);
-          this.#waiting.delete(waiter);
-          resolve(outcome);
-        },
+      const waiters = this.#waiting.get(id) ?? new Set();
+      const waiter: Waiter = (outcome) => {
+        clearTimeout(timer);
+        waiters.delete(waiter);
+        if (waiters.size === 0) this.#waiting.delete(id);
+        resolve(outcome);
       };
-      const timer = setTimeout(() => waiter.resolve({ status: "running" }), waitMs + TRANSIT_ALLOWANCE_MS);
-      this.#waiting.add(waiter);
+      const timer = setTimeout(() => waiter({ status: "running" }), waitMs + TRANSIT_ALLOWANCE_MS);
+      this.#waiting.set(id, waiters.add(waiter));
       try {
-        socket.send(frame);
+        write(socket, frame);
       } catch {
-        waiter.resolve({ status: "away" });
+        waiter({ status: "away" });
       }
     });
   }
 
   settle(id: string, delivery: Delivery<unknown>): void {
-    for (const waiter of this.#waiting) if (waiter.id === id) waiter.resolve(delivery);
+    for (const waiter of this.#waiting.get(id) ?? []) waiter(delivery);
   }
 
   abandonAll(): void {
-    for (const waiter of this.#waiting) waiter.resolve({ status: "away" });
+    for (const id of this.#waiting.keys()) this.settle(id, { status: "away" });
   }
 }

@@ -9,18 +9,21 @@ import { settle } from "../src/errors.ts";
 import { parseJson } from "../src/json.ts";
 import type { NetworkRequest } from "../src/network/conventions/session.ts";
 import { runLocked } from "../src/network/dispatch.ts";
+import { Backlog } from "../src/overload/backlog.ts";
 import { Mutex } from "./mutex.ts";
 
 export class NetworkObject extends DurableObject<Env> {
   readonly #mutex = new Mutex();
+  readonly #backlog = new Backlog("this network");
 
   /** Takes a `NetworkRequest` and returns its `Settled` answer, both as JSON, which keeps users' numbers. */
-  run(json: string): Promise<string> {
-    return this.#mutex.run(async () => {
+  async run(json: string): Promise<string> {
+    const work = () => {
       // Only `dispatch` calls this, with a request of this type.
       const request = parseJson(json) as NetworkRequest;
       const context = createContext(this.env, this.ctx, request.origin);
-      return JSON.stringify(await settle(runLocked(context, request)));
-    });
+      return runLocked(context, request);
+    };
+    return JSON.stringify(await settle(this.#backlog.run(json, () => this.#mutex.run(work))));
   }
 }

@@ -10,9 +10,11 @@ import { createContext } from "../src/context.ts";
 import { change } from "../src/db/change.ts";
 import type { Env } from "../src/env.ts";
 import { createApp } from "../src/http/app.ts";
+import { isBackedUp, write } from "./outflow.ts";
 import { StreamSession } from "./stream-session.ts";
 
 const MOST_STREAMS = 256;
+const BACKED_UP = "The bridge is not keeping up with what it is sent. Try again.";
 const REFUSALS: Record<number, string> = {
   401: "The credentials have expired or been revoked.",
   403: "Policy no longer allows this session.",
@@ -38,10 +40,14 @@ export class Streams {
     const headers = new Headers(request.headers);
     for (const name of ["Upgrade", "Connection", STREAM_HEADER]) headers.delete(name);
     const { 0: theirs, 1: client } = new WebSocketPair();
+    const usable = tunnel && !isBackedUp(tunnel) ? tunnel : undefined;
     const session: StreamSession = new StreamSession({
       client,
       controlled,
-      toBridge: (frame) => sendIfOpen(tunnel, frame),
+      toBridge: (frame) => {
+        if (usable && frame.type !== "stream.close" && isBackedUp(usable)) session.close(BACKED_UP);
+        else sendIfOpen(usable, frame);
+      },
       recheck: () => this.#recheck(new Request(request.url, { headers })),
       onClosed: (reason) => {
         this.#sessions.delete(session.id);
@@ -50,7 +56,7 @@ export class Streams {
     });
     this.#sessions.set(session.id, session);
     session.start(order);
-    if (!tunnel) session.close("The bridge is not connected. Try again.");
+    if (!usable) session.close(tunnel ? BACKED_UP : "The bridge is not connected. Try again.");
     if (this.#sessions.size > MOST_STREAMS)
       session.close(`The bridge has ${MOST_STREAMS} streams open already.`);
     const chosen = controlled ? STREAM_SUBPROTOCOL : offered.find((name) => name === "binary");
@@ -85,7 +91,7 @@ export class Streams {
 
 function sendIfOpen(tunnel: WebSocket | undefined, frame: StreamFrameToBridge): void {
   try {
-    tunnel?.send(JSON.stringify(frame));
+    if (tunnel) write(tunnel, JSON.stringify(frame));
   } catch {
     // Its close event ends every session.
   }

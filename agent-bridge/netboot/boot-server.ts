@@ -16,7 +16,7 @@ import type { Discovery } from "./discovery.ts";
 import { normalizeMac } from "./mac.ts";
 import { guardedScript, openScript } from "./machine-scripts.ts";
 import type { BootPeers, Claim } from "./peers.ts";
-import { isRamdiskCall, relay } from "./relay.ts";
+import { createRelay, isRamdiskCall } from "./relay.ts";
 import { diskScript, entryScript } from "./scripts.ts";
 import { sendFile } from "./send-file.ts";
 import type { BootStages } from "./stages.ts";
@@ -68,6 +68,7 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
   const bound = (server.address() as AddressInfo).port;
   const url = new URL(config.url ?? `http://${isIPv6(host) ? `[${host}]` : host}:${bound}`).origin;
   const fileUrl = (name: string) => `${url}/files/${name}`;
+  const relay = createRelay(parts);
 
   function ownClaim(mac: string | undefined): Claim | null {
     const toldAt = mac === undefined ? undefined : targets.toldAt(mac);
@@ -123,7 +124,7 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
       log.warn("refused a peer outside allow.machine_networks", { peer });
       return sendText(response, 403, `${peer} is outside allow.machine_networks in the bridge's config.\n`);
     }
-    if (isRamdiskCall(request.method, asked.pathname)) return relay(parts, asked, request, response);
+    if (isRamdiskCall(request.method, asked.pathname)) return relay(asked, request, response);
     if (request.method === "GET" || request.method === "HEAD") {
       if (parts.isHeld?.() && /^\/(boot|discover|volumes)\b/.test(asked.pathname))
         return sendText(response, 503, HELD);

@@ -16,6 +16,9 @@ const RAMDISK_CALLS = [
 /** A heartbeat is about 1 kB. */
 const MAX_REQUEST_BYTES = 64 * 1024;
 const MAX_ANSWER_BYTES = 4 * 2 ** 20;
+/** While the control plane is slow, calls and their bodies wait here. */
+const MOST_CALLS = 2000;
+const MOST_HELD_BYTES = 256 * 2 ** 20;
 const REQUEST_HEADERS = /^(accept|content-type|x-openstack-ironic-api-version|openstack-api-version)$/;
 const ANSWER_HEADERS =
   /^(content-type|retry-after|x-openstack-ironic-api-[a-z-]+|(x-)?openstack-request-id)$/;
@@ -31,6 +34,7 @@ function only(names: RegExp, headers: IncomingHttpHeaders): Record<string, strin
 /** In Ironic's form, which the agent prints on the machine's console. */
 function fault(response: ServerResponse, status: number, faultstring: string): void {
   const error = { faultcode: status < 500 ? "Client" : "Server", faultstring, debuginfo: null };
+  if (status === 503) response.setHeader("retry-after", "2");
   response.writeHead(status, { "content-type": "application/json", connection: "close" });
   response.end(JSON.stringify({ error_message: JSON.stringify(error) }));
 }
@@ -46,13 +50,36 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buf
   return Buffer.concat(parts);
 }
 
-export async function relay(
-  { uplink, log }: { uplink: Pick<Uplink, "relay">; log: Log },
+interface Parts {
+  uplink: Pick<Uplink, "relay">;
+  log: Log;
+}
+
+const maxBytesOf = ({ pathname }: URL) =>
+  pathname === INSPECTION_PATH ? MAX_INSPECTION_BYTES : MAX_REQUEST_BYTES;
+
+export function createRelay(parts: Parts) {
+  const held = { calls: 0, bytes: 0 };
+  return async (url: URL, request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    if (held.calls >= MOST_CALLS || held.bytes >= MOST_HELD_BYTES)
+      return fault(response, 503, "The bridge is relaying too many calls. Try again.");
+    const bytes = Math.min(Number(request.headers["content-length"] ?? Infinity), maxBytesOf(url));
+    held.calls++;
+    held.bytes += bytes;
+    await relay(parts, url, request, response).finally(() => {
+      held.calls--;
+      held.bytes -= bytes;
+    });
+  };
+}
+
+async function relay(
+  { uplink, log }: Parts,
   url: URL,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const maxBytes = url.pathname === INSPECTION_PATH ? MAX_INSPECTION_BYTES : MAX_REQUEST_BYTES;
+  const maxBytes = maxBytesOf(url);
   const body = await readBody(request, maxBytes);
   if (!body) return fault(response, 413, `A ramdisk's request may have at most ${maxBytes} bytes.`);
   const peer = request.socket.remoteAddress ?? "";
@@ -69,7 +96,8 @@ export async function relay(
     });
     const content = await answer.bytes(MAX_ANSWER_BYTES);
     // The agent would follow a redirect, and so leave the bridge.
-    if (answer.status >= 500 || (answer.status >= 300 && answer.status < 400)) {
+    const isRedirect = answer.status >= 300 && answer.status < 400;
+    if (isRedirect || (answer.status >= 500 && !answer.headers["retry-after"])) {
       throw new CommandFailure("unreachable", `The control plane answered HTTP ${answer.status}.`);
     }
     if (answer.status >= 400)

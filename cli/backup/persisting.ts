@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { statusOf } from "../client.ts";
+import { restAfter, statusOf } from "../client.ts";
 
 const ATTEMPTS = 5;
 
@@ -13,7 +13,7 @@ export async function persisting<Answer>(request: () => Promise<Answer>): Promis
       return await request();
     } catch (error) {
       if (attempt === ATTEMPTS || !mayPass(statusOf(error))) throw error;
-      await sleep(250 * 2 ** attempt);
+      await restAfter(error, 250 * 2 ** attempt);
     }
   }
 }

@@ -1,8 +1,7 @@
 /** Carries out a plan, node by node, and keeps an account that is true wherever it stops. */
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
-import { type Client, JsonText, statusOf } from "../client.ts";
+import { type Client, JsonText, restAfter, statusOf } from "../client.ts";
 import { writeExact } from "../import/exact-json.ts";
 import type { NodePlan } from "./plan.ts";
 import { labelOf, type Wanted } from "./wanted.ts";
@@ -21,7 +20,7 @@ async function write(client: Client, method: "POST" | "PUT", path: string, body:
     } catch (error) {
       const wait = RETRY_AFTER_MS[attempt];
       if (wait === undefined || !(isUnclear(error) || statusOf(error) === 429)) throw error;
-      await sleep(wait);
+      await restAfter(error, wait);
     }
   }
 }

@@ -2,9 +2,8 @@
 import { request as http, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import { request as https } from "node:https";
 import { text } from "node:stream/consumers";
-import { setTimeout } from "node:timers/promises";
 import { isJsonObject, type JsonObject } from "../../src/json.ts";
-import { RequestFailed, refusal, statusOf } from "../client.ts";
+import { RequestFailed, refusal, restAfter, statusOf } from "../client.ts";
 import { readOperatorFile } from "../operator-file.ts";
 import { parseExact } from "./exact-json.ts";
 
@@ -76,7 +75,11 @@ async function exchange(
   const body = parsed(content);
   const asked = `${method} ${url.pathname} at the source`;
   if (status >= 300)
-    throw new RequestFailed(status, `${asked}: ${refusal(url.origin, status, body).message}`);
+    throw new RequestFailed(
+      status,
+      `${asked}: ${refusal(url.origin, status, body).message}`,
+      response.headers["retry-after"],
+    );
   if (body === undefined) throw new Error(`${asked}: the answer is not JSON. Check --from.`);
   return { body, headers: response.headers };
 }
@@ -114,7 +117,7 @@ export class Source {
       } catch (error) {
         const status = statusOf(error) ?? -1;
         if (status === 401 && attempt === 1) this.#credentials = undefined;
-        else if (PASSING.includes(status) && attempt < ATTEMPTS) await setTimeout(attempt * 300);
+        else if (PASSING.includes(status) && attempt < ATTEMPTS) await restAfter(error, attempt * 300);
         else throw error;
       }
     }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { retryAfterMs } from "../../src/bridges/protocol/retry-after.ts";
 
 /** An answer that is not a success. The status is 0 if none came. */
 export class ApiError extends Error {
@@ -6,6 +7,7 @@ export class ApiError extends Error {
     readonly status: number,
     message: string,
     readonly requestId: string | null = null,
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }
@@ -54,5 +56,10 @@ const sentence = v.pipe(
 export function errorFrom({ status, headers }: Response, body: string): ApiError {
   const parsed = v.safeParse(sentence, body);
   const text = parsed.success ? parsed.output : `The server answered with the status ${status}.`;
-  return new ApiError(status, text, headers.get("x-openstack-request-id"));
+  return new ApiError(
+    status,
+    text,
+    headers.get("x-openstack-request-id"),
+    retryAfterMs(headers.get("Retry-After")),
+  );
 }

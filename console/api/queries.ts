@@ -3,7 +3,7 @@ import { notifications } from "@mantine/notifications";
 import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
 import type { EventFilter } from "../live/event.ts";
 import { api } from "./client.ts";
-import { hasStatus, messageOf } from "./errors.ts";
+import { ApiError, hasStatus, messageOf } from "./errors.ts";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -20,6 +20,8 @@ export const createQueryClient = () =>
         networkMode: "always",
         refetchOnWindowFocus: false,
         retry: (failures, error) => failures < 2 && hasStatus(error, 0, 502, 503, 504),
+        retryDelay: (failures, error) =>
+          Math.max(1000 * 2 ** failures, error instanceof ApiError ? error.retryAfterMs : 0),
       },
       mutations: { networkMode: "always" },
     },

@@ -1,4 +1,5 @@
 /** One request to this origin, whoever is signed in. Pages use `client.ts`. */
+import { waitAfterShedding } from "../../src/bridges/protocol/retry-after.ts";
 import { ApiError, errorFrom } from "./errors.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -19,12 +20,10 @@ export function onThisOrigin(link: string): string {
   return `${location.origin}/${pathname.replace(/^\//, "")}${search}`;
 }
 
-export async function send<Body>(method: string, path: string, body: unknown, options: RequestOptions = {}) {
+async function exchange(method: string, path: string, body: unknown, options: RequestOptions) {
   const timeout = AbortSignal.timeout(options.timeoutMs ?? TIMEOUT_MS);
-  let response: Response;
-  let text: string;
   try {
-    response = await fetch(onThisOrigin(path), {
+    const response = await fetch(onThisOrigin(path), {
       ...FETCH_DEFAULTS,
       method,
       headers: {
@@ -35,14 +34,25 @@ export async function send<Body>(method: string, path: string, body: unknown, op
       body: body === undefined ? undefined : JSON.stringify(body),
       signal: options.signal ? AbortSignal.any([options.signal, timeout]) : timeout,
     });
-    text = await response.text();
+    return { response, text: await response.text() };
   } catch (error) {
     if (options.signal?.aborted) throw error;
     const cause = timeout.aborted ? "Rackwire did not answer in time." : "Rackwire cannot be reached.";
     throw new ApiError(0, method === "GET" ? cause : `${cause} The request may have taken effect.`);
   }
-  if (!response.ok) throw errorFrom(response, text);
-  // The caller names the type: the console ships with the server whose answers it reads.
-  const parsed: Body = text ? JSON.parse(text) : undefined;
-  return { body: parsed, headers: response.headers };
+}
+
+/** A request that was turned away for a limit is sent again, once the server's `Retry-After` has passed. */
+export async function send<Body>(method: string, path: string, body: unknown, options: RequestOptions = {}) {
+  for (let attempt = 1; ; attempt++) {
+    const { response, text } = await exchange(method, path, body, options);
+    if (response.ok) {
+      // The caller names the type: the console ships with the server whose answers it reads.
+      const parsed: Body = text ? JSON.parse(text) : undefined;
+      return { body: parsed, headers: response.headers };
+    }
+    const waitMs = waitAfterShedding(response.headers, attempt);
+    if (waitMs === undefined) throw errorFrom(response, text);
+    await new Promise((resolve) => setTimeout(resolve, waitMs));
+  }
 }

@@ -1,5 +1,6 @@
 /** Follows the event stream for as long as it is wanted, resuming from the last id after each break. */
 import { createParser } from "eventsource-parser";
+import { retryAfterMs } from "../../src/bridges/protocol/retry-after.ts";
 import { FETCH_DEFAULTS } from "../api/send.ts";
 import { authHeaders, checkSession } from "../session/store.ts";
 import type { RackwireEvent } from "./event.ts";
@@ -27,6 +28,7 @@ const whenVisible = async () => {
 export async function followEvents(listener: Listener, stop: AbortSignal): Promise<void> {
   let cursor: string | undefined;
   let failures = 0;
+  let askedMs = 0;
 
   async function read(connection: AbortController): Promise<number> {
     let silence = setTimeout(() => connection.abort(), SILENCE_MS);
@@ -47,6 +49,7 @@ export async function followEvents(listener: Listener, stop: AbortSignal): Promi
         headers: { ...authHeaders(), Accept: "text/event-stream" },
         signal: AbortSignal.any([stop, connection.signal]),
       });
+      askedMs = retryAfterMs(response.headers.get("Retry-After"));
       if (!response.ok || !response.body) return response.status;
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
       for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
@@ -72,6 +75,6 @@ export async function followEvents(listener: Listener, stop: AbortSignal): Promi
     if (status === 401) void checkSession();
     if (status === 400 || status === 410) cursor = undefined;
     if (failures > 0 && !document.hidden) listener.onConnection(status === 403 ? "refused" : "reconnecting");
-    await pause(Math.min(200 * 2 ** failures, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2));
+    await pause(askedMs + Math.min(200 * 2 ** failures, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2));
   }
 }

@@ -9,12 +9,10 @@ import { change } from "../db/change.ts";
 import type { Query } from "../db/database.ts";
 import { observingQuery } from "../epoch/interface.ts";
 import { isAmong } from "../resources/page.ts";
+import { FENCING_COMMANDS } from "./protocol/tunnel.ts";
 import { fences } from "./store.ts";
 
 const PAGE = 200;
-
-/** Every release knows these. A bridge with no boot server refuses the second, which is as good. */
-const FENCING_COMMANDS = ["commands.cancel", "netboot.clear"] as const;
 
 export const raiseFence = (bridge: string, node: string): SQL =>
   sql`insert or ignore into ${fences} (bridge, node) values (${bridge}, ${node})`;

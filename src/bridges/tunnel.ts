@@ -19,7 +19,9 @@ export type Delivery<Value> =
   | { status: "done"; value: Value }
   | { status: "failed"; kind: FailureKind; message: string }
   /** Either may or may not have reached the device. Sending the same id again is always safe. */
-  | { status: "running" | "away" };
+  | { status: "running" | "away" }
+  /** Not sent, since too much is waiting for the bridge already. */
+  | { status: "busy" };
 
 export interface Envelope {
   bridge: string;

@@ -8,6 +8,8 @@ import { logFault } from "../context.ts";
 import { ApiError, isInterruption } from "../errors.ts";
 import type { Call } from "../http/route.ts";
 import { authenticate } from "../identity/authenticate.ts";
+import { Occupancy } from "../overload/occupancy.ts";
+import { shed } from "../overload/refusal.ts";
 import { agedOut } from "./listing.ts";
 import type { Filters } from "./query-schema.ts";
 import { type Reader, readerFor } from "./reader.ts";
@@ -24,6 +26,10 @@ const BETWEEN_READS_MS = 50;
 const SPARE_QUERIES = 100;
 const MOST_WAITS = 400;
 const RECONNECT_MS = 1000;
+const MOST_STREAMS = 500;
+
+/** A stream takes its place anew at each read, so one whose reader has left unnoticed soon stops counting. */
+const openStreams = new Occupancy(3 * WAIT_MS);
 
 /** JSON escapes line breaks, so a user's text cannot begin a field. */
 const frame = (name: string | null, id: number | null, data: unknown): string =>
@@ -80,6 +86,9 @@ export async function streamEvents(
   after: number | undefined,
 ): Promise<Response> {
   const source = frames(call, search, after ?? (await call.db.get(logExtent())).latest);
+  if (openStreams.held(Date.now()) >= MOST_STREAMS)
+    throw shed(503, `Rackwire is at its limit of ${MOST_STREAMS} event streams.`);
+  let leave = openStreams.take(1, Date.now());
   const encoder = new TextEncoder();
   let isCancelled = false;
   const body = new ReadableStream<Uint8Array>({
@@ -88,11 +97,14 @@ export async function streamEvents(
         .next()
         .catch((error) => ({ done: true, value: lastWords(call, error) }));
       if (isCancelled) return;
+      leave();
+      leave = openStreams.take(done ? 0 : 1, Date.now());
       if (value) controller.enqueue(encoder.encode(value));
       if (done) controller.close();
     },
     cancel() {
       isCancelled = true;
+      leave();
     },
   });
   return new Response(body, {

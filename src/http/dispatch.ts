@@ -1,9 +1,11 @@
-/** What happens between a route being matched and its handler: authenticate, authorise, and record a refusal. */
+/** What happens between a route being matched and its handler: admit, authenticate, authorise, and record a refusal. */
 import { logFault } from "../context.ts";
 import { ApiError, notFound } from "../errors.ts";
 import { recordRefusedRequest } from "../events/refusals.ts";
 import { handleOnce } from "../idempotency/once.ts";
 import { authenticate, type Caller, needsScope, withChallenge } from "../identity/authenticate.ts";
+import { admit } from "../overload/admission.ts";
+import { limitCredential } from "../overload/rates.ts";
 import { Access } from "../policy/access.ts";
 import { currentOverrides } from "../policy/overrides.ts";
 import type { Api, OpenCall, Route } from "./route.ts";
@@ -23,12 +25,16 @@ async function identify(api: Api, call: OpenCall): Promise<Caller> {
   return caller;
 }
 
-export async function dispatch(api: Api, route: Route, call: OpenCall): Promise<Response> {
+export const dispatch = (api: Api, route: Route, call: OpenCall): Promise<Response> =>
+  admit(route, call, () => serve(api, route, call));
+
+async function serve(api: Api, route: Route, call: OpenCall): Promise<Response> {
   if (route.open) {
     checkVersion(route, call);
     return route.handle(call);
   }
   const caller = await (api.identify?.(call, route) ?? identify(api, call).catch(withChallenge(call.env)));
+  limitCredential(call, caller);
   checkVersion(route, call);
   const access = new Access(api, await currentOverrides.get(call.db), caller.credentials);
   // In place, so that the request's log line names the caller too.

@@ -22,6 +22,7 @@ const TITLES: Record<number, string> = {
   405: "Method Not Allowed",
   409: "Conflict",
   413: "Request Entity Too Large",
+  414: "Request-URI Too Long",
   415: "Unsupported Media Type",
   429: "Too Many Requests",
   503: "Service Unavailable",

@@ -9,6 +9,8 @@ export interface Caller {
   credentials: Credentials | "unrestricted";
   /** Signed in to no project, domain or system. Only the identity API serves such a caller. */
   unscoped?: boolean;
+  /** The application credential that it signed in with, if any. */
+  credentialId?: string | undefined;
   /** Signed in with an application credential that may not make or delete others. */
   restricted?: boolean;
 }

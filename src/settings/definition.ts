@@ -5,6 +5,7 @@ import { clusterSettings } from "../cluster/settings-schema.ts";
 import { loggingSettings } from "../metrics/settings-schema.ts";
 import { ovnSettings } from "../network/ovn/settings-schema.ts";
 import { networkSettings } from "../network/settings-schema.ts";
+import { overloadSettings } from "../overload/settings-schema.ts";
 import { webhookSettings } from "../webhooks/settings-schema.ts";
 import { whole } from "./number-schema.ts";
 
@@ -16,6 +17,7 @@ export const settingsSchema = v.object({
   ...clusterSettings,
   ...webhookSettings,
   ...loggingSettings,
+  ...overloadSettings,
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;

@@ -1,4 +1,5 @@
 /** One request to a destination, and what it comes to. */
+import { retryAfterMs } from "../bridges/protocol/retry-after.ts";
 import type { Delivery } from "./store.ts";
 
 /** One thing to say to a destination. */
@@ -43,17 +44,12 @@ export function post(
 export const discard = async (response: Response): Promise<void> =>
   response.body?.cancel().catch(() => undefined);
 
-/** Either seconds or a date. */
-function retryAfterMs({ headers }: Response): number {
-  const text = headers.get("Retry-After") ?? "";
-  return /^\d+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now() || 0;
-}
-
 export function failure(who: string, response: Response, advice = ""): Result {
   const { status } = response;
   const redirect = status >= 300 && status < 400 ? ", a redirect, which is not followed" : "";
   const detail = `${who} answered ${status}${redirect}. ${advice}`.trimEnd();
-  return { outcome: "failed", status, detail, retryAfterMs: retryAfterMs(response) };
+  const asked = retryAfterMs(response.headers.get("Retry-After"), LONGEST_RETRY_AFTER_MS);
+  return { outcome: "failed", status, detail, retryAfterMs: asked };
 }
 
 const FIRST_WAIT_MS = 1000;

@@ -130,3 +130,17 @@ test("shortens a failure's message, in the journal and the log too", async () =>
   expect((await bridge.send()).message).toHaveLength(4096);
   expect(bridge.written().length).toBeLessThan(10_000);
 });
+
+test("starts no more behind a node's overdue commands, but serves other nodes and a cancel", async () => {
+  const bridge = await start((_args, { node, signal }) =>
+    node === NODE ? aborted(signal) : Promise.resolve({}),
+  );
+  await Promise.all(Array.from({ length: 32 }, (_, at) => bridge.send({ id: `slow${at}`, waitMs: 0 })));
+  await bridge.runs(32);
+  expect(await bridge.send({ id: "later" })).toEqual({ status: "running" });
+  expect(await bridge.send({ id: "other", node: OTHER_NODE })).toEqual(DONE);
+  expect(bridge.handler).toHaveBeenCalledTimes(33);
+  expect(await bridge.send({ id: "cancel", name: "commands.cancel" })).toEqual(DONE);
+  await bridge.send({ id: "later", waitMs: 0 });
+  await bridge.runs(34);
+});

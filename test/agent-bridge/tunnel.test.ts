@@ -4,10 +4,13 @@ import { delayAfter, RECONNECT } from "../../agent-bridge/back-off.ts";
 import { createCertificate } from "../../agent-bridge/simulator/certificate.ts";
 import { Tunnel } from "../../agent-bridge/tunnel.ts";
 import { CloseCode } from "../../src/bridges/protocol/tunnel.ts";
-import { eventually, recordedLog, scratchDirectory } from "./core-fixtures.ts";
+import { eventually, NODE, recordedLog, scratchDirectory, serve } from "./core-fixtures.ts";
 import { mockControlPlane, TOKEN } from "./mock-control-plane.ts";
 
-function dial({ url }, { timing = {}, ...controlPlane } = {}) {
+function dial(
+  { url },
+  { timing = {}, outcomeOf = (value) => ({ status: "done", value }), ...controlPlane } = {},
+) {
   const log = recordedLog();
   const onWelcome = vi.fn();
   const tunnel = new Tunnel({
@@ -15,7 +18,7 @@ function dial({ url }, { timing = {}, ...controlPlane } = {}) {
     hello: { type: "hello", protocol: 1, software: "1", hardwareTypes: [] },
     log,
     onWelcome,
-    onCommand: async ({ name }) => ({ status: "done", value: name }),
+    onCommand: async ({ name }) => outcomeOf(name),
     timing: { reconnect: { firstMs: 1, maxMs: 20 }, rejected: { firstMs: 40, maxMs: 40 }, ...timing },
   });
   onTestFinished(() => tunnel.stop());
@@ -96,4 +99,20 @@ test("trusts a private CA only through ca_file", async () => {
   const ca_file = `${scratchDirectory()}/ca.pem`;
   writeFileSync(ca_file, tls.cert);
   await dial(plane, { ca_file }).welcomes(1);
+});
+
+test("waits for the Retry-After of a refused dial", async () => {
+  const plane = await serve(() => ({ status: 503, headers: { "retry-after": "30" } }));
+  await dial(plane).logs(/cannot take the tunnel now.*retryMs\W+300\d\d/);
+});
+
+test("dials again, rather than hold results without end, when the control plane stops reading", async () => {
+  const plane = await mockControlPlane();
+  const bridge = dial(plane, { outcomeOf: () => ({ status: "done", value: "x".repeat(8_000_000) }) });
+  await bridge.welcomes(1);
+  plane.seen.sockets[0].pause();
+  for (let at = 0; at < 12; at++)
+    plane.send({ type: "command", id: `c${at}`, node: NODE, name: "a", args: {}, waitMs: 1 });
+  await bridge.logs(/stopped reading/);
+  await bridge.welcomes(2);
 });

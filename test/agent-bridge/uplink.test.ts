@@ -50,3 +50,13 @@ test.each([429, 503])("takes HTTP %i for a passing outage", async (status) => {
   const { uplink } = await uplinkTo(() => ({ status }));
   await expect(uplink.configDrive(NODE)).rejects.toMatchObject({ kind: "unreachable" });
 });
+
+test("holds its own calls back for a Retry-After, but not a ramdisk's", async () => {
+  const { uplink, requests } = await uplinkTo(() => ({ status: 503, headers: { "retry-after": "60" } }));
+  await expect(uplink.report([])).rejects.toMatchObject({ kind: "unreachable" });
+  const stopping = new AbortController();
+  const held = uplink.configDrive(NODE, stopping.signal).catch(() => "stopped");
+  for (const path of ["/", "/v1"]) (await uplink.relay({ path, peer: "127.0.0.9" })).discard();
+  stopping.abort();
+  expect([await held, requests.slice(1).map(({ path }) => path)]).toEqual(["stopped", ["/", "/v1"]]);
+});

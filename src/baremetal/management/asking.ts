@@ -26,6 +26,10 @@ export async function askBmc<Name extends CommandName>(
   const delivery = await sendCommand(context, envelope, name, args);
   if (delivery.status === "done") return delivery.value;
   if (delivery.status === "failed") throw new ApiError(STATUS_OF[delivery.kind], delivery.message);
+  if (delivery.status === "busy")
+    throw unavailable(
+      `Bridge ${bridge.name} is not keeping up with its commands. Check its log, and try again.`,
+    );
   throw unavailable(
     delivery.status === "away"
       ? `Bridge ${bridge.name} lost its connection. Check that rackwire-bridge is running, and try again.`

@@ -7,6 +7,7 @@ import type { Bridge } from "../../bridges/store.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
 import { invalid, notFound, unavailable } from "../../errors.ts";
 import { empty, json, type OpenCall, type Route } from "../../http/route.ts";
+import { limitRamdisk } from "../../overload/rates.ts";
 import { isAmong } from "../../resources/page.ts";
 import { actionArguments, anyText, mandatory, queryArguments } from "../conventions/arguments.ts";
 import { commaList, string, toMac, uuid } from "../conventions/scalars.ts";
@@ -67,6 +68,7 @@ export const lookupArguments = {
 };
 
 async function lookup(call: OpenCall): Promise<Response> {
+  limitRamdisk(call, 429);
   const { addresses = [], node_uuid } = queryArguments(call, lookupArguments);
   const macs = addresses.flatMap((address) => toMac(address) ?? []);
   if (macs.length === 0 && !node_uuid)
@@ -100,6 +102,7 @@ export const heartbeatArguments = {
 };
 
 async function heartbeat(call: OpenCall): Promise<Response> {
+  limitRamdisk(call, 429);
   const given = await actionArguments(call, heartbeatArguments, MAX_HEARTBEAT_BYTES);
   const url = mandatory(given.callback_url, "callback_url");
   if (call.param("node") && given.node_ident) throw invalid("Unexpected arguments: node_ident");
@@ -115,6 +118,8 @@ async function heartbeat(call: OpenCall): Promise<Response> {
 
 /** The agent names no version here, and then needs only the UUID. */
 async function continueInspection(call: OpenCall): Promise<Response> {
+  // The agent sends its report again after a 503, but never after a 429.
+  limitRamdisk(call, 503);
   const isUnversioned = call.version === MIN_VERSION && !call.url.searchParams.has("node_uuid");
   if (call.version < INSPECTION_SINCE && !isUnversioned)
     throw notFound(`API version 1.${INSPECTION_SINCE} or newer is required`);

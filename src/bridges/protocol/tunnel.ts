@@ -21,6 +21,9 @@ export const CloseCode = { replaced: 4001, revoked: 4002, unsupported: 4003, sil
 /** In `hello`: the bridge understands a BMC's `credential`. */
 export const CREDENTIALS_FEATURE = "credentials";
 
+/** Every release knows these. A bridge with no boot server refuses the second, which is as good. */
+export const FENCING_COMMANDS = ["commands.cancel", "netboot.clear"] as const;
+
 export const hello = v.object({
   type: v.literal("hello"),
   protocol: v.pipe(v.number(), v.integer()),

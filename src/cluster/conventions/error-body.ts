@@ -7,6 +7,7 @@ const EXPLANATIONS: Record<number, string> = {
   404: "Nothing matches the given URI",
   409: "Request conflict",
   413: "Entity is too large",
+  414: "URI is too long",
   415: "Entity body in unsupported format",
   429: "The user has sent too many requests in a given amount of time",
   500: "Server got itself in trouble",

@@ -35,6 +35,8 @@ interface Live {
   answers: Map<string, unknown>;
   /** Called at the job's next change. */
   watchers: Set<() => void>;
+  /** The one watcher by which it waits for other jobs, however often it looks at them. */
+  wake(): void;
   revision: number;
   priority: number;
   isRunning: boolean;
@@ -55,10 +57,12 @@ export class Queue {
 
   async submit(origin: Origin, ops: OpInput[]): Promise<number> {
     await this.#load();
-    if (this.#live.size >= MOST_UNFINISHED) throw unavailable("Job queue is full");
+    this.#requireRoom();
     const context = this.#host.context(origin);
     if (!ops.every(mayBeCatalogueOnly)) await refuseIfObserving(context.db);
     return this.#host.exclusively(async () => {
+      // Others may have taken it while this one waited for its turn.
+      this.#requireRoom();
       await this.#host.armAlarm();
       const number = await change(context, async () => {
         const job = await newJob(context, (await context.db.get(lastJobNumber())) + 1, ops);
@@ -67,6 +71,10 @@ export class Queue {
       this.#adopt(number);
       return number;
     });
+  }
+
+  #requireRoom(): void {
+    if (this.#live.size >= MOST_UNFINISHED) throw unavailable("Job queue is full");
   }
 
   /** Upstream's answer: whether it was cancelled, and a message. */
@@ -178,6 +186,7 @@ export class Queue {
     const live: Live = {
       answers: new Map(),
       watchers: new Set(),
+      wake: () => this.#wake(number),
       revision: 0,
       priority: 0,
       isRunning: false,
@@ -219,7 +228,7 @@ export class Queue {
       : beginOp(context, host, job);
   }
 
-  #hostFor(number: number, { answers }: Live): JobHost {
+  #hostFor(number: number, { answers, wake }: Live): JobHost {
     return {
       number,
       locks: this.#locks,
@@ -232,7 +241,7 @@ export class Queue {
       wakeOthers: () => this.wake("all"),
       wakeAfter: (other) => {
         this.#adopt(other);
-        this.#live.get(other)?.watchers.add(() => this.#wake(number));
+        this.#live.get(other)?.watchers.add(wake);
       },
     };
   }

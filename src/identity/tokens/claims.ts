@@ -46,6 +46,7 @@ export function callerWith({ sub, domain, scope, roles, credential }: Rights): C
     userId: sub,
     projectId: project?.id ?? null,
     unscoped: scope === undefined,
+    credentialId: credential?.id,
     restricted: credential?.restricted ?? false,
     credentials: {
       roles,

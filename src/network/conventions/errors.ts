@@ -21,7 +21,9 @@ const PLAIN_TYPES: Record<number, string> = {
   405: "HTTPMethodNotAllowed",
   409: "HTTPConflict",
   413: "HTTPRequestEntityTooLarge",
+  414: "HTTPRequestURITooLong",
   415: "HTTPUnsupportedMediaType",
+  429: "HTTPTooManyRequests",
   503: "HTTPServiceUnavailable",
 };
 

@@ -1,4 +1,6 @@
+import { request } from "node:http";
 import { expect, test } from "vitest";
+import { eventually } from "../core-fixtures.ts";
 import { digest, MAC, NODE, serve, startSite } from "../provisioning-site.ts";
 
 async function kernelUrl(site) {
@@ -93,4 +95,18 @@ test("passes on a refusal, and answers 503 for a redirect or a control plane tha
   expect((await site.get("/")).status).toBe(503);
   site.plane.stop();
   expect((await site.get("/v1")).status).toBe(503);
+});
+
+test("holds only so many ramdisks' calls, and passes on the control plane's Retry-After", async () => {
+  const site = await startSite();
+  site.plane.routes["/v1"] = (response) => response.writeHead(503, { "retry-after": "7" }).end();
+  const retryAfter = async () => (await site.get("/v1")).headers.get("retry-after");
+  const headers = { "content-length": 4 * 2 ** 20 };
+  const uploads = Array.from({ length: 64 }, () =>
+    request(`${site.url}/v1/continue_inspection`, { method: "POST", headers }).on("error", () => {}),
+  );
+  for (const upload of uploads) upload.write("{");
+  await expect.poll(retryAfter, eventually).toBe("2");
+  for (const upload of uploads) upload.destroy();
+  await expect.poll(retryAfter, eventually).toBe("7");
 });

@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, expect, it, onTestFinished, vi } from "vitest";
 
 const ORIGIN = "https://rackwire.test";
 let api;
@@ -16,6 +16,7 @@ beforeEach(async () => {
     sent.push({ url, key: headers["Idempotency-Key"] });
     const answer = answers.shift() ?? {};
     if (answer === 0) throw new TypeError("Failed to fetch");
+    if (answer instanceof Response) return answer;
     return typeof answer === "number" ? new Response("", { status: answer }) : Response.json(answer);
   });
   ({ api } = await import("../../../console/api/client.ts"));
@@ -64,4 +65,16 @@ it.each([
   end();
   signIn("later", "ann");
   expect(headers).toThrow("signed out");
+});
+
+it("a request that is turned away for a limit goes again after its Retry-After, and not before", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const headers = { "Retry-After": "2", "X-Rackwire-No-Effect": "true" };
+  answers = [new Response("", { status: 429, headers }), { made: true }];
+  const created = create("a");
+  await vi.advanceTimersByTimeAsync(1999);
+  expect(sent).toHaveLength(1);
+  await vi.advanceTimersByTimeAsync(1001);
+  expect(await created).toEqual({ made: true });
 });

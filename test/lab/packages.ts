@@ -33,6 +33,7 @@ export const PARTS = {
   console: { quick: ["ipmitool", "openipmi"], qemu: [] },
   bmc: { quick: ["python3-sushy"], qemu: [] },
   deploy: DEPLOY,
+  faults: { quick: ["ovn-central"], qemu: [] },
   guests: {
     quick: ["iproute2", "qemu-system-x86", "qemu-utils"],
     qemu: [...GUESTS, ...OVN, ...CLOUD_IMAGE, "socat"],

@@ -11,6 +11,8 @@ export class BridgeProcess {
   /** The keys of its TOML file, which is written at each start. */
   config;
   process;
+  /** If not the test run's own. */
+  buildDirectory;
 
   constructor(config) {
     this.config = config;
@@ -20,7 +22,7 @@ export class BridgeProcess {
   async start() {
     const file = join(this.#folder, "bridge.toml");
     writeFileSync(file, stringify({ ...this.config, state_dir: this.state }));
-    this.process = launch("rackwire-bridge", ["--config", file]);
+    this.process = launch("rackwire-bridge", ["--config", file], { buildDirectory: this.buildDirectory });
     await this.process.waitFor(/Connected to the control plane/);
     return this;
   }

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, vi } from "vitest";
+import { until } from "../lab/ovn/processes.ts";
 import { launch } from "./process.ts";
 
 export const ADMIN_PASSWORD = "correct horse battery";
@@ -58,7 +59,7 @@ export class Rackwire {
         Boolean,
         ({ name }) => name === "TimeoutError",
       );
-    await vi.waitUntil(async () => !(await answers()), { timeout: 10_000, interval: 10 });
+    await until("workerd has gone", async () => !(await answers()), 10_000);
   }
 
   async stop() {

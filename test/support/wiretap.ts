@@ -14,9 +14,16 @@ export class Wiretap {
   onOutcome = async (_command) => {};
   /** Gets the path of each HTTP call, which is passed on once this resolves. */
   beforeRequest = async (_path) => {};
+  /** Whether a call with this path is lost on its way there, or its answer on the way back. */
+  losesRequest = (_path) => false;
+  losesAnswer = (_path) => false;
+  /** Gets each frame of either direction, and passes it on by calling `send`. */
+  carry = (_message, send) => send();
+  /** While it is, no call and no new tunnel gets through. */
+  isDown = false;
   /** Get each frame that the bridge sends, and each of its HTTP calls with the status of the answer. */
   onFrame = (_message) => {};
-  onCall = (_call) => {};
+  onCall = (_call, _headers) => {};
   losesReports = false;
   #server = createServer();
   #tunnels = new WebSocketServer({ noServer: true });
@@ -25,16 +32,20 @@ export class Wiretap {
     this.#server.on("request", async (incoming, outgoing) => {
       const { method, url: path, headers } = incoming;
       if (this.losesReports && path === UplinkPath.reports) return void outgoing.writeHead(204).end();
+      if (this.isDown || this.losesRequest(path)) return void outgoing.destroy();
       await this.beforeRequest(path);
       const chunks = [];
       const passed = request(upstream, { method, path, headers, agent: false }, (answer) => {
-        this.onCall({ method, path, body: Buffer.concat(chunks).toString(), status: answer.statusCode });
-        void relay(answer, outgoing.writeHead(answer.statusCode, answer.headers));
+        const body = Buffer.concat(chunks).toString();
+        this.onCall({ method, path, body, status: answer.statusCode }, headers);
+        if (this.losesAnswer(path)) for (const end of [answer, outgoing]) end.destroy();
+        else void relay(answer, outgoing.writeHead(answer.statusCode, answer.headers));
       });
       incoming.on("data", (chunk) => chunks.push(chunk));
       incoming.pipe(passed).on("error", () => outgoing.destroy());
     });
     this.#server.on("upgrade", (incoming, socket, head) => {
+      if (this.isDown) return void socket.destroy();
       const headers = { authorization: incoming.headers.authorization };
       const plane = new WebSocket(upstream + incoming.url, { headers });
       plane.on("error", () => socket.destroy());
@@ -48,8 +59,15 @@ export class Wiretap {
     this.url = `http://127.0.0.1:${this.#server.address().port}`;
   }
 
-  stop() {
+  /** Whether there was a tunnel to cut. */
+  cut() {
+    const open = [...this.#tunnels.clients].filter(({ readyState }) => readyState === WebSocket.OPEN);
     for (const tunnel of this.#tunnels.clients) tunnel.terminate();
+    return open.length > 0;
+  }
+
+  stop() {
+    this.cut();
     this.#server.close().closeAllConnections();
   }
 
@@ -57,14 +75,14 @@ export class Wiretap {
     plane.on("message", (data) => {
       const message = String(data) === PONG ? {} : JSON.parse(data);
       if (message.type === "command") this.commands.set(message.id, message);
-      bridge.send(String(data));
+      this.carry(message, () => bridge.send(String(data)));
     });
     bridge.on("message", async (data) => {
       const message = String(data) === PING ? {} : JSON.parse(data);
       this.onFrame(message);
       if (message.type === "result" && message.outcome.status !== "running")
         await this.onOutcome(this.commands.get(message.id));
-      plane.send(String(data));
+      this.carry(message, () => plane.send(String(data)));
     });
     bridge.on("error", () => {}).on("close", () => plane.terminate());
     plane.on("close", (code) => (code >= 4000 ? bridge.close(code) : bridge.terminate()));

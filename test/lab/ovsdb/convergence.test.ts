@@ -2,15 +2,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { Uplink } from "../../../agent-bridge/uplink.ts";
-import { OvnPath } from "../../../src/bridges/protocol/ovn.ts";
 import { ovnTables } from "../../../src/bridges/protocol/ovn-tables.ts";
 import { Random } from "../../conformance/random.ts";
 import { BridgeProcess } from "../../support/bridge-process.ts";
 import { networkAdmin } from "../../support/network.ts";
 import { Rackwire } from "../../support/rackwire.ts";
 import { startCentral } from "../ovn/central.ts";
-import { attach, soon } from "./attached.ts";
+import { soon } from "./attached.ts";
 import { contents, damage, uuidsOf } from "./damage.ts";
+import { fromScratch } from "./from-scratch.ts";
 import { RandomChanges } from "./random-changes.ts";
 
 const SEED = "two";
@@ -48,19 +48,6 @@ async function startSite() {
   });
   await soon(() => api.get("agents")).toHaveLength(2);
   return { central, rackwire, bridge, api, uplink: new Uplink({ url: rackwire.url, token }) };
-}
-
-/** The rows that a first sync of the same record puts in an empty database. */
-async function fromScratch(uplink) {
-  const { northbound, southbound, stop } = await startCentral({ withNorthd: false });
-  const exchange = (path, ...rest) =>
-    path === OvnPath.wanted ? uplink.exchange(path, ...rest) : { refusal: null };
-  const bridge = attach({ exchange }, { northbound: northbound.remote, southbound: southbound.remote });
-  await soon(() => bridge.status()).toMatchObject({ state: "writing", pendingRows: 0, problem: null });
-  const dump = await northbound.dump(...TABLES);
-  await bridge.stop();
-  await stop();
-  return contents(dump);
 }
 
 /** An operator's rows: some of their own, and some that hang on ours. */

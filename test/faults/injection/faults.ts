@@ -1,0 +1,146 @@
+/** Each kind of fault: how many of a thousand are of it, and how it is done. `inject` says whether it hit anything. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { HOST_REPORT_PATH } from "../../../src/bridges/protocol/hosts.ts";
+import { UplinkPath } from "../../../src/bridges/protocol/uplink.ts";
+import { exchange } from "../exchange.ts";
+import { ORDER_PATH } from "./traps.ts";
+
+/** Drawn first, or the clients' own polling would take most of the faults. */
+const PLACES = [
+  "worker",
+  "worker",
+  "node",
+  "node",
+  "cluster",
+  "cluster",
+  "network",
+  "uplink",
+  "bridge",
+  "feed",
+];
+const CALLS = [
+  "/ovn/",
+  UplinkPath.reports,
+  HOST_REPORT_PATH,
+  "/v1/lookup",
+  "/v1/heartbeat",
+  "/config-drives/",
+];
+/** Until the kill that follows. */
+const FROZEN_MS = 60_000;
+
+async function order({ installation }, wanted) {
+  const answer = await exchange(installation.rackwire.url, "POST", ORDER_PATH, { body: wanted });
+  return answer.body === true;
+}
+
+const onDatabase = (share, moment, how = (_random) => ({})) => ({
+  share,
+  inject: (run, random) => order(run, { moment, place: random.pick(PLACES), ...how(random) }),
+});
+const atEveryTry = () => ({ isLasting: true });
+
+const onFrame = (share, point, ...types) => ({
+  share,
+  inject: ({ traps }, random) =>
+    traps.lay(point, (type) => types.includes(type), { ms: random.pick([0, 50, 500, 2500]) + 20 }),
+});
+
+const onCall = (share, point, how = (_run, _random) => ({})) => ({
+  share,
+  inject(run, random) {
+    const part = random.pick(CALLS);
+    return run.traps.lay(point, (path) => path.includes(part), how(run, random));
+  },
+});
+
+const repeating = ({ installation }, random) => ({
+  async repeat({ method, path, body }, headers) {
+    await sleep(random.between(0, 1000));
+    await exchange(installation.rackwire.url, method, path, { headers, body });
+  },
+});
+
+/** Half of these strike between a commit and what should follow it. */
+const onControlPlane = (share, kill) => ({
+  share,
+  kills: true,
+  async inject(run, random) {
+    const place = random.pick(["worker", "node", "cluster", "network"]);
+    if (random.pick([true, false])) await order(run, { moment: "after commit", place, delayMs: FROZEN_MS });
+    await kill(run.installation);
+    return true;
+  },
+});
+
+/** These wait for a command, so that they strike while the bridge has work. */
+const onBridge = (share, kill) => ({
+  share,
+  kills: true,
+  async inject({ installation, traps }, random) {
+    await traps.lay("frame", (type) => type === "command");
+    await sleep(random.between(0, 20));
+    await kill(installation, random);
+    return true;
+  },
+});
+
+export const FAULTS = {
+  "kill rackwire serve": onControlPlane(14, (installation) => installation.killServe()),
+  "kill workerd": onControlPlane(8, (installation) => installation.killWorkerd()),
+  "kill the rack's bridge": onBridge(12, (installation) => installation.killBridge(installation.site)),
+  "kill a host's bridge": onBridge(14, (installation, random) =>
+    installation.killBridge(random.pick(installation.hosts).bridge),
+  ),
+  "cut a host's power": onBridge(4, (installation, random) =>
+    installation.cutPower(random.pick(installation.hosts)),
+  ),
+  "kill ovsdb-server": {
+    share: 8,
+    kills: true,
+    async inject({ installation }, random) {
+      await installation.central.northbound.kill();
+      await sleep(random.between(0, 1000));
+      await installation.central.northbound.start();
+      return true;
+    },
+  },
+
+  "cut a tunnel": {
+    share: 70,
+    inject: async ({ installation }, random) => random.pick(installation.links).cut(),
+  },
+  "cut a bridge off for seconds": {
+    share: 20,
+    async inject({ installation }, random) {
+      const link = random.pick(installation.links);
+      if (!link.cut()) return false;
+      link.isDown = true;
+      await sleep(random.between(1000, 3000));
+      link.isDown = false;
+      return true;
+    },
+  },
+  "delay a tunnel": onFrame(50, "delay frame", "command", "result"),
+  "drop a command": onFrame(25, "drop frame", "command"),
+  "drop a result": onFrame(25, "drop frame", "result"),
+  "drop a nudge": onFrame(20, "drop frame", "changed"),
+  "repeat a command": onFrame(60, "repeat frame", "command"),
+  "repeat a result": onFrame(30, "repeat frame", "result"),
+  "delay a bridge's call": onCall(30, "delay call", (_run, random) => ({ ms: random.between(100, 3000) })),
+  "drop a bridge's call": onCall(35, "drop call"),
+  "drop the answer to a bridge": onCall(35, "drop answer"),
+  "repeat a bridge's call": onCall(40, "repeat call", repeating),
+  "drop the answer to a client": { share: 50, inject: ({ traps }) => traps.lay("drop client's answer") },
+  "repeat a client's request": { share: 40, inject: ({ traps }) => traps.lay("repeat client's request") },
+
+  "D1 fails a read": onDatabase(20, "read"),
+  "D1 fails a read at every try": onDatabase(80, "read", atEveryTry),
+  "D1 fails before a commit": onDatabase(40, "before commit"),
+  "D1 fails before a commit, at every try": onDatabase(70, "before commit", atEveryTry),
+  "D1 fails after a commit": onDatabase(70, "after commit"),
+  "D1 fails after a commit, and at every further try": onDatabase(80, "after commit", atEveryTry),
+  "D1 is slow to commit": onDatabase(50, "before commit", (random) => ({
+    delayMs: random.between(200, 4000),
+  })),
+};

@@ -91,10 +91,11 @@ export type MachineDetail = v.InferOutput<typeof detailSchema>;
 
 export const nameOf = ({ name, uuid }: Pick<Machine, "name" | "uuid">): string => name ?? uuid;
 
-export const hasFailed = ({ provision_state }: Machine): boolean => /(failed|error)$/.test(provision_state);
+export const hasFailed = ({ provision_state }: { provision_state: string }): boolean =>
+  /(failed|error)$/.test(provision_state);
 
 /** Work is under way, though it may only be waiting. */
-export const isWorking = ({ provision_state }: Machine): boolean =>
+export const isWorking = ({ provision_state }: { provision_state: string }): boolean =>
   /(ing|wait|call-back|hold)$/.test(provision_state);
 
 /** An operation holds the machine, and the API refuses any other. */

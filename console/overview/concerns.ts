@@ -1,9 +1,10 @@
 /** What needs an operator's attention, judged from what each API says now. */
-import * as v from "valibot";
+
 import type { ShownEpoch } from "../../src/epoch/plan-schema.ts";
 import { path } from "../api/client.ts";
 import { type Bridge, type OvnStatus, ovnTone, standingOf } from "../bridges/bridges.ts";
-import { titleOf } from "../guests/jobs/wording.ts";
+import { errorIn, titleOf } from "../guests/jobs/wording.ts";
+import { hasFailed, isWorking } from "../machines/machine.ts";
 import { toDate } from "../parts/relative-time.tsx";
 import { nameOf, type Webhook } from "../webhooks/webhooks.ts";
 import type { Guest, Host, Job } from "./cluster.ts";
@@ -22,9 +23,6 @@ export interface Concern {
 const STUCK_MS = 3_600_000;
 const RECENT_DRIFT_MS = 3_600_000;
 const MOST_LAG_SECONDS = 30;
-
-export const hasFailed = ({ provision_state }: Machine) => /(failed|error)$/.test(provision_state);
-export const isWorking = ({ provision_state }: Machine) => /(ing|wait|call-back|hold)$/.test(provision_state);
 
 /** A lessee is sent a notice in place of the text. */
 const told = (text: string | null) => (text?.startsWith("** ") ? null : text);
@@ -143,14 +141,11 @@ export function guestConcerns({ name, status }: Guest): Concern[] {
   return trouble ? [{ tone: "bad", title: `Guest ${name} ${trouble}`, to: path`/guests/${name}` }] : [];
 }
 
-/** The error's class, and its message. */
-const failure = v.tuple([v.string(), v.tuple([v.string()])]);
-
 export const jobConcerns = ({ id, summary, opresult, end_ts }: Job): Concern[] => [
   {
     tone: "warning",
     title: `Job ${id} failed: ${titleOf({ summary })}`,
-    detail: opresult.find((result) => v.is(failure, result))?.[1][0],
+    detail: errorIn(opresult),
     since: end_ts && end_ts[0] * 1000,
     to: path`/jobs/${id}`,
   },

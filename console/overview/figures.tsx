@@ -1,15 +1,14 @@
 import { Box, Group, Paper, SimpleGrid, Skeleton, Stack, Text } from "@mantine/core";
 import { Boxes, Cable, type LucideIcon, Network, Server, Webhook } from "lucide-react";
 import { Link } from "react-router";
+import { hasFailed, isWorking } from "../machines/machine.ts";
 import { Panel } from "../parts/panel.tsx";
 import { EmptyState, Loaded } from "../parts/states.tsx";
 import type { Tone } from "../parts/status-badge.tsx";
+import { counted } from "../parts/text.ts";
 import { useSession } from "../session/store.ts";
-import { hasFailed, isWorking } from "./concerns.ts";
 import type { Machine } from "./machines.ts";
 import type { Sources } from "./sources.ts";
-
-const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 interface FigureProps<Item> {
   label: string;

@@ -1,10 +1,10 @@
 import { Group, Pagination, Table, Text, UnstyledButton, VisuallyHidden } from "@mantine/core";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
+import { collator } from "./text.ts";
 import { useUrlState } from "./url-state.ts";
 
 const PAGE_SIZE = 50;
-const collator = new Intl.Collator(undefined, { numeric: true });
 
 export interface Column<Row> {
   header: string;

@@ -12,6 +12,7 @@ import { PageLink } from "../../parts/page-link.tsx";
 import { Panel } from "../../parts/panel.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
 import { StatusBadge } from "../../parts/status-badge.tsx";
+import { counted } from "../../parts/text.ts";
 import { useSession } from "../../session/store.ts";
 import { useGuests, useHosts } from "../queries.ts";
 import { formatSize, type Guest, type Host } from "../resources.ts";
@@ -20,7 +21,6 @@ import { stateOf } from "./state.ts";
 
 const sum = <Item,>(items: Item[], of: (item: Item) => number | null) =>
   items.reduce((all, item) => all + (of(item) ?? 0), 0);
-const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 function Capacity({ host, guests }: { host: Host; guests: Guest[] }) {
   const { mtotal, mnode, mfree, ctotal, dtotal, dfree } = host;

@@ -75,11 +75,15 @@ export const hasEnded = ({ end_ts }: JobBrief): boolean => end_ts !== null;
 /** A job that has begun its work runs to its end. */
 export const isCancellable = ({ status }: JobBrief): boolean => status === "queued" || status === "waiting";
 
+/** The error's class, and its message. */
 const failure = v.tuple([v.string(), v.tuple([v.string()])]);
+
+export const errorIn = (opresult: unknown[]): string | undefined =>
+  opresult.find((result) => v.is(failure, result))?.[1][0];
 
 export function failureOf({ status, opresult }: Job): string | undefined {
   if (status !== "error") return undefined;
-  return opresult.find((result) => v.is(failure, result))?.[1][0] ?? "The job failed.";
+  return errorIn(opresult) ?? "The job failed.";
 }
 
 const submitted = v.object({ jobs: v.array(v.tuple([v.boolean(), v.union([v.number(), v.string()])])) });

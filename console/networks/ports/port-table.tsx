@@ -3,6 +3,7 @@ import { isRouterInterface, isRouterPort, Owner } from "../../../src/network/por
 import { path } from "../../api/client.ts";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
+import { collator } from "../../parts/text.ts";
 import { useSession } from "../../session/store.ts";
 import { pageOf } from "../pages.ts";
 import { Absent, Addresses } from "../parts/cells.tsx";
@@ -58,7 +59,6 @@ const columns: Column<PortBrief>[] = [
   { header: "Status", sortBy: (row) => row.status, cell: (row) => <Status of={row} /> },
 ];
 
-const collator = new Intl.Collator(undefined, { numeric: true });
 const byAddress = (a: PortBrief, b: PortBrief) =>
   collator.compare(addressesOf(a)[0] ?? "", addressesOf(b)[0] ?? "");
 

@@ -1,5 +1,7 @@
 /** What is joined to what: a forest from the external networks down, and the links that a forest cannot hold. */
+
 import { isNetworkDevice, isRouterInterface } from "../../../src/network/ports/owners.ts";
+import { collator } from "../../parts/text.ts";
 import {
   addressesOf,
   grouped,
@@ -39,7 +41,6 @@ export interface Site {
 
 const MOST_PORTS = 4;
 
-const collator = new Intl.Collator(undefined, { numeric: true });
 const sorted = (vertices: Iterable<Vertex>) => [...vertices].sort((a, b) => collator.compare(a.name, b.name));
 
 export const keyOf = ({ kind, id }: Vertex): string => `${kind}/${id}`;

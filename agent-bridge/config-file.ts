@@ -1,6 +1,8 @@
 /** Reads the files that an operator writes, however their editor saved them. */
+
 import { readFileSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
+import { parse, TomlError } from "smol-toml";
 
 /** Something in the bridge's setup that the operator must correct. The message says where and how. */
 export class ConfigError extends Error {}
@@ -24,4 +26,18 @@ function encodingOf([first, second]: Buffer): string {
   if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
   if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
   return "utf-8";
+}
+
+export function parseToml(text: string): Record<string, unknown> {
+  try {
+    return parse(text.replace(/\r\n?/g, "\n"));
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of the parser's message quotes nearby lines, a token's among them.
+    const reason = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    throw new ConfigError(
+      `line ${error.line}, column ${error.column}: ${reason}. ` +
+        'Write each setting once, as key = "value", with straight quotes and plain spaces',
+    );
+  }
 }

@@ -1,15 +1,17 @@
 /** The bridge's TOML file. Errors name the key or line and the fix, and never quote the token. */
+
 import { X509Certificate } from "node:crypto";
 import { dirname, resolve } from "node:path";
-import { parse, stringify, TomlError } from "smol-toml";
+import { stringify } from "smol-toml";
 import * as v from "valibot";
 import { parseImageSource } from "./allow-list.ts";
-import { ConfigError, NOT_UTF8, readTextFile } from "./config-file.ts";
+import { ConfigError, NOT_UTF8, parseToml, readTextFile } from "./config-file.ts";
+import { network, text } from "./config-schema.ts";
 import { credential, credentialsConfig, readPassword } from "./credentials/config.ts";
 import { hostConfig } from "./hypervisor/config.ts";
 import { metricsConfig } from "./metrics/config.ts";
 import { netbootConfig } from "./netboot/config.ts";
-import { isLoopback, parseNetwork } from "./networks.ts";
+import { isLoopback } from "./networks.ts";
 import { ovnConfig, resolveOvnConfig } from "./ovn/config.ts";
 import { printableUrl } from "./printable-url.ts";
 import { switchesConfig } from "./switches/config.ts";
@@ -17,17 +19,8 @@ import { switchesConfig } from "./switches/config.ts";
 const HARDWARE_TYPES = ["redfish", "ipmi", "fake-hardware"] as const;
 const GET_A_TOKEN = "get one from `rackwire bridge create NAME`";
 
-const text = v.pipe(v.string("must be text in double quotes"), v.nonEmpty("must not be empty"));
 const listOf = <Item extends v.GenericSchema<string>>(item: Item) =>
   v.array(item, 'must be a list, as in ["first", "second"]');
-
-const network = v.pipe(
-  text,
-  v.check(
-    (value) => parseNetwork(value) !== undefined,
-    'must be one address, or a network with no host bits set, as in "10.0.0.0/24"',
-  ),
-);
 
 const imageSource = v.pipe(
   text,
@@ -87,7 +80,9 @@ export function loadConfig(path: string): BridgeConfig {
 
 /** Relative paths start at `baseDirectory`. */
 export function parseConfig(text: string, baseDirectory: string): BridgeConfig {
-  const parsed = v.safeParse(file, parseToml(text), {
+  const settings = parseToml(text.replace(/^\uFEFF/, ""));
+  refuseMisread(settings, []);
+  const parsed = v.safeParse(file, settings, {
     abortPipeEarly: true,
     // valibot's own messages quote the value.
     message: (issue) => `must be ${issue.expected?.replace("Object", "a table") ?? `a valid ${issue.type}`}`,
@@ -118,22 +113,6 @@ export function printableConfig(config: BridgeConfig): string {
       URL.canParse(url) ? printableUrl(new URL(url)) : "***",
     )
     .replace(/((?:pass|pwd|secret|token|key)[\w.-]*=)(\\".*?\\"|[^\s"]+)/gi, "$1***");
-}
-
-function parseToml(text: string): unknown {
-  try {
-    const settings = parse(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
-    refuseMisread(settings, []);
-    return settings;
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    // The rest of the parser's message quotes nearby lines, the token's among them.
-    const reason = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new ConfigError(
-      `line ${error.line}, column ${error.column}: ${reason}. ` +
-        'Write each setting once, as key = "value", with straight quotes and plain spaces',
-    );
-  }
 }
 
 function refuseMisread(value: unknown, keys: string[]): void {

@@ -1,17 +1,8 @@
 /** The `[credentials.NAME]` tables: BMC accounts whose passwords never leave this host. */
+
 import * as v from "valibot";
 import { ConfigError, NOT_UTF8, readTextFile } from "../config-file.ts";
-import { parseNetwork } from "../networks.ts";
-
-const text = v.pipe(v.string("must be text in double quotes"), v.nonEmpty("must not be empty"));
-
-const network = v.pipe(
-  text,
-  v.check(
-    (value) => parseNetwork(value) !== undefined,
-    'must be one address, or a network with no host bits set, as in "10.0.0.0/24"',
-  ),
-);
+import { network, text } from "../config-schema.ts";
 
 export const credential = v.strictObject({
   username: v.optional(text),

@@ -1,15 +1,16 @@
 /** The `[ovn]` table of the bridge's config. */
+
 import { X509Certificate } from "node:crypto";
 import { resolve } from "node:path";
 import { createSecureContext } from "node:tls";
 import * as v from "valibot";
 import { ConfigError, readTextFile } from "../config-file.ts";
+import { text } from "../config-schema.ts";
 import { parseRemotes, REMOTE_FORMS, type TlsFiles } from "./ovsdb/remote.ts";
 
 const TLS_KEYS = ["key_file", "certificate_file", "ca_file"] as const;
 const SECONDS = "must be a number of seconds from 1 to 86400";
 
-const text = v.pipe(v.string("must be text in double quotes"), v.nonEmpty("must not be empty"));
 const remotes = v.pipe(
   text,
   v.check((list) => parseRemotes(list) !== undefined, `must be ${REMOTE_FORMS}`),

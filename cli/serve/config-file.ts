@@ -1,26 +1,14 @@
 /** `--config`: the command's own options, as a TOML file. Each key is an option's name, with underscores. */
+
 import { dirname, resolve } from "node:path";
 import { type Command, InvalidArgumentError, type Option } from "commander";
-import { parse, TomlError } from "smol-toml";
+import { parseToml } from "../../agent-bridge/config-file.ts";
 import { readOperatorFile } from "../operator-file.ts";
 
 /** `reset_admin` in a file would undo the admin's password at every start. */
 const FLAGS_ONLY = ["config", "reset_admin"];
 
 const keyOf = (option: Option) => option.name().replace(/^no-/, "").replaceAll("-", "_");
-
-function parseToml(text: string) {
-  try {
-    return parse(text.replace(/\r\n?/g, "\n"));
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const reason = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new Error(
-      `line ${error.line}, column ${error.column}: ${reason}. ` +
-        'Write each setting once, as key = "value", with straight quotes and plain spaces',
-    );
-  }
-}
 
 /** What would follow the option on a command line. */
 function argumentFor({ flags }: Option, value: unknown, folder: string): string {

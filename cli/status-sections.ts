@@ -70,7 +70,7 @@ async function nodes(client: Client): Promise<Section> {
   const all: NodeSummary[] = [];
   for await (const each of client.pages(
     page,
-    `/v1/nodes?limit=1000&fields=${Object.keys(nodeSummary.entries)}`,
+    `/v1/nodes?include_children=true&limit=1000&fields=${Object.keys(nodeSummary.entries)}`,
   ))
     all.push(...each.nodes);
   const why = (node: NodeSummary) => `rackwire why ${handleOf(node)}`;

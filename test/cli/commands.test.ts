@@ -181,6 +181,14 @@ describe("status, why and events", () => {
     expect(code).toBe(2);
   });
 
+  test("status counts a child node too", async () => {
+    const child = { name: "dpu", driver: "redfish", parent_node: machine.uuid };
+    await site.rackwire.ok("POST", "/v1/nodes", child);
+    const { stdout } = await run("status", "--json");
+    await site.rackwire.ok("DELETE", "/v1/nodes/dpu");
+    expect(JSON.parse(stdout).nodes).toMatchObject({ total: 5, states: { enroll: 2 } });
+  });
+
   test("a project's reader gets its own part of each", async () => {
     const [status, why, events] = await Promise.all([
       asReader("status", "--json"),

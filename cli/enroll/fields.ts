@@ -55,7 +55,7 @@ const word = scalar(v.pipe(string(255), v.toLowerCase()));
 const flag = scalar(boolean);
 const id = scalar(uuid);
 
-export const mac: Reader = (value, findings) => {
+const mac: Reader = (value, findings) => {
   const written = findings.text(value);
   return written === undefined
     ? undefined

@@ -72,7 +72,7 @@ interface ActionOptions<Input, Result> {
   onSuccess?(result: Result, input: Input): void;
 }
 
-export const reloadQueries = (client: QueryClient) =>
+const reloadQueries = (client: QueryClient) =>
   void client.invalidateQueries({ predicate: ({ meta }) => !meta?.patched });
 
 /** A change. Afterwards the page's queries are fetched again, whether or not the event stream is up. */

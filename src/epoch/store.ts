@@ -23,7 +23,7 @@ export const OBSERVE_ENTRY = "rackwire.epoch.observe";
 export type Epoch = typeof epochs.$inferSelect;
 
 /** A condition, for a guard or for a statement that must match nothing meanwhile. */
-export const OBSERVING: SQL = sql`exists (select 1 from ${epochs} where resumed_at is null)`;
+const OBSERVING: SQL = sql`exists (select 1 from ${epochs} where resumed_at is null)`;
 
 export const observingQuery = (): Query<boolean> => ({
   statement: sql`select ${OBSERVING} as observing`,

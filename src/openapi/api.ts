@@ -18,7 +18,7 @@ interface Subject extends Pick<Api, "routes" | "errorBody" | "cataloguePrefix"> 
 /** The uplink is the bridge's own protocol, and the console's files are no API. */
 const isForClients = ({ open, path }: Route) => open !== "bridge" && !path.startsWith("/console");
 
-export function subjectsOf(apis: Api[]): Subject[] {
+function subjectsOf(apis: Api[]): Subject[] {
   const own = apis.filter((api) => !api.openapi).flatMap((api) => api.routes.filter(isForClients));
   return [
     ...apis.flatMap(({ openapi, ...api }) => (openapi ? { ...api, openapi } : [])),

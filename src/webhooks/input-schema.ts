@@ -21,7 +21,7 @@ const authUrl = v.pipe(
 );
 
 /** The names are those of the `[nova]` section in Neutron's and Ironic's configuration. */
-export const novaAuth = v.union(
+const novaAuth = v.union(
   [
     v.strictObject({
       auth_url: authUrl,

@@ -42,7 +42,7 @@ export interface Setup {
   secret: string | undefined;
 }
 
-export function parseSetup(all: string, resource: string): Setup | undefined {
+function parseSetup(all: string, resource: string): Setup | undefined {
   const text = all.split(/^resource /m).find((each) => each.replaceAll('"', "").startsWith(`${resource} `));
   if (!text) return undefined;
   const minor = /\bdevice\s+minor (\d+);/.exec(text)?.[1];

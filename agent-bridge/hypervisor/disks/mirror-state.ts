@@ -32,7 +32,7 @@ export function parseMirrors(text: string): Map<number, MirrorState> {
   return mirrors;
 }
 
-export const readMirrors = async () => parseMirrors(await readProc());
+const readMirrors = async () => parseMirrors(await readProc());
 
 export const readMirror = async (minor: number) => (await readMirrors()).get(minor) ?? null;
 

@@ -24,7 +24,7 @@ type Bus = (typeof BUSES)[keyof typeof BUSES];
 export const nodeName = (key: string) => `n-${key.replaceAll("-", "").slice(0, 28)}`;
 export const deviceId = (key: string) => `d-${key}`;
 
-export const isCdrom = (key: string) => key === "cdrom" || key === "cdrom2";
+const isCdrom = (key: string) => key === "cdrom" || key === "cdrom2";
 
 /** `key` is as in a runtime's `places`. */
 export function busOf({ nics }: Pick<Guest, "nics">, parameters: KvmParameters, key: string): Bus {

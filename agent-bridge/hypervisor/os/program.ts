@@ -40,7 +40,7 @@ interface Started {
   kill(): void;
 }
 
-export function withoutSecrets(text: string, secrets: string[]): string {
+function withoutSecrets(text: string, secrets: string[]): string {
   const lines = secrets.flatMap((secret) => secret.split("\n").map((line) => line.trim()));
   return [...secrets, ...lines.filter((line) => line.length >= 4)]
     .filter(Boolean)

@@ -8,7 +8,7 @@ export const AGENT_VERSION = "10.2.0+simulated";
 
 /** Minor API versions. */
 const ASSUMED_VERSION = 31;
-export const TOKEN_VERSION = 62;
+const TOKEN_VERSION = 62;
 export const TLS_VERSION = 68;
 
 const withHints = v.object({ root_device: v.nullish(rootDeviceHints) });

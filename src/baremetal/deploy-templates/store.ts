@@ -1,6 +1,6 @@
 import { document, json, optionalText, text } from "../../resources/field.ts";
 import { isAmong } from "../../resources/page.ts";
-import { Resource, type RowOf } from "../../resources/resource.ts";
+import { Resource } from "../../resources/resource.ts";
 import { object, string, uuid } from "../conventions/scalars.ts";
 import { type DeployStep, deployStep, distinctSteps } from "../conventions/steps-schema.ts";
 import { trait } from "../conventions/traits-schema.ts";
@@ -18,8 +18,6 @@ export const deployTemplates = new Resource({
     secrets: optionalText({ internal: true }),
   },
 });
-
-export type DeployTemplate = RowOf<typeof deployTemplates>;
 
 /** The templates that an instance's traits ask for. */
 export const templatesNamed = (traits: string[]) =>

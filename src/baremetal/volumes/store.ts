@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { document, integer, optionalText, text } from "../../resources/field.ts";
-import { Resource, type RowOf } from "../../resources/resource.ts";
+import { Resource } from "../../resources/resource.ts";
 import { object, strictInteger, string, uuid } from "../conventions/scalars.ts";
 import { nodes } from "../nodes/store.ts";
 
@@ -42,9 +42,6 @@ export const volumeTargets = new Resource({
   },
   uniqueTogether: [["node_uuid", "boot_index"]],
 });
-
-export type VolumeConnector = RowOf<typeof volumeConnectors>;
-export type VolumeTarget = RowOf<typeof volumeTargets>;
 
 export const connectorsOfNode = (node: string) =>
   volumeConnectors.all(eq(volumeConnectors.table.node_uuid, node));

@@ -10,7 +10,7 @@ import { checkDiskNames, type DiskRequest, type DiskSpec, diskSpec, MAX_DISKS } 
 import { readSite } from "./site.ts";
 
 export { type DiskRequest, type DiskSpec, diskRequest, diskSpec } from "./request.ts";
-export { type DiskNeed, diskNeeds } from "./room.ts";
+export { diskNeeds } from "./room.ts";
 
 export interface FileOptions {
   fileStorageDir?: string | null | undefined;
@@ -40,7 +40,7 @@ function folderOf(cluster: Cluster, instance: Instance, { fileStorageDir }: File
 }
 
 /** Upstream's form. The uuid is new, so a clean-up by name can only meet what its own job has made. */
-export const volumeName = (index: number, kind = "") => `${crypto.randomUUID()}${kind}.disk${index}`;
+const volumeName = (index: number, kind = "") => `${crypto.randomUUID()}${kind}.disk${index}`;
 
 export function newReplica(
   place: Pick<Replica, "node" | "minor">,

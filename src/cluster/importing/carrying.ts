@@ -71,10 +71,8 @@ interface Stored<Row> {
 }
 
 /** After an ordinary update, which has raised the serial number and the time by itself. */
-export const restamp = (
-  { table }: Pick<Stored<unknown>, "table">,
-  { uuid, revision, updated_at }: Stamped,
-): SQL => sql`update ${table} set revision = ${revision}, updated_at = ${updated_at} where uuid = ${uuid}`;
+const restamp = ({ table }: Pick<Stored<unknown>, "table">, { uuid, revision, updated_at }: Stamped): SQL =>
+  sql`update ${table} set revision = ${revision}, updated_at = ${updated_at} where uuid = ${uuid}`;
 
 const STAMPS = ["revision", "created_at", "updated_at"];
 

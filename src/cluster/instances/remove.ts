@@ -13,7 +13,7 @@ import { lockInstance, readInstance } from "./finding.ts";
 import { dropInstance, saveInstance } from "./saving.ts";
 import type { Instance } from "./store.ts";
 
-export async function forgetting(context: Context, instance: Instance): Promise<Changes> {
+async function forgetting(context: Context, instance: Instance): Promise<Changes> {
   const { changes } = await plugNics(context, instance, instance.nics, []);
   return together(dropInstance(instance), { writes: [forgetSightings(instance.uuid)] }, changes);
 }

@@ -78,8 +78,6 @@ export interface Opcode<Own extends v.ObjectEntries = v.ObjectEntries> {
   plan(context: PlanContext, params: Output<Own> & OpInput): Promise<Plan>;
 }
 
-export type ParamsOf<Of> = Of extends Opcode<infer Own> ? Output<Own> & OpInput : never;
-
 export const defineOpcode = <Own extends v.ObjectEntries>(opcode: Opcode<Own>) => opcode;
 
 /** `OP_GROUP_ADD` is upstream's `OpGroupAdd`. */

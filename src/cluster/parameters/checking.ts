@@ -18,7 +18,7 @@ const NIC_TYPES = typesOf(NIC_DEFAULTS);
 const NIC_MODES = ["bridged", "routed", "openvswitch"];
 export const CLUSTER_WIDE = ["migration_bandwidth", "migration_mode", "migration_port"];
 
-export const configurationError = (message: string) => new OpError("ConfigurationError", message);
+const configurationError = (message: string) => new OpError("ConfigurationError", message);
 
 export function refuseClusterWide(
   given: object,

@@ -22,7 +22,7 @@ export const isEmpty = (value: unknown): boolean =>
 const MEBIBYTES: Record<string, number> = { m: 1, g: 1024, t: 1024 * 1024 };
 
 /** In MiB, rounded up to a multiple of four; or what is wrong with it. */
-export function parseSize(value: unknown): number | string {
+function parseSize(value: unknown): number | string {
   const [, digits, unit = "m"] = /^(\d+\.?\d*|\.\d+)\s*([a-zA-Z]+)?$/.exec(shown(value)) ?? [];
   if (digits === undefined) return "Invalid format";
   const scale = MEBIBYTES[/^([mgt])(i?b)?$/.exec(unit.toLowerCase())?.[1] ?? ""];
@@ -38,7 +38,7 @@ function parseNumber(value: unknown, text: RegExp): number {
 
 export const parseFloating = (value: unknown) => parseNumber(value, /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i);
 
-export function typedValue(name: string, type: ValueType, value: unknown): ParameterValue {
+function typedValue(name: string, type: ValueType, value: unknown): ParameterValue {
   const invalid = (what: string = type) =>
     typeError(`'${name}' (value ${shown(value)}) is not a valid ${what}`);
   switch (type) {

@@ -13,7 +13,7 @@ export type Shown = Record<string, s.Schema | null>;
 
 export const link = s.named("Link", s.object({ href: s.text, rel: s.text }));
 export const fields = s.noted("Show only these attributes.", s.texts);
-export const ifMatch = s.some({
+const ifMatch = s.some({
   "If-Match": s.noted("As `revision_number=3`: refuses with 412 if the revision is another.", s.text),
 });
 

@@ -22,7 +22,7 @@ const time = is.textAs("time", (text) => {
   return Number.isNaN(parsed) ? undefined : parsed;
 });
 
-export const dictionary: is.Schema<JsonObject> = v.custom<JsonObject>(isJsonObject, "it is not a dictionary");
+const dictionary: is.Schema<JsonObject> = v.custom<JsonObject>(isJsonObject, "it is not a dictionary");
 
 /** For the fields that no user sets. */
 const BY_TYPE: Record<Field["type"], is.Schema<unknown>> = {

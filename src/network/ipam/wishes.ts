@@ -22,7 +22,7 @@ export function serves(subnet: Subnet, owner: string): boolean {
   return types.length === 0 || types.includes(owner) || (subnet.enable_dhcp && owner === Owner.dhcp);
 }
 
-export const notServed = ({ network_id, device_owner }: Applicant) =>
+const notServed = ({ network_id, device_owner }: Applicant) =>
   fault(
     409,
     "IpAddressGenerationFailureNoMatchingSubnet",

@@ -57,6 +57,8 @@ export class ClusterObject extends DurableObject<Env> {
   async #armAlarm(): Promise<void> {
     if (this.#isArmed) return;
     await this.ctx.storage.setAlarm(Date.now() + BACKSTOP_MS);
+    // A commit to the local database does not wait for this by itself, as one to D1 does.
+    await this.ctx.storage.sync();
     this.#isArmed = true;
   }
 }

@@ -61,5 +61,7 @@ export class NodeObject extends DurableObject<Env> {
 
   async #setAlarm(uuid: string, inMs: number): Promise<void> {
     await Promise.all([this.ctx.storage.put("node", uuid), this.ctx.storage.setAlarm(Date.now() + inMs)]);
+    // A commit to the local database does not wait for this by itself, as one to D1 does.
+    await this.ctx.storage.sync();
   }
 }

@@ -35,7 +35,7 @@ await Promise.all(folders.map((name) => rm(join(outdir, name), { recursive: true
 const [worker, command, bridge] = await Promise.all([
   build({
     ...shared,
-    entryPoints: { worker: "src/worker.ts" },
+    entryPoints: { worker: "src/worker.ts", "local-database": "src/local/database.ts" },
     target: "es2024",
     conditions: ["workerd", "worker"],
     external: ["cloudflare:*"],

@@ -5,11 +5,12 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { readAsset } from "./assets.ts";
 import { readBindings } from "./bindings.ts";
+import { DATABASE_OBJECT, linkObjectFolders, migrator } from "./database.ts";
 import { migrate } from "./migrate.ts";
 import { keepingSignals, superviseWorkerd } from "./workerd.ts";
 
 export interface ControlPlaneOptions {
-  /** Holds `worker.js`, `wrangler.toml`, the migrations and the console. */
+  /** Holds the Worker, `wrangler.toml`, the migrations and the console. */
   buildDirectory: string;
   dataDirectory: string;
   host: string;
@@ -46,6 +47,18 @@ async function loadMiniflare() {
 
 let loaded: ReturnType<typeof loadMiniflare> | undefined;
 
+const ENTRY = `export * from "./local-database.js";
+export * from "./worker.js";
+export { default } from "./worker.js";`;
+
+async function readModules(buildDirectory: string) {
+  const module = (path: string, contents: string) => ({ type: "ESModule" as const, path, contents });
+  const built = ["worker.js", "local-database.js"].map(async (path) =>
+    module(path, await readFile(join(buildDirectory, path), "utf8")),
+  );
+  return [module("entry.js", ENTRY), ...(await Promise.all(built))];
+}
+
 export async function startControlPlane(options: ControlPlaneOptions) {
   await requireFreePort(options);
   loaded ??= loadMiniflare();
@@ -54,32 +67,41 @@ export async function startControlPlane(options: ControlPlaneOptions) {
   const {
     database,
     assets,
-    options: bindings,
+    options: configured,
   } = await readBindings(join(options.buildDirectory, "wrangler.toml"));
-  const contents = await readFile(join(options.buildDirectory, "worker.js"), "utf8");
+  const { d1Databases: _replaced, name, durableObjects, ...bindings } = configured;
   const progress = new EventEmitter();
   const migrated = once(progress, "migrated");
+  const worker = {
+    ...bindings,
+    name,
+    modules: await readModules(options.buildDirectory),
+    bindings: options.variables,
+    durableObjects: { ...durableObjects, LOCAL_DATABASE: DATABASE_OBJECT },
+    serviceBindings: {
+      async [assets.binding]({ url }: { url: string }) {
+        const asset = await readAsset(join(options.buildDirectory, "console"), url);
+        return asset
+          ? new Response(asset.content, { headers: { "Content-Type": asset.type } })
+          : new Response(null, { status: 404 });
+      },
+      async LOCAL_START({ url }: { url: string }) {
+        await migrated;
+        return new Response(null, { status: url.endsWith("/migrated") || options.isReady() ? 200 : 503 });
+      },
+    },
+    // The direct socket leaves out miniflare's development routes, and their cost.
+    unsafeDirectSockets: [{ host: options.host, port: options.port }],
+  };
+  const front = migrator(name, bindings.compatibilityDate);
+  const keys = Object.values(durableObjects).map(({ className }) => `${name}-${className}`);
+  const folders = await linkObjectFolders(options.dataDirectory, keys);
   const runtime = keepingSignals(
     () =>
       new Miniflare({
-        ...bindings,
-        modules: [{ type: "ESModule", path: "worker.js", contents }],
-        bindings: options.variables,
-        serviceBindings: {
-          async [assets.binding]({ url }: { url: string }) {
-            const asset = await readAsset(join(options.buildDirectory, "console"), url);
-            return asset
-              ? new Response(asset.content, { headers: { "Content-Type": asset.type } })
-              : new Response(null, { status: 404 });
-          },
-          async LOCAL_START({ url }: { url: string }) {
-            await migrated;
-            return new Response(null, { status: url.endsWith("/migrated") || options.isReady() ? 200 : 503 });
-          },
-        },
+        workers: [front.worker, worker],
         defaultPersistRoot: options.dataDirectory,
-        // The direct socket leaves out miniflare's development routes, and their cost.
-        unsafeDirectSockets: [{ host: options.host, port: options.port }],
+        durableObjectsPersist: folders.directory,
         host: "127.0.0.1",
         port: 0,
         cf: false,
@@ -87,15 +109,11 @@ export async function startControlPlane(options: ControlPlaneOptions) {
       }),
   );
   try {
-    const flush = await superviseWorkerd(() => runtime.ready, options.onExit);
-    await migrate(
-      await runtime.getD1Database(database.binding),
-      join(options.buildDirectory, database.migrations_dir),
-    );
+    const flush = await superviseWorkerd(() => runtime.ready, options.onExit).finally(folders.remove);
+    await migrate(front.databaseIn(runtime), join(options.buildDirectory, database.migrations_dir));
     progress.emit("migrated");
     return {
-      runtime,
-      port: Number((await runtime.unsafeGetDirectURL()).port),
+      port: Number((await runtime.unsafeGetDirectURL(name)).port),
       stop: () => flush().then(() => runtime.dispose()),
     };
   } catch (error) {

@@ -237,7 +237,10 @@ describe("once the bridge has turned to the restored instance", () => {
 
   test("resume --dry-run lists all that is waiting, and still nothing has been touched", async () => {
     const { code, stdout } = await target.command("resume", "--dry-run", "--json");
-    expect([code, JSON.parse(stdout)]).toMatchObject([
+    const answer = JSON.parse(stdout);
+    // The backup may have caught one of the load's jobs before its end.
+    answer.plan.jobs = answer.plan.jobs.filter(({ summary }) => !summary.startsWith("GROUP_ADD(load-"));
+    expect([code, answer]).toMatchObject([
       0,
       {
         resumed: false,

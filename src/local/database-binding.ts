@@ -1,0 +1,41 @@
+/** The part of D1's binding that Rackwire uses, under `rackwire serve`. */
+import { type Batch, queue, type Result, type Statement } from "./batches.ts";
+import type { LocalDatabase } from "./database-object.ts";
+
+/** A batch that waits this long asks whether the object is still there. */
+const PATIENCE_MS = 2000;
+
+/** D1 sends values as JSON. */
+function toBound(value: unknown): SqlStorageValue {
+  if (typeof value === "string" || value === null) return value;
+  if (typeof value === "number") return Number.isFinite(value) ? value : null;
+  if (typeof value === "boolean") return Number(value);
+  throw new Error(`D1_TYPE_ERROR: Type '${typeof value}' not supported`);
+}
+
+export function databaseBinding(object: () => DurableObjectStub<LocalDatabase>) {
+  async function batch(statements: Statement[]): Promise<Result[]> {
+    if (!queue.onArrival) await object().attend();
+    const { promise, resolve } = Promise.withResolvers<Result[] | Error>();
+    const own: Batch = { statements, settle: resolve };
+    const giveUp = (error: unknown) => {
+      queue.waiting = queue.waiting.filter((each) => each !== own);
+      resolve(new Error(`D1_ERROR: ${error}`));
+    };
+    // Without a timer, workerd would also take this request for one that hangs.
+    const watch = setInterval(() => object().attend().catch(giveUp), PATIENCE_MS);
+    queue.waiting.push(own);
+    queue.onArrival?.();
+    const outcome = await promise;
+    clearInterval(watch);
+    if (outcome instanceof Error) throw outcome;
+    return outcome;
+  }
+
+  return {
+    prepare: (sql: string) => ({
+      bind: (...values: unknown[]): Statement => ({ sql, values: values.map(toBound) }),
+    }),
+    batch,
+  };
+}

@@ -41,14 +41,13 @@ const ATTEMPTS = 40;
  *   return { writes: ports.remove(port), entries: [deleted(port)], result: undefined };
  * });
  */
-export async function change<Result>(context: Context, plan: () => Promise<Plan<Result>>): Promise<Result> {
+export async function change<Result>(
+  context: Context,
+  plan: (attempt: number) => Promise<Plan<Result>>,
+): Promise<Result> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const planned = await plan();
-    if (planned.writes.length === 0 && planned.entries.length === 0) return planned.result;
-    if (await commit(context, planned)) {
-      nudgeFeed(context, planned.nudges ?? false);
-      return planned.result;
-    }
+    const planned = await plan(attempt);
+    if (await tryToCommit(context, planned)) return planned.result;
     await pause(Math.min(2 ** attempt, 200));
   }
   throw unavailable("Other changes kept overtaking this one. Try again.");
@@ -65,6 +64,14 @@ const logged = (context: Context, entries: Entry[]): SQL[] =>
       entries.slice(part * ENTRIES_PER_STATEMENT, (part + 1) * ENTRIES_PER_STATEMENT),
     ),
   );
+
+/** One attempt at a change. False if a guard has failed, and nothing is written. */
+export async function tryToCommit(context: Context, plan: Plan<unknown>): Promise<boolean> {
+  if (plan.writes.length === 0 && plan.entries.length === 0) return true;
+  if (!(await commit(context, plan))) return false;
+  nudgeFeed(context, plan.nudges ?? false);
+  return true;
+}
 
 async function commit(context: Context, plan: Plan<unknown>): Promise<boolean> {
   if (plan.entries.length === 0) throw new Error("A change needs an entry in the change log");

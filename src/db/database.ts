@@ -1,8 +1,8 @@
 /** The only way to D1: statements made with drizzle's `sql`, run as batches, within the platform's limits. */
 import type { SQL } from "drizzle-orm";
-import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
 import { ApiError, unavailable } from "../errors.ts";
 import { PlatformLimit } from "../limits.ts";
+import { render } from "./render.ts";
 
 export type RawRow = Record<string, unknown>;
 
@@ -15,7 +15,6 @@ export interface Query<Result> {
 type Results<Queries> = { [Index in keyof Queries]: Queries[Index] extends Query<infer R> ? R : never };
 
 const ATTEMPTS = 4;
-const dialect = new SQLiteAsyncDialect();
 const encoder = new TextEncoder();
 
 /** SQLite's own refusals are final. Anything else (a reset, a lost connection, overload) may pass. */
@@ -72,10 +71,11 @@ export class Database {
   }
 
   #prepare(statement: SQL): D1PreparedStatement {
-    const { sql: text, params } = dialect.sqlToQuery(statement);
+    const { texts, values } = render(statement);
+    const text = texts.join("?");
     if (text.length > PlatformLimit.statementBytes) throw new Error("A statement is longer than D1 allows");
-    checkRowSize(params);
-    return this.#d1.prepare(text).bind(...params);
+    checkRowSize(values);
+    return this.#d1.prepare(text).bind(...values);
   }
 
   #count(statements: number): void {

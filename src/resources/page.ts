@@ -86,4 +86,6 @@ export function pageQueries<Own extends Fields>(
 
 /** `column in (...)` with one bound value, since D1 allows only 100 in a statement. */
 export const isAmong = (column: SQLWrapper, values: readonly unknown[]): SQL =>
-  sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
+  values.length === 1 && typeof values[0] === "string"
+    ? sql`${column} in (${values[0]})`
+    : sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;

@@ -36,6 +36,20 @@ export function fromStored(field: Field, value: unknown): unknown {
   return value === "{}" ? {} : parseJson(String(value));
 }
 
+/** Makes a function that reads these fields of a row. Columns that were not selected get their initial values. */
+export function decoderOf(entries: [string, Field][]): (raw: RawRow) => RawRow {
+  const initial = Object.fromEntries(entries.map(([name, field]) => [name, field.initial]));
+  const columns = entries.map(([name, field]) => ({ name, field }));
+  return (raw) => {
+    const row = { ...initial };
+    for (const { name, field } of columns) {
+      const value = raw[name];
+      if (value !== undefined && value !== field.initial) row[name] = fromStored(field, value);
+    }
+    return row;
+  };
+}
+
 export class Resource<Own extends Fields = Fields> {
   readonly key: string;
   readonly fields: WithBookkeeping<Own>;
@@ -43,6 +57,7 @@ export class Resource<Own extends Fields = Fields> {
   readonly entries: [string, Field][];
   readonly storedNames: string[];
   readonly #stored: [string, Field][];
+  readonly #decode: (raw: RawRow) => RawRow;
 
   constructor(definition: Definition<Own>) {
     this.key = definition.key;
@@ -50,6 +65,7 @@ export class Resource<Own extends Fields = Fields> {
     this.entries = Object.entries(this.fields);
     this.#stored = this.entries.filter(([, field]) => !field.virtual);
     this.storedNames = this.#stored.map(([name]) => name);
+    this.#decode = decoderOf(this.entries);
     this.table = buildTable(
       definition.table,
       this.fields,
@@ -64,12 +80,9 @@ export class Resource<Own extends Fields = Fields> {
     return Object.hasOwn(fields, name) && !fields[name]?.internal ? fields[name] : undefined;
   }
 
-  /** Columns that were not selected get their initial values. */
   decode(raw: RawRow): Row<Own> {
-    const row: RawRow = {};
-    for (const [name, field] of this.entries) row[name] = fromStored(field, raw[name]);
     // Only `insert` and `update` write these columns, from values of this very type.
-    return row as Row<Own>;
+    return this.#decode(raw) as Row<Own>;
   }
 
   /** A row that is not stored yet. */

@@ -29,7 +29,8 @@ export const allocations = new Resource({
 
 export type Allocation = RowOf<typeof allocations>;
 
-export const allocationOfNode = (node: string) => allocations.one(eq(allocations.table.node_uuid, node));
+export const allocationOfNode = (node: string | SQL) =>
+  allocations.one(eq(allocations.table.node_uuid, node));
 
 const { table } = nodes;
 

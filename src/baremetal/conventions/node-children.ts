@@ -74,7 +74,7 @@ export const ofNodes = <Own extends Fields>(names: Names<Own>): Custody<Own, Nod
       names.resource.one(where),
       nodes.one(eq(nodes.table.uuid, sql`(select node_uuid from ${names.resource.table} where ${where})`)),
     );
-    const holder = requireVisible(call, node, missing(names.noun, ident));
+    const holder = requireVisible(call, node, () => missing(names.noun, ident));
     if (!row) throw missing(names.noun, ident);
     call.access.require(`${names.policy}:${action}`, nodeTarget(holder));
     return { row, holder };

@@ -1,6 +1,8 @@
 /** How Ironic shows a resource: its fields at the asked version, and its links. */
+import { blankOf } from "../../blank.ts";
 import { invalid } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
+import { memoized } from "../../memoized.ts";
 import type { Field, Fields } from "../../resources/field.ts";
 import type { Resource } from "../../resources/resource.ts";
 import type { Argument } from "./arguments.ts";
@@ -19,6 +21,8 @@ export const fieldsArgument: Argument<string[]> = { schema: commaList, since: 8 
 
 export type Selection = [string, Field][];
 
+const selections = memoized((_entries: Selection) => new Map<string, Selection>());
+
 /** The fields to show: those named, the brief set, or all that the version has. */
 export function select<Own extends Fields>(
   resource: Resource<Own>,
@@ -26,9 +30,15 @@ export function select<Own extends Fields>(
   wanted: string[] | "summary" | "all",
 ): Selection {
   if (typeof wanted === "string") {
-    return resource.entries.filter(
-      ([, field]) => !field.internal && version >= (field.since ?? 0) && (wanted === "all" || field.summary),
-    );
+    const known = selections(resource.entries);
+    const selection =
+      known.get(`${wanted} ${version}`) ??
+      resource.entries.filter(
+        ([, field]) =>
+          !field.internal && version >= (field.since ?? 0) && (wanted === "all" || field.summary),
+      );
+    known.set(`${wanted} ${version}`, selection);
+    return selection;
   }
   return wanted
     .map((name) => name.toLowerCase())
@@ -41,10 +51,18 @@ export function select<Own extends Fields>(
     });
 }
 
+const layoutOf = memoized((selection: Selection) => ({
+  blank: blankOf([...selection.map(([name]) => name), "links"]),
+  shown: selection.map(([name, field]) => ({ name, isTime: field.type === "time" })),
+}));
+
 export function show(row: JsonObject, selection: Selection, base: string, path: string): JsonObject {
-  const view: JsonObject = {};
-  for (const [name, field] of selection)
-    view[name] = field.type === "time" ? timestamp(row[name]) : row[name];
+  const { blank, shown } = layoutOf(selection);
+  const view = { ...blank };
+  for (const { name, isTime } of shown) {
+    const value = row[name];
+    if (value !== null) view[name] = isTime ? timestamp(value) : value;
+  }
   view.links = links(base, path);
   return view;
 }

@@ -7,7 +7,7 @@ import type { Target } from "../../policy/evaluate.ts";
 import { listedProject } from "../conventions/collection.ts";
 import { isLogicalName, toUuid } from "../conventions/scalars.ts";
 import { type Node, nodes } from "./store.ts";
-import { nodeNotFound } from "./world.ts";
+import { nodeNotFound, readWorld, type World } from "./world.ts";
 
 const NAMES_SINCE = 5;
 
@@ -27,10 +27,10 @@ const canSee = (call: Call, node: Node): boolean =>
   call.access.allows("baremetal:node:get", nodeTarget(node));
 
 /** Another project's node does not exist. Outside a project, a refusal does not tell whether the node does. */
-export function requireVisible(call: Call, node: Node | undefined, missing: ApiError): Node {
+export function requireVisible(call: Call, node: Node | undefined, missing: () => ApiError): Node {
   if (call.caller.projectId === null)
     call.access.require("baremetal:node:get", nodeTarget(node ?? { owner: null, lessee: null }));
-  if (!node || !canSee(call, node)) throw missing;
+  if (!node || !canSee(call, node)) throw missing();
   return node;
 }
 
@@ -47,7 +47,16 @@ export interface Found {
 
 export async function findNode(call: Call, ident: string): Promise<Found> {
   const [node, all] = await call.db.read(nodes.one(isNode(ident, call.version)), bridges.all());
-  return { node: requireVisible(call, node, nodeNotFound(ident)), bridges: all };
+  return { node: requireVisible(call, node, () => nodeNotFound(ident)), bridges: all };
+}
+
+/** The same, with all that a change to the node depends on. */
+export async function findWorld(call: Call, ident: string): Promise<World> {
+  const uuid = toUuid(ident) ?? sql`(select uuid from ${nodes.table} where ${isNode(ident, call.version)})`;
+  const world = await readWorld(call.db, uuid);
+  requireVisible(call, world?.node, () => nodeNotFound(ident));
+  if (!world) throw nodeNotFound(ident);
+  return world;
 }
 
 /** The condition on nodes that a list may draw on: all, or those of the caller's project that it can see. */

@@ -3,7 +3,7 @@
 import type { SQL } from "drizzle-orm";
 import type { Entry } from "../../changelog/store.ts";
 import type { Context } from "../../context.ts";
-import { change } from "../../db/change.ts";
+import { change, type Plan } from "../../db/change.ts";
 import { type ApiError, conflict } from "../../errors.ts";
 import type { JsonObject } from "../../json.ts";
 import { bridgeOf } from "../conductors/placement.ts";
@@ -151,34 +151,48 @@ export function duplicateNode(node: Node, columns: string): ApiError {
   return conflict(`A node with UUID ${node.uuid} already exists.`);
 }
 
+type Rule<Result> = (draft: Draft) => Result | Promise<Result>;
+
+/** The plan of what `rule` drafts. */
+export async function planNode<Result>(
+  context: Context,
+  world: World,
+  rule: Rule<Result>,
+): Promise<Plan<{ draft: Draft; result: Result }>> {
+  const draft = new Draft(context, world);
+  const result = await rule(draft);
+  if (draft.recorded) draft.writes.push(trimHistory(world.node.uuid));
+  if (draft.removed) draft.writes.push(...nodes.remove(world.node));
+  else if (nodes.changed(world.node, draft.node).length > 0) {
+    const { row, writes } = nodes.update(world.node, draft.node);
+    draft.node = row;
+    draft.writes.push(...writes);
+    // Not every writer of the node takes its object's lock.
+  } else if (draft.writes.length > 0) draft.writes.unshift(nodes.unchanged(world.node));
+  return {
+    writes: draft.writes,
+    entries: draft.entries,
+    nudges: draft.nudges,
+    result: { draft, result },
+    onDuplicate: (columns) => duplicateNode(draft.node, columns),
+  };
+}
+
 /** Applies `rule` to the node as it is now, and commits what it drafts. Returns its result and the new node. */
 export async function changeNode<Result>(
   context: Context,
   host: NodeHost,
-  rule: (draft: Draft) => Result | Promise<Result>,
+  rule: Rule<Result>,
 ): Promise<{ node: Node; result: Result }> {
   const { draft, result } = await host.exclusively(() =>
     change(context, async () => {
       const world = await readWorld(context.db, host.uuid);
       if (!world) throw nodeNotFound(host.uuid);
-      const draft = new Draft(context, world);
-      const result = await rule(draft);
-      if (draft.recorded) draft.writes.push(trimHistory(host.uuid));
-      if (draft.removed) draft.writes.push(...nodes.remove(world.node));
-      else if (nodes.changed(world.node, draft.node).length > 0) {
-        const { row, writes } = nodes.update(world.node, draft.node);
-        draft.node = row;
-        draft.writes.push(...writes);
-      }
+      const plan = await planNode(context, world, rule);
+      const { work } = plan.result.draft.node;
       // The alarm goes first: a crash in between then leaves an idle alarm, never forgotten work.
-      if (draft.node.work && draft.node.work.id !== world.node.work?.id) await host.armAlarm();
-      return {
-        writes: draft.writes,
-        entries: draft.entries,
-        nudges: draft.nudges,
-        result: { draft, result },
-        onDuplicate: (columns) => duplicateNode(draft.node, columns),
-      };
+      if (work && work.id !== world.node.work?.id) await host.armAlarm();
+      return plan;
     }),
   );
   for (const task of draft.afterwards) context.defer(task());

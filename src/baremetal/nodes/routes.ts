@@ -6,9 +6,10 @@ import { parseCreate, patchedFields } from "../conventions/input.ts";
 import { type Operation, patchSchema } from "../conventions/json-patch.ts";
 import { boolean, object, string, toBoolean } from "../conventions/scalars.ts";
 import { fieldsArgument, select } from "../conventions/view.ts";
-import { type Found, findNode, listable, nodeRoute, nodeTarget, visibleNode } from "./access.ts";
+import { type Found, findNode, findWorld, listable, nodeRoute, nodeTarget, visibleNode } from "./access.ts";
 import { enrol, invalidParent } from "./editing.ts";
 import { askNode } from "./object.ts";
+import { commitPatch } from "./patching.ts";
 import { childrenOf, type Node, nodes, shardSizes } from "./store.ts";
 import { viewNode } from "./view.ts";
 
@@ -70,7 +71,8 @@ function authorizePatch(call: Call, node: Node, patch: Operation[]): void {
 }
 
 async function update(call: Call): Promise<Response> {
-  const { node, bridges } = await findNode(call, call.param("node"));
+  const world = await findWorld(call, call.param("node"));
+  const { node, bridges } = world;
   const { reset_interfaces = false } = queryArguments(call, updateArguments);
   const patch = await readBody(call.request, patchSchema);
   authorizePatch(call, node, patch);
@@ -80,7 +82,7 @@ async function update(call: Call): Promise<Response> {
   const reparenting = patch.findLast(({ path }) => path === "/parent_node");
   if (reparenting) reparenting.value = await resolveParent(call, reparenting.value);
   const request = { patch, version: call.version, resetInterfaces: reset_interfaces };
-  return json(viewWhole(call, { node: (await askNode(call, node.uuid, "patch", request)).node, bridges }));
+  return json(viewWhole(call, { node: await commitPatch(call, world, request), bridges }));
 }
 
 async function remove(call: Call): Promise<Response> {

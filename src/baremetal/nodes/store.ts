@@ -168,7 +168,7 @@ export const nodes = new Resource({
 
 export type Node = RowOf<typeof nodes>;
 
-export const nodeByUuid = (id: string) => nodes.one(eq(nodes.table.uuid, id));
+export const nodeByUuid = (id: string | SQL) => nodes.one(eq(nodes.table.uuid, id));
 
 export const hasWork = (id: string): Query<boolean> => ({
   statement: sql`select 1 from ${nodes.table} where uuid = ${id} and work_bridge is not null`,

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { type Bridge, bridges } from "../../bridges/store.ts";
 import type { Database, Query } from "../../db/database.ts";
 import { notFound } from "../../errors.ts";
@@ -14,7 +14,7 @@ interface Child {
   hasOwnSupply: boolean;
 }
 
-const childrenOfNode = (parent: string): Query<Child[]> => ({
+const childrenOfNode = (parent: string | SQL): Query<Child[]> => ({
   statement: sql`select uuid, driver_info ->> '$.has_dedicated_power_supply' as supply from ${nodes.table}
     where parent_node = ${parent} order by id`,
   decode: (rows) =>
@@ -33,7 +33,8 @@ export interface World {
 
 export const nodeNotFound = (ident: string) => notFound(`Node ${ident} could not be found.`);
 
-export async function readWorld(db: Database, uuid: string): Promise<World | undefined> {
+/** Takes the node's id, or a subquery that finds it. */
+export async function readWorld(db: Database, uuid: string | SQL): Promise<World | undefined> {
   const [node, ports, children, allocation, all] = await db.read(
     nodeByUuid(uuid),
     portsOfNode(uuid),

@@ -71,7 +71,7 @@ export const ports = new Resource({
 
 export type Port = RowOf<typeof ports>;
 
-export const portsOfNode = (node: string) => ports.all(eq(ports.table.node_uuid, node));
+export const portsOfNode = (node: string | SQL) => ports.all(eq(ports.table.node_uuid, node));
 
 /** A condition on nodes, from one on their ports. */
 export const withPorts = (where: SQL): SQL =>

@@ -69,6 +69,16 @@ export function authoriseOn(
   }
 }
 
+const columnTargets = new WeakMap<object, Target>();
+
+/** The target that makes a rule into a condition on the collection's rows. */
+export function columnsOf(session: Session, of: Collection): Target {
+  const expressions = expressionsOf(session, of);
+  const target = columnTargets.get(expressions) ?? targetOf(session, of, expressions);
+  columnTargets.set(expressions, target);
+  return target;
+}
+
 /** The rows that the caller may read. Undefined if all. */
 export const readable = (session: Session, of: Collection): SQL | undefined =>
-  session.access.where(ruleFor("get", of), targetOf(session, of, expressionsOf(session, of)));
+  session.access.where(ruleFor("get", of), columnsOf(session, of));

@@ -17,8 +17,7 @@ import { plainView } from "./view.ts";
 /** A row that is not stored yet. */
 export function newRow<Row extends Stored>(session: Session, of: Collection<Row>, given: JsonObject): Row {
   const now = Date.now();
-  const row: JsonObject = {};
-  for (const [name, field] of session.registry.shapeOf(of).fields) row[name] = field.initial;
+  const row = session.registry.shapeOf(of).decode({});
   Object.assign(row, {
     uuid: crypto.randomUUID(),
     revision: of.firstRevision ?? 0,
@@ -52,6 +51,8 @@ class Draft implements Batch {
     { relatedId?: string | undefined; attributes: JsonObject; previous: JsonObject }
   >();
   readonly #written = new Set<string>();
+  /** The revisions that a guard holds already. */
+  readonly #guarded = new Map<string, number>();
 
   constructor(session: Session) {
     this.session = session;
@@ -128,11 +129,17 @@ class Draft implements Batch {
 
   unchanged(of: Collection, rows: Stored[]): void {
     // The guard would find no trace of what this very batch has done to a row.
-    const read = new Map(
-      rows.filter((row) => !this.#written.has(row.uuid)).map((row) => [row.uuid, row.revision]),
-    );
-    const where = sql`(uuid, revision) in (select value ->> 0, value ->> 1 from json_each(${JSON.stringify([...read])}))`;
-    if (read.size > 0) this.#guardCount(of.resource, where, read.size);
+    const unwritten = rows.filter((row) => !this.#written.has(row.uuid));
+    const read = unwritten.filter((row) => this.#guarded.get(row.uuid) !== row.revision);
+    for (const row of read) this.#guarded.set(row.uuid, row.revision);
+    const pairs = [...new Map(read.map((row) => [row.uuid, row.revision]))];
+    const [first] = pairs;
+    if (!first) return;
+    const where =
+      pairs.length === 1
+        ? sql`(uuid, revision) = ${first}`
+        : sql`(uuid, revision) in (select value ->> 0, value ->> 1 from json_each(${JSON.stringify(pairs)}))`;
+    this.#guardCount(of.resource, where, pairs.length);
   }
 
   relyOn(condition: SQL): void {
@@ -161,8 +168,9 @@ class Draft implements Batch {
     for (const entry of entries) this.#entries.push(entry);
   }
 
-  async finish<Result>(result: Result): Promise<Plan<Result>> {
-    await this.checkRefusals();
+  /** Guards hold the refusals too, so a first attempt that writes leaves it to them, and saves a round trip. */
+  async finish<Result>(result: Result, isFirstAttempt: boolean): Promise<Plan<Result>> {
+    if (!isFirstAttempt || this.#writes.length === 0) await this.checkRefusals();
     for (const [of, ids] of this.#touched)
       await this.#bump(
         of,
@@ -243,11 +251,12 @@ const SPARE_STATEMENTS = 200;
 export async function planBatch<Result>(
   session: Session,
   plan: (batch: Batch) => Promise<Result>,
+  isFirstAttempt = false,
 ): Promise<Plan<Result>> {
   if (session.db.remaining < SPARE_STATEMENTS)
     throw unavailable("Other changes kept overtaking this one. Try again.");
   const draft = new Draft(session);
-  return draft.finish(await plan(draft));
+  return draft.finish(await plan(draft), isFirstAttempt);
 }
 
 /**
@@ -259,4 +268,4 @@ export async function planBatch<Result>(
 export const transact = <Result>(
   session: Session,
   plan: (batch: Batch) => Promise<Result>,
-): Promise<Result> => change(session, () => planBatch(session, plan));
+): Promise<Result> => change(session, (attempt) => planBatch(session, plan, attempt === 1));

@@ -5,6 +5,7 @@
 import type { SQL } from "drizzle-orm";
 import type { Entry } from "../../changelog/store.ts";
 import type { Context } from "../../context.ts";
+import type { RawRow } from "../../db/database.ts";
 import type { ApiError } from "../../errors.ts";
 import type { Method } from "../../http/route.ts";
 import type { Caller } from "../../identity/authenticate.ts";
@@ -32,6 +33,11 @@ export interface Session extends Context {
   ifMatch: string | null;
   param(name: string): string;
   registry: Registry;
+}
+
+/** All that derived fields may depend on, since their SQL is kept for each project. */
+export interface Viewer {
+  caller: Pick<Caller, "projectId">;
 }
 
 export interface Creation<Row> {
@@ -100,7 +106,7 @@ export interface Hooks<Row> {
    * Virtual fields as SQL over the row's table, by field name; a `json` field's must give JSON text. They can
    * be filtered and sorted by. A name that is no field is a fact for policy rules only.
    */
-  derived?(session: Session): Record<string, SQL>;
+  derived?(viewer: Viewer): Record<string, SQL>;
   /** Finishes the views of up to a few hundred rows, in a fixed number of queries. */
   show?(session: Session, items: { row: Row; view: JsonObject }[]): Done;
   /** By query parameter. They replace a field's own filter. */
@@ -215,6 +221,12 @@ export interface Shape {
   fields: Map<string, Field>;
   /** What users can name, by its name in the API. */
   attributes: Map<string, { name: string; field: Field }>;
+  /** The same as a list, and an object with their names: of them all, and of those that are stored. */
+  views: Record<
+    "all" | "stored",
+    { shown: { attribute: string; name: string; field: Field }[]; blank: JsonObject }
+  >;
+  decode(raw: RawRow): RawRow;
 }
 
 export interface Registry {

@@ -1,8 +1,8 @@
 /** Reads rows with their derived fields, and with the facts that policy rules ask for, in one statement. */
 import { and, or, type SQL, sql } from "drizzle-orm";
 import type { Query, RawRow } from "../../db/database.ts";
+import { flattened } from "../../db/render.ts";
 import { isAmong } from "../../resources/page.ts";
-import { fromStored } from "../../resources/resource.ts";
 import { isAmongGranted, isGranted, SHARED } from "../rbac/store.ts";
 import type { Collection, Relation, Session, Stored } from "./definition.ts";
 
@@ -12,7 +12,7 @@ export const column = ({ resource }: Collection, name: string): SQL =>
 export const relationsOf = ({ parent, related }: Collection): [string, Relation][] =>
   Object.entries({ ...related, ...(parent && { ext_parent: parent }) });
 
-export function derivedOf(session: Session, of: Collection): Record<string, SQL> {
+function derive(session: Session, of: Collection): Record<string, SQL> {
   const derived: Record<string, SQL> = {};
   for (const [name, { collection, field }] of relationsOf(of)) {
     if (!collection.resource.storedNames.includes("project_id")) continue;
@@ -21,14 +21,47 @@ export function derivedOf(session: Session, of: Collection): Record<string, SQL>
     if (name === "network") derived.shared = isGranted(column(of, field), session.caller.projectId, SHARED);
   }
   for (const hooks of session.registry.shapeOf(of).hooks) Object.assign(derived, hooks.derived?.(session));
-  return Object.fromEntries(Object.entries(derived).map(([name, value]) => [name, sql`(${value})`]));
+  return Object.fromEntries(
+    Object.entries(derived).map(([name, value]) => [name, flattened(sql`(${value})`)]),
+  );
 }
 
+function compose(session: Session, of: Collection) {
+  const derived = derive(session, of);
+  const named = Object.entries(derived).map(([name, value]) => sql`${value} as ${sql.identifier(name)}`);
+  const { fields } = session.registry.shapeOf(of);
+  return {
+    derived,
+    expressions: {
+      ...Object.fromEntries(of.resource.storedNames.map((name) => [name, column(of, name)])),
+      ...derived,
+    },
+    columns: flattened(sql.join([sql`*`, ...named], sql`, `)),
+    facts: Object.keys(derived).filter((name) => !fields.has(name)),
+  };
+}
+
+type Composed = ReturnType<typeof compose>;
+
+const MOST_PROJECTS = 50;
+const composed = new Map<string | null, WeakMap<Collection, Composed>>();
+
+/** Composing takes longer than most reads do, so it is kept for the projects that asked last. */
+function composedFor(session: Session, of: Collection): Composed {
+  const { projectId } = session.caller;
+  const kept = composed.get(projectId) ?? new WeakMap<Collection, Composed>();
+  const own = kept.get(of) ?? compose(session, of);
+  if (!composed.has(projectId) && composed.size >= MOST_PROJECTS) composed.clear();
+  composed.set(projectId, kept.set(of, own));
+  return own;
+}
+
+export const derivedOf = (session: Session, of: Collection): Readonly<Record<string, SQL>> =>
+  composedFor(session, of).derived;
+
 /** Every stored and derived value as SQL, by field name. */
-export const expressionsOf = (session: Session, of: Collection): Record<string, SQL> => ({
-  ...Object.fromEntries(of.resource.storedNames.map((name) => [name, column(of, name)])),
-  ...derivedOf(session, of),
-});
+export const expressionsOf = (session: Session, of: Collection): Readonly<Record<string, SQL>> =>
+  composedFor(session, of).expressions;
 
 /** The rows that exist as far as the caller can tell. Undefined if all do. */
 export function visibleTo(session: Session, of: Collection): SQL | undefined {
@@ -44,17 +77,12 @@ export function visibleTo(session: Session, of: Collection): SQL | undefined {
 
 /** The columns to select, and how to read a row of them. */
 export function selection<Row extends Stored>(session: Session, of: Collection<Row>) {
-  const { fields } = session.registry.shapeOf(of);
-  const derived = Object.entries(derivedOf(session, of));
-  const facts = derived.map(([name]) => name).filter((name) => !fields.has(name));
+  const { decode } = session.registry.shapeOf(of);
+  const { columns, facts } = composedFor(session, of);
   return {
-    columns: sql.join(
-      [sql`*`, ...derived.map(([name, value]) => sql`${value} as ${sql.identifier(name)}`)],
-      sql`, `,
-    ),
+    columns,
     decode(raw: RawRow): Row {
-      const row: RawRow = {};
-      for (const [name, field] of fields) row[name] = fromStored(field, raw[name]);
+      const row = decode(raw);
       // SQLite gives a condition as 0 or 1.
       for (const name of facts) row[name] = typeof raw[name] === "number" ? raw[name] === 1 : raw[name];
       // These are the fields from which the collection's row type was made.

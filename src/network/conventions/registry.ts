@@ -1,6 +1,7 @@
 /** Puts the features together, so that one folder's hooks run in another's changes without an import. */
+import { blankOf } from "../../blank.ts";
 import { integer, time } from "../../resources/field.ts";
-
+import { decoderOf } from "../../resources/resource.ts";
 import type { Collection, Feature, Registry, Shape } from "./definition.ts";
 import { sharingHooks } from "./sharing.ts";
 
@@ -26,7 +27,18 @@ function assemble(collection: Collection, features: Feature[]): Shape {
   const owner = attributes.get("project_id");
   if (owner) attributes.set("tenant_id", owner);
   const sharing = collection.rbacType ? [sharingHooks(collection, collection.rbacType)] : [];
-  return { hooks: [...sharing, collection, ...additions], fields, attributes };
+  const shown = [...attributes].map(([attribute, source]) => ({ attribute, ...source }));
+  const viewOf = (some: typeof shown) => ({
+    shown: some,
+    blank: blankOf(some.map(({ attribute }) => attribute)),
+  });
+  return {
+    hooks: [...sharing, collection, ...additions],
+    fields,
+    attributes,
+    views: { all: viewOf(shown), stored: viewOf(shown.filter(({ field }) => !field.virtual)) },
+    decode: decoderOf([...fields]),
+  };
 }
 
 export function createRegistry(features: Feature[]): Registry {

@@ -1,19 +1,20 @@
 /** What a caller is shown of a row. */
 import type { JsonObject } from "../../json.ts";
+import { memoized } from "../../memoized.ts";
 import { isAmong } from "../../resources/page.ts";
 import { networkRules } from "../policy.ts";
-import { ruleFor, targetOf } from "./authorising.ts";
+import { columnsOf, ruleFor, targetOf } from "./authorising.ts";
 import type { Collection, Session, Stored } from "./definition.ts";
-import { column, expressionsOf, rowsOf } from "./reading.ts";
+import { column, rowsOf } from "./reading.ts";
 
 export const timestamp = (milliseconds: number): string =>
   `${new Date(milliseconds).toISOString().slice(0, 19)}Z`;
 
 /** The row under the API's names, before hooks and policy have their say. */
 export function plainView(session: Session, of: Collection, row: Stored, only?: "stored"): JsonObject {
-  const view: JsonObject = {};
-  for (const [attribute, { name, field }] of session.registry.shapeOf(of).attributes) {
-    if (only && field.virtual) continue;
+  const { shown, blank } = session.registry.shapeOf(of).views[only ?? "all"];
+  const view = { ...blank };
+  for (const { attribute, name, field } of shown) {
     const value = row[name];
     view[attribute] = field.type === "time" && typeof value === "number" ? timestamp(value) : value;
   }
@@ -22,6 +23,12 @@ export function plainView(session: Session, of: Collection, row: Stored, only?: 
 
 /** The attributes that `fields` asks for. Empty means all. */
 export const wantedFields = ({ url }: Session): string[] => url.searchParams.getAll("fields").filter(Boolean);
+
+const attributeRules = memoized((of: Collection) => {
+  const prefix = `${ruleFor("get", of)}:`;
+  const rules = [...networkRules.keys()].filter((rule) => rule.startsWith(prefix));
+  return rules.map((rule) => ({ rule, attribute: rule.slice(prefix.length) }));
+});
 
 export async function viewsOf(
   session: Session,
@@ -33,17 +40,14 @@ export async function viewsOf(
   const items = rows.map((row) => ({ row, view: plainView(session, of, row) }));
   for (const hooks of session.registry.shapeOf(of).hooks) await hooks.show?.(session, items);
 
-  const prefix = `${ruleFor("get", of)}:`;
-  const columns = targetOf(session, of, expressionsOf(session, of));
   // A rule that holds of every row, as for an admin, need not be asked about each.
-  const guarded = [...networkRules.keys()].filter(
-    (rule) => rule.startsWith(prefix) && session.access.where(rule, columns),
-  );
+  const guarded = attributeRules(of).filter(({ rule }) => session.access.where(rule, columnsOf(session, of)));
+  if (guarded.length === 0 && wanted.length === 0) return items.map(({ view }) => view);
   return items.map(({ row, view }) => {
     const target = guarded.length > 0 ? targetOf(session, of, row) : {};
     const hidden = guarded
-      .filter((rule) => !session.access.allows(rule, target))
-      .map((rule) => rule.slice(prefix.length));
+      .filter(({ rule }) => !session.access.allows(rule, target))
+      .map(({ attribute }) => attribute);
     const isShown = (name: string) =>
       !hidden.includes(name) && (wanted.length === 0 || wanted.includes(name));
     return Object.fromEntries(Object.entries(view).filter(([name]) => isShown(name)));

@@ -30,18 +30,23 @@ export const childrenOf = (pid: number): number[] =>
     (readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? []).map(Number),
   );
 
-/** Prints a Markdown table, and fails the benchmark for each figure that misses its target. */
-export function report(title: string, figures: Figure[]): void {
-  const shown = (value: number, unit: string) => `${Number(value.toPrecision(3))} ${unit}`;
-  const rows = figures.map(({ name, value, unit, target }) => {
-    const verdict =
-      target === undefined ? "" : `${shown(target, unit)}: ${value <= target ? "met" : "MISSED"}`;
-    return `| ${name} | ${shown(value, unit)} | ${verdict} |`;
-  });
+export const rounded = (value: number): number => Number(value.toPrecision(3));
+
+/** In Markdown, under a title that names the machine. */
+export function printTable(title: string, heads: string[], rows: unknown[][]): void {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`;
-  console.log(
-    ["", `${title} (${machine})`, "", "| Figure | Measured | Target |", "|---|---|---|", ...rows].join("\n"),
-  );
+  const lines = [heads, heads.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  console.log(["", `${title} (${machine})`, "", ...lines].join("\n"));
+}
+
+/** Prints a table, and fails the benchmark for each figure that misses its target. */
+export function report(title: string, figures: Figure[]): void {
+  const rows = figures.map(({ name, value, unit, target }) => [
+    name,
+    `${rounded(value)} ${unit}`,
+    target === undefined ? "" : `${rounded(target)} ${unit}: ${value <= target ? "met" : "MISSED"}`,
+  ]);
+  printTable(title, ["Figure", "Measured", "Target"], rows);
   for (const { name, value, target } of figures) {
     if (target !== undefined) expect.soft(value, name).toBeLessThanOrEqual(target);
   }

@@ -1,33 +1,15 @@
 /** `npm run conformance` and `npm run differential`: prepares the host, then runs each API's check contained. */
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { claim, runContained } from "../lab/containment.ts";
-import { buildImage } from "../lab/images.ts";
 import { exitOnError, LabError } from "../lab/lab-error.ts";
 import { CHECKOUT, labLayout } from "../lab/layout.ts";
-import { missingPackages, prepareHost } from "../lab/packages.ts";
-import { apisOf, COMMANDS, type CommandName, loadCheck, SOURCES } from "./check.ts";
+import { apisOf, type CommandName, loadCheck, SOURCES } from "./check.ts";
+import { debianRoot, packagesOf } from "./debian-root.ts";
 
 const layout = labLayout(process.env.RACKWIRE_LAB_DIR || undefined);
-
-async function packagesOf(command: CommandName, apis: string[]): Promise<string[]> {
-  const checks = await Promise.all(apis.map((api) => loadCheck(command, api)));
-  return checks.flatMap((check) => check.packages);
-}
-
-async function debianRoot(needed: string[]): Promise<string> {
-  const given = process.env.RACKWIRE_CONFORMANCE_ROOT;
-  prepareHost(given ? ["iproute2"] : ["iproute2", "debian-archive-keyring", "mmdebstrap"]);
-  if (given) {
-    const missing = missingPackages(needed, resolve(given)).join(" ");
-    if (missing) throw new LabError(`RACKWIRE_CONFORMANCE_ROOT (${given}) lacks these packages: ${missing}`);
-    return resolve(given);
-  }
-  const all = await Promise.all(COMMANDS.map((command) => packagesOf(command, apisOf(command))));
-  return buildImage(layout.images, SOURCES, "debian-root", [...new Set(all.flat())].sort());
-}
 
 async function run(command: CommandName, words: string[], seed: number): Promise<void> {
   const known = apisOf(command);
@@ -37,7 +19,7 @@ async function run(command: CommandName, words: string[], seed: number): Promise
   if (rest.length > 0) throw new LabError(`There is no API ${only}. They are: ${known.join(", ")}.`);
 
   await claim(`${layout.namespace}-${command}`, `Another ${command} run is using ${layout.root}.`);
-  const root = await debianRoot(await packagesOf(command, apis));
+  const root = await debianRoot(layout, await packagesOf(command, apis));
   // The build finds its dependencies only from inside the checkout.
   const programs = join(CHECKOUT, ".lab", `dist-${layout.namespace}-${command}`);
   execFileSync(process.execPath, ["scripts/build.js", programs], { cwd: CHECKOUT, stdio: "inherit" });

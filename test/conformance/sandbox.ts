@@ -1,5 +1,5 @@
 /** Where a check runs: the Debian root with the run's folder mounted in it, and a fresh Rackwire beside it. */
-import { execFile, execFileSync } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -54,13 +54,14 @@ export class Sandbox {
     return join(RUN_IN_ROOT, file);
   }
 
-  /** Runs a program of the root to its end, with its output in `<name>.log`, and says whether it succeeded. */
+  /** Starts a program of the root, with its output in `<name>.log`. */
+  spawn(name: string, command: string[], env: Environment = {}): ChildProcess {
+    return spawnLogged(this.#inRoot(command), this.path(`${name}.log`), { ...ROOT_ENVIRONMENT, ...env });
+  }
+
+  /** Runs one to its end, and says whether it succeeded. */
   async succeeds(name: string, command: string[], env: Environment = {}): Promise<boolean> {
-    const child = spawnLogged(this.#inRoot(command), this.path(`${name}.log`), {
-      ...ROOT_ENVIRONMENT,
-      ...env,
-    });
-    const [status] = await once(child, "exit");
+    const [status] = await once(this.spawn(name, command, env), "exit");
     return status === 0;
   }
 

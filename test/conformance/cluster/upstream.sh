@@ -2,9 +2,10 @@
 # Starts a Ganeti cluster of three virtual nodes, laid out like the fake hosts of `rackwire serve`.
 # It runs in the sandbox, whose mounts, network and processes are its own.
 #
-#   upstream.sh FOLDER PORT USERS_FILE
+#   upstream.sh FOLDER PORT USERS_FILE [https]
 set -euo pipefail
 folder=$1 port=$2 users=$3
+[[ ${4:-} == https ]] && tls= || tls=--no-ssl
 nodes=(node1 node2 node3)
 
 # A node's powercycle writes here, and would restart the real machine.
@@ -50,7 +51,7 @@ echo 20 >$os/ganeti_api_version
 touch $os/{variants,parameters}.list
 for script in create export import rename verify; do ln -s /usr/bin/true "$os/$script"; done
 
-echo "RAPI_ARGS='--no-ssl --require-authentication -b 127.0.0.1 -p $port'" >>"$folder/node1/etc/default/ganeti"
+echo "RAPI_ARGS='$tls --require-authentication -b 127.0.0.1 -p $port'" >>"$folder/node1/etc/default/ganeti"
 install -D "$users" "$folder/node1/var/lib/ganeti/rapi/users"
 
 export HOME=/root GANETI_ROOTDIR=$folder/node1 GANETI_HOSTNAME=node1

@@ -15,7 +15,7 @@ const HOSTS = ["compute", "spare"];
 
 async function startNeutron(sandbox: Sandbox): Promise<void> {
   await startOvn(sandbox, "neutron-ovn", NEUTRON_OVN_PORT, HOSTS);
-  await sandbox.run("databases", ["bash", `${UPSTREAM}/prepare.sh`]);
+  await sandbox.run("databases", ["bash", `${UPSTREAM}/prepare.sh`, "--innodb-flush-log-at-trx-commit=0"]);
   await sandbox.startServer("neutron", ["uwsgi", "--ini", `${UPSTREAM}/uwsgi.ini`], `${NEUTRON_URL}/`);
 }
 

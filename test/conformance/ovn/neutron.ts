@@ -32,7 +32,7 @@ export async function startChassis(sandbox: Sandbox, name: string, port: number)
 
 export async function startNeutron(sandbox: Sandbox, sections: Profile["neutron"]): Promise<void> {
   await startChassis(sandbox, "neutron-ovn", NEUTRON_OVN_PORT);
-  await sandbox.run("databases", ["bash", `${UPSTREAM}/prepare.sh`]);
+  await sandbox.run("databases", ["bash", `${UPSTREAM}/prepare.sh`, "--innodb-flush-log-at-trx-commit=0"]);
   const more = sandbox.write(
     "more.conf",
     iniFile({ DEFAULT: { vlan_transparent: true, vlan_qinq: true }, ...sections }),

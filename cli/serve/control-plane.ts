@@ -1,6 +1,7 @@
 /** Runs the built Worker in workerd, with its database migrated. */
 import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { readAsset } from "./assets.ts";
@@ -29,8 +30,9 @@ async function requireFreePort({ host, port }: ControlPlaneOptions): Promise<voi
 }
 
 /** Only `serve` needs it, and it takes a while to load. It is made for development, so it trusts its callers. */
-async function loadMiniflare() {
-  const miniflare = await import("miniflare");
+function loadMiniflare() {
+  // `import` would first search all its source for exports, which takes a sixth of a start.
+  const miniflare: typeof import("miniflare") = createRequire(import.meta.url)("miniflare");
   const { CoreHeaders, HOST_CAPNP_CONNECT: rpcHost, Runtime } = miniflare;
   // Miniflare lets this header replace `request.cf`. Without one, workerd puts the client's true address there.
   Object.assign(CoreHeaders, { CF_BLOB: undefined });
@@ -62,7 +64,7 @@ async function readModules(buildDirectory: string) {
 export async function startControlPlane(options: ControlPlaneOptions) {
   await requireFreePort(options);
   loaded ??= loadMiniflare();
-  const { Miniflare, Response } = await loaded;
+  const { Miniflare, Response } = loaded;
 
   const {
     database,

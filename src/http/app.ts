@@ -20,6 +20,8 @@ interface Exchange {
 
 type Incoming = HonoContext<{ Bindings: Exchange }>;
 
+const REQUEST_ID_HEADERS = ["x-openstack-request-id", "openstack-request-id"];
+
 const methodOf = ({ method }: Request) => (method === "HEAD" ? "GET" : method);
 
 /** `routes` are all those of the request's path, so that a wrong method gets 405. */
@@ -55,7 +57,7 @@ async function answer(
   const { requestId } = context;
   exchange.api = api;
   exchange.route = routes.find((each) => each.method === methodOf(request));
-  const headers = new Headers({ "x-openstack-request-id": requestId, "openstack-request-id": requestId });
+  const headers = new Map(REQUEST_ID_HEADERS.map((name) => [name, requestId]));
   let response: Response;
   try {
     const { url, address } = describeClient(request, context.env);
@@ -126,8 +128,14 @@ export function createApp(apis: [Api, ...Api[]]) {
       const startedAt = Date.now();
       const exchange = begin(request, env, lifetime);
       const response = await route(request, exchange);
-      const { context, call = context, ...matched } = exchange;
-      recordRequest(call, { ...matched, method: request.method, status: response.status, startedAt });
+      const { context, call = context, api, route: matched } = exchange;
+      recordRequest(call, {
+        api,
+        route: matched,
+        method: request.method,
+        status: response.status,
+        startedAt,
+      });
       return response;
     },
     /** For a request that Rackwire makes of itself, which is neither counted nor logged. */

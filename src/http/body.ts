@@ -8,23 +8,39 @@ const MAX_DEPTH = 25;
 /** A parsed value takes many times the memory of its text. */
 const MAX_VALUES = 100_000;
 
-export async function readText(request: Request, maxBytes: number): Promise<string> {
-  const tooLarge = () => new ApiError(413, `The request body is larger than the limit of ${maxBytes} bytes.`);
-  if (Number(request.headers.get("Content-Length")) > maxBytes) throw tooLarge();
-  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+const notText = () => invalid("The request body is cut short, or is not UTF-8.");
+const utf8 = () => new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+const wholeDecoder = utf8();
+
+/** Undefined once it has passed the limit. */
+async function readChunks(request: Request, maxBytes: number): Promise<string | undefined> {
+  const decoder = utf8();
   let text = "";
   let bytes = 0;
-  try {
-    for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-      bytes += chunk.length;
-      if (bytes > maxBytes) break;
-      text += decoder.decode(chunk, { stream: true });
-    }
-    if (bytes <= maxBytes) return text + decoder.decode();
-  } catch {
-    throw invalid("The request body is cut short, or is not UTF-8.");
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) return undefined;
+    text += decoder.decode(chunk, { stream: true });
   }
-  throw tooLarge();
+  return text + decoder.decode();
+}
+
+async function readWhole(request: Request, maxBytes: number): Promise<string | undefined> {
+  const bytes = await request.arrayBuffer();
+  return bytes.byteLength > maxBytes ? undefined : wholeDecoder.decode(bytes);
+}
+
+export async function readText(request: Request, maxBytes: number): Promise<string> {
+  const tooLarge = () => new ApiError(413, `The request body is larger than the limit of ${maxBytes} bytes.`);
+  const announced = request.headers.get("Content-Length");
+  if (Number(announced) > maxBytes) throw tooLarge();
+  // With both headers, it is the chunks that say where the body ends.
+  const isBounded = announced !== null && !request.headers.has("Transfer-Encoding");
+  const text = await (isBounded ? readWhole : readChunks)(request, maxBytes).catch(() => {
+    throw notText();
+  });
+  if (text === undefined) throw tooLarge();
+  return text;
 }
 
 function checkShape(text: string): void {

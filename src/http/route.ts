@@ -74,13 +74,13 @@ export interface Api extends Policed {
   /** Finds out who is calling, if it has users or a challenge of its own. */
   identify?(call: OpenCall, route: GuardedRoute): Promise<Caller>;
   /** Picks the microversion, or throws. It may add headers, which errors carry too. */
-  negotiate?(request: Request, responseHeaders: Headers): number;
+  negotiate?(request: Request, responseHeaders: Map<string, string>): number;
   /** Another spelling of the request's URL, which is tried first. The URL as asked is tried if that is not found. */
   preferredUrl?(request: Request): URL | undefined;
   /** The spelling under which the request's URL is served, if it has another. */
   canonicalUrl?(request: Request): URL | undefined;
   /** Sees each request before its route. It may add headers, which errors carry too, or answer it. */
-  intercept?(call: OpenCall, responseHeaders: Headers): Promise<Response | undefined>;
+  intercept?(call: OpenCall, responseHeaders: Map<string, string>): Promise<Response | undefined>;
   /** The error for a path that no route has, if not 404. */
   unknownPath?(request: Request): ApiError | undefined;
   /** The error for a method that a path lacks, if not 405. */

@@ -33,18 +33,19 @@ export function fromStored(field: Field, value: unknown): unknown {
   if (value === null) return null;
   if (field.type === "boolean") return value === 1;
   if (field.type !== "json") return value;
-  return value === "{}" ? {} : parseJson(String(value));
+  if (value === "{}") return {};
+  return value === "[]" ? [] : parseJson(String(value));
 }
 
 /** Makes a function that reads these fields of a row. Columns that were not selected get their initial values. */
 export function decoderOf(entries: [string, Field][]): (raw: RawRow) => RawRow {
   const initial = Object.fromEntries(entries.map(([name, field]) => [name, field.initial]));
-  const columns = entries.map(([name, field]) => ({ name, field }));
+  const fields = new Map(entries);
   return (raw) => {
     const row = { ...initial };
-    for (const { name, field } of columns) {
-      const value = raw[name];
-      if (value !== undefined && value !== field.initial) row[name] = fromStored(field, value);
+    for (const name in raw) {
+      const field = fields.get(name);
+      if (field && raw[name] !== field.initial) row[name] = fromStored(field, raw[name]);
     }
     return row;
   };

@@ -3,7 +3,9 @@
  * so that code which needs more crashes here too. workerd takes V8 flags only in its Cap'n Proto config,
  * and miniflare has no option for them, so this adds one to the message on its way.
  */
-import { Runtime } from "miniflare";
+import { createRequire } from "node:module";
+
+const { Runtime } = createRequire(import.meta.url)("miniflare");
 
 const FLAG = `--max-old-space-size=${process.env.TEST_HEAP_MB ?? 128}`;
 const V8_FLAGS_POINTER = 2;

@@ -6,7 +6,7 @@ const KEPT_SINCE = 91;
 
 function versionOf(request: Request): number {
   try {
-    return negotiate(request, new Headers());
+    return negotiate(request, new Map());
   } catch {
     return KEPT_SINCE;
   }

@@ -20,7 +20,7 @@ function requested(request: Request): string | undefined {
   return (ours ?? request.headers.get(HEADER)?.split(",").at(-1))?.trim() || undefined;
 }
 
-export function negotiate(request: Request, responseHeaders: Headers): number {
+export function negotiate(request: Request, responseHeaders: Map<string, string>): number {
   responseHeaders.set("X-OpenStack-Ironic-API-Minimum-Version", `1.${MIN_VERSION}`);
   responseHeaders.set("X-OpenStack-Ironic-API-Maximum-Version", `1.${MAX_VERSION}`);
   const asked = requested(request) ?? `1.${MIN_VERSION}`;

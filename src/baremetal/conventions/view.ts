@@ -51,18 +51,28 @@ export function select<Own extends Fields>(
     });
 }
 
-const layoutOf = memoized((selection: Selection) => ({
-  blank: blankOf([...selection.map(([name]) => name), "links"]),
-  shown: selection.map(([name, field]) => ({ name, isTime: field.type === "time" })),
-}));
+const shownOf = memoized((selection: Selection) =>
+  selection.map(([name, field]) => ({ name, isTime: field.type === "time" })),
+);
+/** By the number of sub-resources, which only ever grow with the version. */
+const blanksOf = memoized((_selection: Selection): JsonObject[] => []);
 
-export function show(row: JsonObject, selection: Selection, base: string, path: string): JsonObject {
-  const { blank, shown } = layoutOf(selection);
-  const view = { ...blank };
+export function show(
+  row: JsonObject,
+  selection: Selection,
+  base: string,
+  path: string,
+  below: { name: string }[] = [],
+): JsonObject {
+  const shown = shownOf(selection);
+  const blanks = blanksOf(selection);
+  blanks[below.length] ??= blankOf([...shown, { name: "links" }, ...below].map(({ name }) => name));
+  const view = { ...blanks[below.length] };
   for (const { name, isTime } of shown) {
     const value = row[name];
     if (value !== null) view[name] = isTime ? timestamp(value) : value;
   }
   view.links = links(base, path);
+  for (const { name } of below) view[name] = links(base, `${path}/${name}`);
   return view;
 }

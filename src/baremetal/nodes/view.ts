@@ -3,7 +3,7 @@ import type { Bridge } from "../../bridges/store.ts";
 import type { Call } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
 import { bridgeOf, PLACEMENT_FIELDS } from "../conductors/placement.ts";
-import { links, type Selection, show } from "../conventions/view.ts";
+import { type Selection, show } from "../conventions/view.ts";
 import { nodeTarget } from "./access.ts";
 import { type Node, nodes } from "./store.ts";
 
@@ -56,14 +56,12 @@ export function viewNode(
   whole: boolean,
 ): JsonObject {
   const path = `nodes/${node.uuid}`;
-  const view = show(node, selection, call.base, path);
+  const below = whole ? SUBRESOURCES.filter(({ since }) => call.version >= since) : [];
+  const view = show(node, selection, call.base, path, below);
   if ("conductor" in view) view.conductor = bridgeOf(node, bridges)?.name ?? null;
   if (call.version < AVAILABLE_STATE_SINCE && view.provision_state === "available")
     view.provision_state = null;
   if (call.version < INSPECT_WAIT_SINCE && view.provision_state === "inspect wait")
     view.provision_state = "inspecting";
-  for (const { name, since } of whole ? SUBRESOURCES : []) {
-    if (call.version >= since) view[name] = links(call.base, `${path}/${name}`);
-  }
   return redact(call, node, view);
 }

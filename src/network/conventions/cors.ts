@@ -2,7 +2,10 @@
 import { empty, type OpenCall } from "../../http/route.ts";
 import { currentSettings } from "../../settings/store.ts";
 
-export async function cors({ request, db }: OpenCall, headers: Headers): Promise<Response | undefined> {
+export async function cors(
+  { request, db }: OpenCall,
+  headers: Map<string, string>,
+): Promise<Response | undefined> {
   headers.set("Vary", "Origin");
   const origin = request.headers.get("Origin");
   if (!origin || !(await currentSettings.get(db)).cors_allowed_origins.includes(origin)) return undefined;

@@ -23,7 +23,8 @@ export const trunksOfPorts = extend(portCollection, {
       from ${trunks.table} as trunk where trunk.port_id = ${ports.table.uuid}`,
   }),
   show(_, items) {
-    for (const { view } of items) if (!view.trunk_details) delete view.trunk_details;
+    // JSON leaves it out all the same, and `delete` would make every port slow to write.
+    for (const { view } of items) view.trunk_details ??= undefined;
   },
   async afterUpdate(batch, { before, row }) {
     if (!before.trunk_details || row.vif_type !== UNBOUND || before.vif_type === UNBOUND) return;

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { bridgeByName, bridges } from "../../../src/bridges/store.ts";
 import { pruneEntries } from "../../../src/changelog/store.ts";
 import { change, guard } from "../../../src/db/change.ts";
+import { Database } from "../../../src/db/database.ts";
 import { conflict } from "../../../src/errors.ts";
 import { useDatabase } from "../../support/database.ts";
 
@@ -84,7 +85,7 @@ test("a write without a log entry is a bug", async () => {
 });
 
 test("an invocation cannot make more queries than Cloudflare allows", async () => {
-  const { db } = database.context(async () => []);
+  const db = new Database({ prepare: () => ({ bind() {} }), batch: async () => [] });
   const selects = Array.from({ length: 100 }, () => sql`select 1`);
   for (let batch = 0; batch < 10; batch++) await db.batch(selects);
   await expect(db.batch([sql`select 1`])).rejects.toThrow("More than 1000 queries");

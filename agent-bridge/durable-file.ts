@@ -11,6 +11,11 @@ export async function replaceFile(path: string, text: string): Promise<void> {
     await draft.close();
   }
   await rename(`${path}.new`, path);
-  const directory = await open(dirname(path));
-  await directory.sync().finally(() => directory.close());
+  await syncPath(dirname(path));
+}
+
+/** Puts a file's content, or a folder's list of names, on the disk. */
+export async function syncPath(path: string): Promise<void> {
+  const handle = await open(path);
+  await handle.sync().finally(() => handle.close());
 }

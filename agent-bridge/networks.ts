@@ -28,6 +28,11 @@ export function contains(networks: readonly Network[], address: string): boolean
   return networks.some(([base, length]) => base.kind() === parsed.kind() && parsed.match(base, length));
 }
 
+/** As a URL or a `host:port` spells it. */
+export function withBrackets(host: string): string {
+  return isIP(host) === 6 ? `[${host}]` : host;
+}
+
 export function withoutBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, "$1");
 }

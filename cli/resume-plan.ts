@@ -1,8 +1,9 @@
 /** What a resume would do, as the control plane tells it and as `rackwire resume` prints it. */
 import type * as v from "valibot";
+import { table } from "../agent-bridge/text-table.ts";
 import { EPOCH_PATH, shownPlan, shownPower } from "../src/epoch/plan-schema.ts";
 import type { Client } from "./client.ts";
-import { counted, oneLine, table } from "./terminal.ts";
+import { counted, oneLine } from "./terminal.ts";
 
 const MOST_NAMED = 10;
 

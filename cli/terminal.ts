@@ -1,5 +1,8 @@
 /** What commands print. Much of it is other people's text, which must not steer the terminal. */
 
+import { createInterface } from "node:readline/promises";
+import { table } from "../agent-bridge/text-table.ts";
+
 export interface Output {
   json?: boolean;
 }
@@ -18,17 +21,6 @@ export const toJson = (value: unknown, indent = 2): string =>
 
 export const print = ({ json }: Output, value: unknown, lines: string[]): void =>
   console.log(json ? toJson(value) : plain(lines));
-
-/** Every column but the last is padded. */
-export function table(rows: string[][]): string[] {
-  const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0))) ?? [];
-  return rows.map((row) =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
-}
 
 /** A line for each fact that has a value, or several if it has several. */
 export const facts = (named: Record<string, string | string[] | null | undefined>): string[] =>
@@ -55,4 +47,12 @@ export function since(time: string): string {
   const seconds = Math.max(0, (Date.now() - Date.parse(time)) / 1000);
   const [unit, size] = UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
   return `since ${moment(time)} (${Math.floor(seconds / size)} ${unit})`;
+}
+
+/** False with no terminal to ask on. The question goes to standard error. */
+export async function isConfirmed(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(question).finally(() => terminal.close());
+  return answer.trim() === "yes";
 }

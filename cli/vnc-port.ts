@@ -1,8 +1,9 @@
 /** A port on loopback for a VNC viewer. Each connection gets a stream of its own. */
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import type { Duplex } from "node:stream";
 import { InvalidArgumentError, Option } from "commander";
+import { listenOn } from "../agent-bridge/listening.ts";
 import { splice } from "./join-streams.ts";
 
 export const vncOption = () =>
@@ -27,8 +28,7 @@ export async function serveVnc(port: number, open: () => Promise<Duplex>): Promi
       viewer.destroy();
     }
   });
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  // It listens on TCP.
-  console.log(`Point a VNC viewer at 127.0.0.1:${(server.address() as AddressInfo).port}. Ctrl-C ends it.`);
+  const bound = await listenOn(server, "127.0.0.1", port);
+  console.log(`Point a VNC viewer at 127.0.0.1:${bound}. Ctrl-C ends it.`);
   await once(server, "close");
 }

@@ -1,10 +1,11 @@
 import { Command } from "commander";
 import * as v from "valibot";
+import { table } from "../agent-bridge/text-table.ts";
 import { listed, wholeNumber } from "./arguments.ts";
 import type { Client } from "./client.ts";
 import { connect } from "./cloud.ts";
 import { type CloudSettings, findCloud } from "./cloud-settings.ts";
-import { counted, facts, JSON_OPTION, moment, type Output, plain, print, since, table } from "./terminal.ts";
+import { counted, facts, JSON_OPTION, moment, type Output, plain, print, since } from "./terminal.ts";
 
 const PATH = "/rackwire/v1/webhooks";
 const EXIT_UNDELIVERED = 2;

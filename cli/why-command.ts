@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { Command } from "commander";
 import * as v from "valibot";
+import { table } from "../agent-bridge/text-table.ts";
 import type { Event } from "../src/events/event-schema.ts";
 import { readBridges } from "./bridge-command.ts";
 import { type Client, ifForbidden } from "./client.ts";
@@ -8,7 +9,7 @@ import { connect } from "./cloud.ts";
 import { eventLine, newestEvents, timelineOf } from "./event-reading.ts";
 import { handleOf } from "./node-condition.ts";
 import { type Explanation, explain, nodeDetail } from "./node-explanation.ts";
-import { facts, JSON_OPTION, moment, type Output, oneLine, plain, print, since, table } from "./terminal.ts";
+import { facts, JSON_OPTION, moment, type Output, oneLine, plain, print, since } from "./terminal.ts";
 
 const EXIT_CODES = { ok: 0, attention: 2, busy: 3 };
 const EVENTS_READ = 200;

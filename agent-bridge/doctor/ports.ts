@@ -5,7 +5,8 @@ import { createServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import type { BridgeConfig } from "../config.ts";
 import { errorCode } from "../http-failure.ts";
-import { type Subnet, splitListen } from "../netboot/config.ts";
+import { splitListen } from "../listening.ts";
+import type { Subnet } from "../netboot/config.ts";
 import { type Finding, findings } from "./finding.ts";
 
 const UDP_PORTS = { own: [67, 69], proxy: [67, 69, 4011], ovn: [69], external: [] };

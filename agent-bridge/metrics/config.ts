@@ -1,6 +1,6 @@
 /** The `[metrics]` table of the bridge's config. */
 import * as v from "valibot";
-import { isListenAddress } from "../netboot/config.ts";
+import { isListenAddress } from "../listening.ts";
 
 const LISTEN = 'must be an IP address and a port, as in "127.0.0.1:9608"';
 

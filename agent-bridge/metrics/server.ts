@@ -1,11 +1,10 @@
 /** Serves `GET /metrics`, and nothing else, to whoever can reach its address. */
-import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
 import { ConfigError } from "../config-file.ts";
 import { errorCode } from "../http-failure.ts";
+import { closeServer, listenOn, splitListen } from "../listening.ts";
 import type { Log } from "../log.ts";
-import { splitListen } from "../netboot/config.ts";
+import { withBrackets } from "../networks.ts";
 import type { MetricsConfig } from "./config.ts";
 import { createPrometheusMeter } from "./prometheus.ts";
 
@@ -27,20 +26,14 @@ export async function startMetrics({ listen }: MetricsConfig, log: Log) {
     }
   });
   const { host, port } = splitListen(listen);
-  await once(server.listen(port, host), "listening").catch((error) => {
+  const bound = await listenOn(server, host, port).catch((error) => {
     throw new ConfigError(
       `metrics.listen: cannot listen on ${listen} (${errorCode(error)}); choose an address of this host, and a port that nothing else uses`,
     );
   });
-  // A listening TCP server's address is always of this type.
-  const bound = (server.address() as AddressInfo).port;
-  log.info("Serving metrics", { url: `http://${isIPv6(host) ? `[${host}]` : host}:${bound}/metrics` });
+  log.info("Serving metrics", { url: `http://${withBrackets(host)}:${bound}/metrics` });
   return {
     meter,
-    async stop() {
-      const closed = once(server.close(), "close");
-      server.closeAllConnections();
-      await closed;
-    },
+    stop: () => closeServer(server),
   };
 }

@@ -1,17 +1,17 @@
 /** The HTTP server that machines talk to: boot scripts, cached files, media, and the ramdisk's calls. */
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import type { AllowList } from "../allow-list.ts";
 import { errorCode } from "../http-failure.ts";
 import { partOf } from "../images/parts.ts";
 import type { FileStore } from "../images/store.ts";
+import { closeServer, listenOn, splitListen } from "../listening.ts";
 import type { Log } from "../log.ts";
 import { type MediaShelf, stagesRead } from "../media/shelf.ts";
+import { withBrackets } from "../networks.ts";
 import type { Uplink } from "../uplink.ts";
 import type { BootTargets } from "./boot-targets.ts";
-import { type NetbootConfig, splitListen } from "./config.ts";
+import type { NetbootConfig } from "./config.ts";
 import type { Discovery } from "./discovery.ts";
 import { normalizeMac } from "./mac.ts";
 import { guardedScript, openScript } from "./machine-scripts.ts";
@@ -59,14 +59,12 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
   const { config, allow, store, shelf, targets, stages, peers, log } = parts;
   const { host, port } = splitListen(config.listen);
   const server = createServer().setTimeout(IDLE_TIMEOUT_MS);
-  await once(server.listen(port, host), "listening").catch((error) => {
+  const bound = await listenOn(server, host, port).catch((error) => {
     throw new Error(
       `The boot server cannot listen on ${config.listen} (${errorCode(error)}). Check that netboot.listen is an address of this host, and that nothing else uses the port.`,
     );
   });
-  // A listening TCP server's address is always of this type.
-  const bound = (server.address() as AddressInfo).port;
-  const url = new URL(config.url ?? `http://${isIPv6(host) ? `[${host}]` : host}:${bound}`).origin;
+  const url = new URL(config.url ?? `http://${withBrackets(host)}:${bound}`).origin;
   const fileUrl = (name: string) => `${url}/files/${name}`;
   const relay = createRelay(parts);
 
@@ -159,10 +157,6 @@ export async function startBootServer(parts: Parts): Promise<BootServer> {
     url,
     scriptUrl: url + ENTRY_PATH,
     fileUrl,
-    async stop() {
-      const closed = once(server.close(), "close");
-      server.closeAllConnections();
-      await closed;
-    },
+    stop: () => closeServer(server),
   };
 }

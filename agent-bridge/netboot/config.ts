@@ -1,19 +1,9 @@
 /** The `[netboot]` table of the bridge's config. Each message reads on from the name of its key. */
-import { isIP, isIPv4 } from "node:net";
+import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 import * as v from "valibot";
 import { kernelArgumentsProblem } from "../../src/bridges/protocol/kernel-arguments.ts";
-
-/** Splits `10.1.0.1:6386` or `[fd00::1]:6386`. */
-export function splitListen(listen: string): { host: string; port: number } {
-  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d{1,5})$/.exec(listen) ?? [];
-  return { host: bracketed ?? plain ?? "", port: Number(port) };
-}
-
-export function isListenAddress(listen: string): boolean {
-  const { host, port } = splitListen(listen);
-  return isIP(host) !== 0 && port <= 65_535;
-}
+import { isListenAddress, splitListen } from "../listening.ts";
 
 function isNetwork(cidr: string): boolean {
   const [, address = "", bits] = /^(.+)\/([1-9]\d?)$/.exec(cidr) ?? [];

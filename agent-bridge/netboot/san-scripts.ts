@@ -2,6 +2,7 @@
 import { isIPv6 } from "node:net";
 import type { VolumeSystem } from "../../src/bridges/protocol/commands.ts";
 import { CommandFailure } from "../handler.ts";
+import { withBrackets } from "../networks.ts";
 import { retrying } from "./scripts.ts";
 
 const FIRST_DRIVE = 0x80;
@@ -40,7 +41,7 @@ const signIn = (drive: Drive | undefined) => [
 ];
 
 const rootPath = ({ host, port, lun, iqn }: Drive["paths"][number]) =>
-  `iscsi:${isIPv6(host) ? `[${host}]` : host}::${port}:${lun.toString(16)}:${iqn}`;
+  `iscsi:${withBrackets(host)}::${port}:${lun.toString(16)}:${iqn}`;
 
 export function volumesScript({ initiator, drives }: VolumeSystem): string {
   const number = (index: number) => `0x${(FIRST_DRIVE + index).toString(16)}`;

@@ -1,9 +1,8 @@
 /** The small HTTP(S) server under every simulated device. It only ever listens on loopback. */
-import { once } from "node:events";
 import * as http from "node:http";
 import * as https from "node:https";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { listenOn } from "../listening.ts";
 import type { Certificate } from "./certificate.ts";
 
 export interface Call {
@@ -46,14 +45,11 @@ export async function serveOnLoopback(
       .catch((error: unknown): Reply => ({ status: 500, body: { error: { message: String(error) } } }))
       .then((reply) => (reply === HANG_UP ? request.socket.destroy() : send(response, reply)));
   const server = tls ? https.createServer(tls, listener) : http.createServer(listener);
-  const listen = (on: number) => once(server.listen(on, "127.0.0.1"), "listening");
-  await listen(port).catch(() => listen(0));
-
-  // A listening TCP server's address is never a string or null.
-  const address = server.address() as AddressInfo;
+  const listen = (on: number) => listenOn(server, "127.0.0.1", on);
+  const bound = await listen(port).catch(() => listen(0));
   return {
-    url: `${tls ? "https" : "http"}://127.0.0.1:${address.port}`,
-    port: address.port,
+    url: `${tls ? "https" : "http"}://127.0.0.1:${bound}`,
+    port: bound,
     async stop() {
       server.close();
       server.closeAllConnections();

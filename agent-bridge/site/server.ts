@@ -8,6 +8,7 @@ import type { SerialConsoles } from "../console/serial-over-lan.ts";
 import { CommandFailure } from "../handler.ts";
 import type { Precedence } from "../power-sync/precedence.ts";
 import { reasonOf } from "../streams/streams.ts";
+import { table } from "../text-table.ts";
 import type { ActionLog } from "./action-log.ts";
 import type { Roster } from "./roster.ts";
 import { readLine, type SiteAnswer, type SiteRequest, siteRequest, socketIn } from "./socket.ts";
@@ -25,22 +26,13 @@ interface Parts {
 
 const line = (answer: SiteAnswer) => `${JSON.stringify(answer)}\n`;
 
-function table({ roster, actions }: Parts): string {
+function listing({ roster, actions }: Parts): string {
   const rowOf = ({ uuid, name, bmc, provisionState, power }: RosterNode) => {
     const known = actions.untold(uuid).findLast((each) => each.power)?.power ?? power;
     return [name ?? "-", uuid, bmc.address, provisionState, known ?? "unknown"];
   };
   const heading = ["NAME", "UUID", "BMC", "LAST KNOWN STATE", "POWER"];
-  const rows = [heading, ...roster.nodes().map(rowOf).sort()];
-  const widths = heading.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
+  return table([heading, ...roster.nodes().map(rowOf).sort()]).join("\n");
 }
 
 function find({ roster }: Parts, ident: string): RosterNode {
@@ -61,7 +53,7 @@ function withoutPowerOff(target: (typeof SITE_POWER_TARGETS)[number]): "on" | "r
 
 async function serve(parts: Parts, request: SiteRequest, socket: Socket, signal: AbortSignal): Promise<void> {
   const { actions, bmcs, consoles, precedence } = parts;
-  if (request.ask === "nodes") return void socket.end(line({ text: table(parts) }));
+  if (request.ask === "nodes") return void socket.end(line({ text: listing(parts) }));
   const { uuid: node, bmc, console: serial = bmc, keepPower } = find(parts, request.node);
   const run = { node, signal, resumed: undefined, checkpoint: async () => {} };
 

@@ -6,6 +6,7 @@ import { dirname } from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { syncPath } from "../../agent-bridge/durable-file.ts";
 import {
   BACKUP_PATH,
   backupPage,
@@ -59,11 +60,6 @@ async function stream(client: Client, sink: Writable, removeDraft = async () => 
   }
 }
 
-async function sync(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
-}
-
 /** The file has either what it had or all of the backup, and only its owner may read it. `-` is standard output. */
 export async function takeBackup(client: Client, file: string) {
   if (file === "-") return stream(client, process.stdout);
@@ -80,9 +76,9 @@ export async function takeBackup(client: Client, file: string) {
   const removeDraft = () => rm(draft, { force: true });
   try {
     const summary = await stream(client, handle.createWriteStream(), removeDraft);
-    await sync(draft);
+    await syncPath(draft);
     await rename(draft, path);
-    await sync(dirname(path));
+    await syncPath(dirname(path));
     return summary;
   } finally {
     await handle.close();

@@ -1,6 +1,6 @@
 /** What an import did, or would do. */
+import { table } from "../../agent-bridge/text-table.ts";
 import { OUTCOMES, type Outcome } from "../../src/imports/batch-schema.ts";
-import { table } from "../terminal.ts";
 
 type Counts = Record<Outcome["outcome"], number>;
 type Item = Outcome & { kind: string };

@@ -1,8 +1,8 @@
 /** Copies of the stored state from before each upgrade. Their layout is a stored format. */
 import { constants, existsSync } from "node:fs";
-import { cp, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { replaceFile } from "../../agent-bridge/durable-file.ts";
+import { replaceFile, syncPath } from "../../agent-bridge/durable-file.ts";
 import { listMigrations } from "./migrate.ts";
 import type { State } from "./state.ts";
 
@@ -15,11 +15,6 @@ const FOLDER = "restore-points";
  */
 const COVERED = "data/covered-migrations";
 
-async function flush(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
-}
-
 async function copyState(state: State, target: string): Promise<void> {
   const partial = state.path(join(FOLDER, "partial"));
   await rm(partial, { recursive: true, force: true });
@@ -29,9 +24,9 @@ async function copyState(state: State, target: string): Promise<void> {
     for (const name of ["data", "secrets.json"]) await cp(state.path(name), join(partial, name), options);
     // Each node has files of its own, and flushes that overlap share a wait for the disk.
     const paths = (await readdir(partial, { recursive: true })).map((name) => join(partial, name));
-    while (paths.length > 0) await Promise.all(paths.splice(0, FLUSHED_AT_ONCE).map(flush));
+    while (paths.length > 0) await Promise.all(paths.splice(0, FLUSHED_AT_ONCE).map(syncPath));
     await rename(partial, target);
-    await flush(state.path(FOLDER));
+    await syncPath(state.path(FOLDER));
   } catch (error) {
     await rm(partial, { recursive: true, force: true });
     throw new Error(

@@ -9,6 +9,7 @@ import {
   type Pool,
   type StorageUnit,
 } from "../../../src/bridges/protocol/disks.ts";
+import { syncPath } from "../../durable-file.ts";
 import { CommandFailure } from "../../handler.ts";
 import { errorCode } from "../../http-failure.ts";
 import type { HostBasics } from "../host.ts";
@@ -47,11 +48,6 @@ export async function findFile(host: HostBasics, volume: FileVolume): Promise<De
   const found = await lstat(local).catch(ifAbsent);
   if (!found?.isFile()) return null;
   return { path: local, major: null, minor: null, size: Math.ceil(found.size / MIB), faulty: false };
-}
-
-async function syncPath(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
 }
 
 /** Another instance's removal may take an empty folder away between the two. */

@@ -1,6 +1,5 @@
 /** Both ends of QEMU's own migration, over TLS with a pre-shared key. */
 import { rm, writeFile } from "node:fs/promises";
-import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import * as v from "valibot";
 import {
@@ -9,6 +8,7 @@ import {
   type Tuning,
 } from "../../../src/bridges/protocol/migration.ts";
 import { CommandFailure, type Run } from "../../handler.ts";
+import { withBrackets } from "../../networks.ts";
 import type { QemuProcess } from "../kvm/process.ts";
 
 const CREDENTIALS = "migration-tls";
@@ -25,7 +25,7 @@ const progress = v.object({
 
 const progressOf = (qemu: QemuProcess) => qemu.execute("query-migrate", {}, progress);
 const hasEnded = async (qemu: QemuProcess) => ENDED.includes((await progressOf(qemu)).status);
-const uriOf = ({ address, port }: Channel) => `tcp:${isIPv6(address) ? `[${address}]` : address}:${port}`;
+const uriOf = ({ address, port }: Channel) => `tcp:${withBrackets(address)}:${port}`;
 const forgetKey = (qemu: QemuProcess) => rm(join(qemu.directory, KEYS.file), { force: true });
 
 async function secure(qemu: QemuProcess, endpoint: "client" | "server", { key }: Channel): Promise<void> {

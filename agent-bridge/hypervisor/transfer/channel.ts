@@ -1,6 +1,6 @@
 /** Carries one disk's data between two hosts, over TLS with a key that only they were given. */
 import { once } from "node:events";
-import type { AddressInfo, Socket } from "node:net";
+import type { Socket } from "node:net";
 import { pipeline as chain, PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { connect, createServer } from "node:tls";
@@ -8,6 +8,7 @@ import { createGunzip, createGzip } from "node:zlib";
 import type { Channel, Compression } from "../../../src/bridges/protocol/os.ts";
 import { CommandFailure } from "../../handler.ts";
 import { errorCode } from "../../http-failure.ts";
+import { listenOn } from "../../listening.ts";
 import type { Data } from "../os/raw-data.ts";
 import { framed, unframed } from "./frames.ts";
 
@@ -59,7 +60,7 @@ export async function offer(
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.on("close", () => sockets.delete(socket)));
   });
-  await once(server.listen(0, address), "listening").catch((error) => {
+  const port = await listenOn(server, address, 0).catch((error) => {
     const advice = "Check the node's secondary address.";
     throw new CommandFailure("failed", `Can't listen on ${address} (${errorCode(error)}). ${advice}`);
   });
@@ -71,8 +72,7 @@ export async function offer(
     return sending;
   };
   const expiry = setInterval(() => sockets.size === 0 && close(), UNUSED_OFFER_MS).unref();
-  // It listens on TCP.
-  return { port: (server.address() as AddressInfo).port, close };
+  return { port, close };
 }
 
 export async function* receive(

@@ -2,7 +2,7 @@
 import { mkdir, open, readdir, readFile, realpath, rename, rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { isWithin } from "../../../src/bridges/protocol/disks.ts";
-import { replaceFile } from "../../durable-file.ts";
+import { replaceFile, syncPath } from "../../durable-file.ts";
 import { CommandFailure, type Run } from "../../handler.ts";
 import { errorCode } from "../../http-failure.ts";
 import type { HostBasics } from "../host.ts";
@@ -97,8 +97,7 @@ export async function finishExport(
     if (await isThere(final)) await rename(final, old).catch(explained(host));
     await rename(draft, final).catch(explained(host));
   }
-  const folder = await open(top);
-  await folder.sync().finally(() => folder.close());
+  await syncPath(top);
   await removeTree(host, old);
 }
 

@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import * as v from "valibot";
 import { parse, YAMLError } from "yaml";
-import { NOT_UTF8, readTextFile } from "../agent-bridge/config-file.ts";
+import { NOT_UTF8 } from "../agent-bridge/config-file.ts";
+import { readOperatorFile } from "./operator-file.ts";
 import { CLOUD_NAME, CLOUDS_FILE, DEFAULT_STATE_DIRECTORY } from "./serve/state.ts";
 import { causeOf, QUOTE_IT } from "./yaml-fault.ts";
 
@@ -21,13 +22,8 @@ const mapping = v.record(v.string(), v.unknown());
 const cloudsFile = v.object({ clouds: mapping });
 
 function readClouds(path: string): Record<string, unknown> {
-  let content: string;
-  try {
-    // The stock client takes a lone carriage return as a line end too.
-    content = readTextFile(path).replace(/\r\n?/g, "\n");
-  } catch (error) {
-    throw new Error(`${path}: ${error instanceof Error ? error.message : error}`);
-  }
+  // The stock client takes a lone carriage return as a line end too.
+  const content = readOperatorFile(path, (text) => text.replace(/\r\n?/g, "\n"));
   try {
     // Every scalar as text, so that a password like 0123 stays as it is.
     return v.parse(cloudsFile, parse(content, { schema: "failsafe", merge: true, logLevel: "error" })).clouds;

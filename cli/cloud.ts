@@ -1,7 +1,7 @@
 /** Connects to the Rackwire that the user's OpenStack settings name. */
 import { Client } from "./client.ts";
 import { type CloudSettings, findCloud } from "./cloud-settings.ts";
-import { credentialAuth, passwordAuth, signIn, tokenAuth } from "./keystone.ts";
+import { endpointOf, KEYSTONE_AUTH, signIn } from "./keystone.ts";
 
 function checkedUrl(text: string, setting: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -26,12 +26,7 @@ function direct(cloud: CloudSettings, headers: Record<string, string>): Client {
 async function throughKeystone(cloud: CloudSettings, auth: unknown): Promise<Client> {
   const authUrl = checkedUrl(cloud.need("auth_url"), "auth_url").href;
   const { token, catalog } = await signIn(authUrl, auth);
-  const wanted = cloud.get("interface")?.replace(/URL$/, "") ?? "public";
-  const region = cloud.get("region_name");
-  const listed = catalog
-    .flatMap((service) => (service.type === "baremetal" ? service.endpoints : []))
-    .find((each) => each.interface === wanted && (!region || each.region_id === region));
-  const endpoint = cloud.get("baremetal_endpoint_override") ?? listed?.url;
+  const { url: endpoint, wanted, region } = endpointOf(cloud, catalog, "baremetal");
   if (!endpoint) {
     throw new Error(
       catalog.length === 0
@@ -46,13 +41,9 @@ async function throughKeystone(cloud: CloudSettings, auth: unknown): Promise<Cli
 export async function connect(env: NodeJS.ProcessEnv): Promise<Client> {
   const cloud = findCloud(env);
   const type = authType(cloud);
+  const auth = KEYSTONE_AUTH.get(type);
+  if (auth) return throughKeystone(cloud, auth(cloud));
   switch (type) {
-    case "password":
-      return throughKeystone(cloud, passwordAuth(cloud));
-    case "applicationcredential":
-      return throughKeystone(cloud, credentialAuth(cloud));
-    case "token":
-      return throughKeystone(cloud, tokenAuth(cloud));
     case "admin_token": {
       const token = cloud.need("token").trim();
       // The error for a bad header would quote it.

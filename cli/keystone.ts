@@ -44,7 +44,7 @@ function scopeOf(cloud: CloudSettings) {
   return domain && { domain };
 }
 
-export const passwordAuth = (cloud: CloudSettings) => ({
+const passwordAuth = (cloud: CloudSettings) => ({
   identity: {
     methods: ["password"],
     password: { user: { ...reference(cloud, "user", "username"), password: cloud.need("password") } },
@@ -52,16 +52,35 @@ export const passwordAuth = (cloud: CloudSettings) => ({
   scope: scopeOf(cloud),
 });
 
-export const tokenAuth = (cloud: CloudSettings) => ({
+const tokenAuth = (cloud: CloudSettings) => ({
   identity: { methods: ["token"], token: { id: cloud.need("token") } },
   scope: scopeOf(cloud),
 });
 
-export function credentialAuth(cloud: CloudSettings) {
+function credentialAuth(cloud: CloudSettings) {
   const name = cloud.get("application_credential_id") ? undefined : cloud.get("application_credential_name");
   const which = name
     ? { name, user: reference(cloud, "user", "username") }
     : { id: cloud.need("application_credential_id") };
   const application_credential = { ...which, secret: cloud.need("application_credential_secret") };
   return { identity: { methods: ["application_credential"], application_credential } };
+}
+
+/** The body of a sign-in, for each `auth_type` that goes through a Keystone. */
+export const KEYSTONE_AUTH = new Map<string, (cloud: CloudSettings) => unknown>([
+  ["password", passwordAuth],
+  ["applicationcredential", credentialAuth],
+  ["token", tokenAuth],
+]);
+
+type Catalog = v.InferOutput<typeof issued>["token"]["catalog"];
+
+/** The cloud's override, or else the catalogue's URL in the cloud's interface and region. */
+export function endpointOf(cloud: CloudSettings, catalog: Catalog, type: string) {
+  const wanted = cloud.get("interface")?.replace(/URL$/, "") ?? "public";
+  const region = cloud.get("region_name");
+  const listed = catalog
+    .flatMap((service) => (service.type === type ? service.endpoints : []))
+    .find((each) => each.interface === wanted && (!region || each.region_id === region));
+  return { url: cloud.get(`${type}_endpoint_override`) ?? listed?.url, wanted, region };
 }

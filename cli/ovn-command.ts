@@ -1,9 +1,8 @@
-import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import * as v from "valibot";
 import type { Client } from "./client.ts";
 import { connect } from "./cloud.ts";
-import { JSON_OPTION, plain, print } from "./terminal.ts";
+import { isConfirmed, JSON_OPTION, plain, print } from "./terminal.ts";
 
 export const OVN = "/rackwire/v1/ovn";
 /** An error is 1, as in every command. */
@@ -103,21 +102,12 @@ function readPlan(client: Client, { limit, bridge }: Options): Promise<Plan> {
   return client.read(planSchema, "GET", `${OVN}/plan?${query}`);
 }
 
-async function isConfirmed(): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal
-    .question('Type "yes" to make these changes: ')
-    .finally(() => terminal.close());
-  return answer.trim() === "yes";
-}
-
 async function accept(client: Client, options: Options, status: Status): Promise<number> {
   if (status.state !== "halted") throw new Error(`OVN is not stopped: its state is ${status.state}.`);
   const plan = await readPlan(client, options);
   // Standard output is kept for the outcome.
   console.error(plain([status.problem ?? "", ...planLines(plan)]));
-  const accepted = options.yes === true || (await isConfirmed());
+  const accepted = options.yes === true || (await isConfirmed('Type "yes" to make these changes: '));
   const { database, updates, deletes } = plan;
   if (accepted) await client.request("POST", `${OVN}/accept`, { database, updates, deletes });
   const outcome = accepted

@@ -1,25 +1,16 @@
-import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import { EPOCH_PATH, shownEpoch } from "../src/epoch/plan-schema.ts";
 import { connect } from "./cloud.ts";
 import { type Plan, planLines, readPlan } from "./resume-plan.ts";
-import { JSON_OPTION, type Output, plain, print } from "./terminal.ts";
+import { isConfirmed, JSON_OPTION, type Output, plain, print } from "./terminal.ts";
 
 const NOT_CONFIRMED = 2;
+const QUESTION = '\nIs every other control plane for these stopped? Type "yes" to resume: ';
 
 interface Options extends Output {
   yes?: boolean;
   dryRun?: boolean;
   abandon?: string[];
-}
-
-async function isConfirmed(): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal
-    .question('\nIs every other control plane for these stopped? Type "yes" to resume: ')
-    .finally(() => terminal.close());
-  return answer.trim() === "yes";
 }
 
 function workOf({ work }: Plan, node: string): Plan["work"][number] {
@@ -45,7 +36,7 @@ async function run(env: NodeJS.ProcessEnv, options: Options): Promise<void> {
   // Whoever is asked must see what about.
   if (asks && process.stdin.isTTY && (options.json || !process.stdout.isTTY)) console.error(listing);
 
-  if (options.dryRun || (asks && !(await isConfirmed()))) {
+  if (options.dryRun || (asks && !(await isConfirmed(QUESTION)))) {
     print(options, { resumed: false, epoch, plan }, [
       "",
       "Nothing was resumed. Run this with --yes to go ahead.",

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { EPOCH_PATH, shownEpoch } from "../src/epoch/plan-schema.ts";
 import { absenceOf, readBridges } from "./bridge-command.ts";
 import { type Client, ifForbidden } from "./client.ts";
+import { queryAnswer } from "./import/ganeti-rapi.ts";
 import { handleOf, type NodeSummary, nodeSummary, problemOf } from "./node-condition.ts";
 import { OVN, ovnStatus } from "./ovn-command.ts";
 import { counted, since } from "./terminal.ts";
@@ -133,9 +134,8 @@ async function ovn(client: Client): Promise<Section> {
 
 /** Ganeti gives each value with a status. */
 const Status = { noData: 2, offline: 4 };
-const rows = v.object({ data: v.array(v.array(v.tuple([v.number(), v.unknown()]))) });
 const query = async (client: Client, resource: string, fields: string) =>
-  (await client.read(rows, "GET", `/2/query/${resource}?fields=${fields}`)).data;
+  (await client.read(queryAnswer, "GET", `/2/query/${resource}?fields=${fields}`)).data;
 
 async function hosts(client: Client): Promise<Section> {
   const all = (await query(client, "node", "name,drained,bootid")).map(([name, drained, live]) => ({

@@ -1,9 +1,10 @@
 /** What this build deploys, and the config that wrangler gets for it, derived from `wrangler.toml`. */
 import { existsSync } from "node:fs";
-import { copyFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import * as v from "valibot";
+import { listMigrations } from "../serve/migrate.ts";
 import { type Place, variablesOf, workerPlacement } from "./place.ts";
 
 const configSchema = v.looseObject({
@@ -51,7 +52,7 @@ export async function stageRelease(buildDirectory: string, folder: string) {
   });
 
   return {
-    migrations: (await readdir(migrationsDirectory)).filter((name) => name.endsWith(".sql")).sort(),
+    migrations: await listMigrations(migrationsDirectory),
     classes: config.durable_objects.bindings.map(({ class_name }) => class_name),
     databaseBinding: database.binding,
     bucketBinding: bucket.binding,

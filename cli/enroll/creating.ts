@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import * as v from "valibot";
 import { type Client, JsonText, restAfter, statusOf } from "../client.ts";
-import { writeExact } from "../import/exact-json.ts";
+import { writeExact } from "../exact-json.ts";
 import type { NodePlan } from "./plan.ts";
 import { labelOf, type Wanted } from "./wanted.ts";
 

@@ -12,7 +12,7 @@ import {
 import { INTERFACE_NAMES } from "../../src/baremetal/drivers/hardware-types.ts";
 import { networkData } from "../../src/baremetal/nodes/network-data-schema.ts";
 import type { JsonObject } from "../../src/json.ts";
-import { parseExact } from "../import/exact-json.ts";
+import { parseExact } from "../exact-json.ts";
 import { macProblem, readMac } from "./macs.ts";
 import type { Findings, Written } from "./written.ts";
 

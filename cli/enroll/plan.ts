@@ -1,7 +1,7 @@
 /** Checks an inventory against the server, and finds what is left to create. */
 import { toUuid } from "../../src/baremetal/conventions/scalars.ts";
 import { isJsonObject, type JsonObject } from "../../src/json.ts";
-import { writeExact } from "../import/exact-json.ts";
+import { writeExact } from "../exact-json.ts";
 import { machineOf } from "./driver.ts";
 import type { Existing, Listing } from "./existing.ts";
 import {

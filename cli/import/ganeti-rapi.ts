@@ -17,7 +17,8 @@ const HINTS: Record<number, string> = {
   404: "Check --from.",
 };
 
-const queryAnswer = v.object({ data: v.array(v.array(v.tuple([v.number(), v.unknown()]))) });
+/** Each value of `/2/query` comes with its status. */
+export const queryAnswer = v.object({ data: v.array(v.array(v.tuple([v.number(), v.unknown()]))) });
 const job = v.object({ status: v.string(), opresult: v.array(v.unknown()) });
 const instanceInfo = v.record(
   v.string(),

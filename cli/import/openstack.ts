@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { authType } from "../cloud.ts";
 import { type CloudSettings, findCloud } from "../cloud-settings.ts";
-import { credentialAuth, issued, passwordAuth, tokenAuth } from "../keystone.ts";
+import { endpointOf, issued, KEYSTONE_AUTH } from "../keystone.ts";
 import { type Access, basicCredentials, readCa, requestToken, Source, sourceUrl } from "./source.ts";
 
 export interface SourceOptions {
@@ -17,12 +17,6 @@ export interface OpenStack {
 }
 
 type ServiceType = "baremetal" | "network";
-
-const KEYSTONE_AUTH = new Map<string, (cloud: CloudSettings) => unknown>([
-  ["password", passwordAuth],
-  ["applicationcredential", credentialAuth],
-  ["token", tokenAuth],
-]);
 
 const unversioned = (url: string, what: string) => sourceUrl(url, what).replace(/\/v\d(\.0)?$/, "");
 
@@ -61,13 +55,7 @@ async function throughKeystone(cloud: CloudSettings, auth: unknown, type: Servic
     return { headers: { "X-Auth-Token": token }, catalog: answer.output.token.catalog };
   }
   const { catalog } = await signIn();
-  const wanted = cloud.get("interface")?.replace(/URL$/, "") ?? "public";
-  const region = cloud.get("region_name");
-  const endpoint =
-    cloud.get(`${type}_endpoint_override`) ??
-    catalog
-      .flatMap((service) => (service.type === type ? service.endpoints : []))
-      .find((each) => each.interface === wanted && (!region || each.region_id === region))?.url;
+  const { url: endpoint, wanted } = endpointOf(cloud, catalog, type);
   if (!endpoint)
     throw new Error(
       `the source's catalogue has no ${wanted} ${type} endpoint. Set ${type}_endpoint_override.`,

@@ -10,7 +10,7 @@ import {
 } from "../../src/imports/batch-schema.ts";
 import type { JsonObject } from "../../src/json.ts";
 import { type Client, JsonText, RequestFailed } from "../client.ts";
-import { writeExact } from "./exact-json.ts";
+import { writeExact } from "../exact-json.ts";
 import { Report } from "./report.ts";
 
 /** Keeps a batch under the limit on a body's values too. One larger item goes alone. */

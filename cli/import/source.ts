@@ -4,8 +4,8 @@ import { request as https } from "node:https";
 import { text } from "node:stream/consumers";
 import { isJsonObject, type JsonObject } from "../../src/json.ts";
 import { RequestFailed, refusal, restAfter, statusOf } from "../client.ts";
+import { parseExact } from "../exact-json.ts";
 import { readOperatorFile } from "../operator-file.ts";
-import { parseExact } from "./exact-json.ts";
 
 type Fields = Record<string, string>;
 

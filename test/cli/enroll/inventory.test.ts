@@ -9,7 +9,7 @@ import {
 } from "../../../cli/enroll/fields.ts";
 import { readInventory } from "../../../cli/enroll/inventory.ts";
 import { describePlace, Findings } from "../../../cli/enroll/written.ts";
-import { writeExact } from "../../../cli/import/exact-json.ts";
+import { writeExact } from "../../../cli/exact-json.ts";
 import { chassis } from "../../../src/baremetal/chassis/store.ts";
 import { nodes } from "../../../src/baremetal/nodes/store.ts";
 import { portgroups } from "../../../src/baremetal/portgroups/store.ts";

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { generate } from "selfsigned";
 import { afterAll, expect, test } from "vitest";
-import { parseExact, writeExact } from "../../../cli/import/exact-json.ts";
+import { parseExact, writeExact } from "../../../cli/exact-json.ts";
 import { Ironic } from "../../../cli/import/ironic-source.ts";
 import { openOpenStack } from "../../../cli/import/openstack.ts";
 import { mockIronic } from "../../support/mock-ironic.ts";

@@ -1,13 +1,12 @@
 import * as v from "valibot";
 import { parseInput } from "../http/body.ts";
+import { pageLimit, wholeNumber } from "../http/query-schema.ts";
 import { json, type Route } from "../http/route.ts";
 import { entriesAfter } from "./store.ts";
 
-const count = v.pipe(v.string(), v.regex(/^\d{1,15}$/, "expected a whole number"), v.transform(Number));
-
 const query = v.strictObject({
-  after: v.optional(count, "0"),
-  limit: v.optional(v.pipe(count, v.minValue(1), v.maxValue(1000)), "100"),
+  after: v.optional(wholeNumber, "0"),
+  limit: pageLimit,
   resource_id: v.optional(v.string()),
 });
 

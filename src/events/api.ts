@@ -2,10 +2,11 @@
 import { invalid } from "../errors.ts";
 import { parseInput } from "../http/body.ts";
 import { ownErrorBody } from "../http/own-errors.ts";
+import { wholeNumber } from "../http/query-schema.ts";
 import { type Api, type Call, json, type Route } from "../http/route.ts";
 import { defineRules } from "../policy/access.ts";
 import { listEvents } from "./listing.ts";
-import { cursor, listQuery, streamQuery } from "./query-schema.ts";
+import { listQuery, streamQuery } from "./query-schema.ts";
 import { readerFor } from "./reader.ts";
 import { EVENTS_RULE, streamEvents } from "./streaming.ts";
 import { timeline } from "./timeline.ts";
@@ -41,7 +42,7 @@ export const eventsApi: Api = {
       const { after, ...filters } = parseInput(streamQuery, queryOf(call));
       // A client that reconnects sends the same URL again, so the header is the newer of the two.
       const resumed = call.request.headers.get("Last-Event-ID");
-      return streamEvents(call, filters, resumed ? parseInput(cursor, resumed, "Last-Event-ID") : after);
+      return streamEvents(call, filters, resumed ? parseInput(wholeNumber, resumed, "Last-Event-ID") : after);
     }),
     ...(["node", "port", "instance"] as const).map((kind) =>
       route(`${TIMELINE}/${kind}s/:ident`, async (call) =>

@@ -1,13 +1,9 @@
 /** The query parameters of the events' routes. */
 import * as v from "valibot";
+import { pageLimit, wholeNumber } from "../http/query-schema.ts";
 
 const MOST_TYPES = 20;
 
-export const cursor = v.pipe(
-  v.string(),
-  v.regex(/^\d{1,15}$/, "expected a whole number"),
-  v.transform(Number),
-);
 const id = v.optional(v.pipe(v.string(), v.nonEmpty("expected a value"), v.maxLength(255)));
 
 const TIME = /^\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+ -]\d\d:\d\d)?)?$/;
@@ -46,10 +42,10 @@ const filters = {
 };
 
 const paging = {
-  after: v.optional(cursor),
-  before: v.optional(cursor),
+  after: v.optional(wholeNumber),
+  before: v.optional(wholeNumber),
   order: v.optional(v.picklist(["asc", "desc"])),
-  limit: v.optional(v.pipe(cursor, v.minValue(1), v.maxValue(1000)), "100"),
+  limit: pageLimit,
   since: time,
   until: time,
 };

@@ -1,5 +1,6 @@
 /** What users may say of a webhook. */
 import * as v from "valibot";
+import { pageLimit, wholeNumber } from "../http/query-schema.ts";
 import { whole } from "../settings/number-schema.ts";
 import { targetUrl } from "./destinations.ts";
 
@@ -62,11 +63,10 @@ export const rotation = v.strictObject({ overlap_seconds: v.optional(whole(0, 30
 
 export const OUTCOMES = ["delivered", "failed", "dropped"] as const;
 
-const count = v.pipe(v.string(), v.regex(/^\d{1,15}$/, "expected a whole number"), v.transform(Number));
 export const listQuery = v.strictObject({ project_id: v.optional(v.string()) });
 export const deliveriesQuery = v.strictObject({
-  limit: v.optional(v.pipe(count, v.minValue(1), v.maxValue(1000)), "100"),
-  before: v.optional(count),
+  limit: pageLimit,
+  before: v.optional(wholeNumber),
   outcome: v.optional(v.picklist(OUTCOMES)),
 });
 

@@ -1,7 +1,6 @@
 /** Tells the change log's readers that it has grown. It stores nothing; they keep their own cursors. */
 import { DurableObject } from "cloudflare:workers";
-import { OVN_FEATURE } from "../src/bridges/protocol/ovn.ts";
-import { bridges } from "../src/bridges/store.ts";
+import { ovnBridges } from "../src/bridges/store.ts";
 import { bridgeObject } from "../src/bridges/tunnel.ts";
 import { logExtent } from "../src/changelog/store.ts";
 import { createContext, logFault } from "../src/context.ts";
@@ -60,8 +59,8 @@ export class FeedObject extends DurableObject<Env> {
   readonly #tellBridges = coalesced(async () => {
     const now = Date.now();
     if (now - this.#bridges.readAt > BRIDGES_FRESH_MS) {
-      const all = await createContext(this.env, this.ctx).db.get(bridges.all());
-      const uuids = all.filter(({ features }) => features.includes(OVN_FEATURE)).map(({ uuid }) => uuid);
+      const all = await createContext(this.env, this.ctx).db.get(ovnBridges());
+      const uuids = all.map(({ uuid }) => uuid);
       this.#bridges = { uuids, readAt: now };
     }
     await Promise.allSettled(

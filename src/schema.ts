@@ -75,7 +75,7 @@ export {
   packetRateLimitTable,
   qosBindingTable,
 } from "./network/qos/store.ts";
-export { quotaTable } from "./network/quotas/store.ts";
+export { quotaTable, tallyTable } from "./network/quotas/store.ts";
 export { routerChassis, routerPorts } from "./network/routers/store.ts";
 export { groupMemberTable } from "./network/security-groups/member-store.ts";
 export { stockRulesTable } from "./network/security-groups/store.ts";

@@ -21,6 +21,8 @@ import type { Uplink } from "../uplink.ts";
 import { seal, unseal } from "./vault.ts";
 
 const FOLLOW_MS = 2000;
+/** A cluster may have hundreds of hosts, each with a bridge that has nothing to follow. */
+const IDLE_FOLLOW_MS = 60_000;
 /** States change all the time and are only shown, so they alone do not rewrite the file any sooner. */
 const SAVE_STATES_MS = 60_000;
 
@@ -35,6 +37,8 @@ const accessOf = (node?: RosterNode) => [node?.name, node?.bmc, node?.console, n
 interface Parts {
   path: string;
   token: string;
+  /** The bridge neither drives nor boots machines. */
+  isIdle?: boolean;
   uplink: Pick<Uplink, "exchange">;
   onPeers(peers: Peer[]): void;
   onDiscovery?(on: boolean): Promise<void> | undefined;
@@ -102,7 +106,7 @@ export class Roster {
       this.#resting = new AbortController();
       await this.#catchUp(signal).catch((error) => signal.aborted || this.#fellBehind(error));
       if (Date.now() >= this.#saveBy) await this.#save();
-      await pause(FOLLOW_MS, this.#resting.signal);
+      await pause(this.#parts.isIdle ? IDLE_FOLLOW_MS : FOLLOW_MS, this.#resting.signal);
     }
   }
 

@@ -25,7 +25,7 @@ export const SITE_FEATURES = {
 };
 
 interface Parts {
-  config: Pick<BridgeConfig, "state_dir" | "token">;
+  config: Pick<BridgeConfig, "state_dir" | "token" | "hardware_types">;
   bmcs: BmcControl;
   uplink: Uplink;
   provisioning: Pick<Provisioning, "peers" | "discovery" | "hold"> | undefined;
@@ -57,6 +57,7 @@ export async function startSite({
     await Roster.open({
       path: join(directory, "roster"),
       token: config.token,
+      isIdle: config.hardware_types.length === 0 && !provisioning,
       uplink,
       onPeers,
       onDiscovery,

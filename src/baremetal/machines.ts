@@ -1,7 +1,7 @@
 /** A node as another API sees it: a machine whose power can be read and switched. */
 import { eq, or } from "drizzle-orm";
 import type { Power } from "../bridges/protocol/commands.ts";
-import { bridges } from "../bridges/store.ts";
+import { machineBridges } from "../bridges/store.ts";
 import { type Delivery, sendCommand } from "../bridges/tunnel.ts";
 import type { Context } from "../context.ts";
 import { conflict } from "../errors.ts";
@@ -36,7 +36,7 @@ export async function findMachine(context: Context, name: string): Promise<Machi
     isBusy: node.work !== null,
     lastError: node.last_error,
     async read() {
-      const bridge = requireBridgeOf(node, await context.db.get(bridges.all())).uuid;
+      const bridge = requireBridgeOf(node, await context.db.get(machineBridges())).uuid;
       const envelope = { bridge, node: node.uuid, id: crypto.randomUUID(), waitMs: READING_WAIT_MS };
       return sendCommand(context, envelope, "system.get", { bmc: await bmcOf(context.env, node) });
     },

@@ -1,8 +1,14 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { primaryKey, sqliteTable, text as textColumn } from "drizzle-orm/sqlite-core";
+import type { Query } from "../db/database.ts";
 import { flag, integer, json, optionalText, text, time } from "../resources/field.ts";
 import { Resource, type RowOf } from "../resources/resource.ts";
+import { OVN_FEATURE } from "./protocol/ovn.ts";
 import type { Hello } from "./protocol/tunnel.ts";
+
+/** Each of a cluster's hosts is a bridge too, so these have partial indexes. */
+const SERVES_MACHINES = "hardware_types != '[]' or netboot is not null";
+const MANAGES_OVN = `instr(features, '"${OVN_FEATURE}"') > 0`;
 
 export const bridges = new Resource({
   table: "bridges",
@@ -23,6 +29,10 @@ export const bridges = new Resource({
     /** The total length of its past absences. */
     away_ms: integer({ internal: true }),
   },
+  partialIndexes: [
+    { name: "of_machines", on: "id", where: SERVES_MACHINES },
+    { name: "of_ovn", on: "id", where: MANAGES_OVN },
+  ],
 });
 
 /** See `fencing.ts`. The node may be gone. */
@@ -37,3 +47,14 @@ export type Bridge = RowOf<typeof bridges>;
 export const bridgeByUuid = (uuid: string) => bridges.one(eq(bridges.table.uuid, uuid));
 export const bridgeByName = (name: string) => bridges.one(eq(bridges.table.name, name));
 export const bridgeByTokenHash = (hash: string) => bridges.one(eq(bridges.table.token_hash, hash));
+
+/** Those that drive or boot machines. */
+export const machineBridges = () => bridges.all(sql.raw(SERVES_MACHINES));
+
+export const ovnBridges = () => bridges.all(sql.raw(MANAGES_OVN));
+
+/** A random choice if there are more than `limit`, so that repeated calls reach them all. */
+export const someConnected = (limit: number): Query<string[]> => ({
+  statement: sql`select uuid from ${bridges.table} where connected order by random() limit ${limit}`,
+  decode: (rows) => rows.map((row) => String(row.uuid)),
+});

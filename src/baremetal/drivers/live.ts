@@ -1,5 +1,5 @@
 /** Drivers are the hardware types that connected bridges declare. */
-import { bridges } from "../../bridges/store.ts";
+import { machineBridges } from "../../bridges/store.ts";
 import type { Database } from "../../db/database.ts";
 import { notFound } from "../../errors.ts";
 import { hardwareTypes } from "./hardware-types.ts";
@@ -10,7 +10,7 @@ export interface Driver {
 }
 
 export async function liveDrivers(db: Database): Promise<Driver[]> {
-  const connected = (await db.get(bridges.all())).filter((bridge) => bridge.connected);
+  const connected = (await db.get(machineBridges())).filter((bridge) => bridge.connected);
   const hostsOf = (name: string) =>
     connected.filter((bridge) => bridge.hardware_types.includes(name)).map((bridge) => bridge.name);
   return [...hardwareTypes.keys()]

@@ -1,6 +1,6 @@
 /** A node arrives as it is, with no work on it, so nothing reaches its machine. */
 import * as v from "valibot";
-import { bridges } from "../../bridges/store.ts";
+import { machineBridges } from "../../bridges/store.ts";
 import { conflict, invalid } from "../../errors.ts";
 import { allocationEntry } from "../allocations/allocating.ts";
 import { allocationOfNode, allocations } from "../allocations/store.ts";
@@ -125,7 +125,7 @@ export const nodeKind: RowKind<Own> = {
 
   /** Unlike an enrolment, an import may come before its bridges. */
   async notes({ db }, carried) {
-    const all = await db.get(bridges.all());
+    const all = await db.get(machineBridges());
     const isServed = ({ conductor_group, driver }: Node) =>
       all.some((each) => each.conductor_group === conductor_group && each.hardware_types.includes(driver));
     const notes = carried

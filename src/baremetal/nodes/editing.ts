@@ -1,6 +1,6 @@
 /** The rules for enrolling and changing a node. */
 import { eq, type SQL, sql } from "drizzle-orm";
-import { bridges } from "../../bridges/store.ts";
+import { machineBridges } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change, guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
@@ -92,7 +92,7 @@ export async function enrol(
     ...(await conceal(context.env, given, { driver_info, instance_info })),
   };
   requireRoomForWork(node);
-  const all = await context.db.get(bridges.all());
+  const all = await context.db.get(machineBridges());
   requireKnownPlace(node, all);
   if (node.console_enabled && node.console_interface === "no-console")
     throw unsupportedInterface(node.driver, "console");

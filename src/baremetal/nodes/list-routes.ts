@@ -1,13 +1,14 @@
-import { eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import * as v from "valibot";
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, machineBridges } from "../../bridges/store.ts";
+import { broad, hasMany, unindexed } from "../../db/planning.ts";
 import { notFound } from "../../errors.ts";
 import type { Call, Route } from "../../http/route.ts";
-import { isAmong, pageQueries } from "../../resources/page.ts";
+import { isAmong, type PageRequest, pageQueries } from "../../resources/page.ts";
 import { chassis } from "../chassis/store.ts";
 import { servedBy } from "../conductors/placement.ts";
 import { answerPage, filter, parseListing } from "../conventions/listing.ts";
-import { boolean, commaList, toBoolean, toUuid } from "../conventions/scalars.ts";
+import { boolean, commaList, string, toBoolean, toUuid } from "../conventions/scalars.ts";
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
 import { nodes } from "./store.ts";
@@ -18,11 +19,14 @@ const FAULTS = ["power failure", "clean failure", "rescue abort failure", "servi
 
 const filters = {
   associated: filter(boolean, 1, (yes) => (yes ? isNotNull : isNull)(table.instance_uuid)),
-  provision_state: filter(v.picklist(STATES), 9, (state) => eq(table.provision_state, state)),
+  provision_state: filter(v.picklist(STATES), 9, (state) => broad(eq(table.provision_state, state))),
+  driver: filter(string(255), 16, (driver) => broad(eq(table.driver, driver))),
   fault: filter(v.picklist(FAULTS), 42, (fault) => eq(table.fault, fault)),
   description_contains: filter(v.string(), 1, (text) => sql`instr(lower(description), lower(${text})) > 0`),
   // Unlike the fields' own filters, these take any text, and find nothing for one that is not valid.
-  conductor_group: filter(v.string(), 46, (group) => eq(table.conductor_group, group.toLowerCase())),
+  conductor_group: filter(v.string(), 46, (group) =>
+    and(eq(table.conductor_group, group.toLowerCase()), group ? sql`conductor_group != ''` : undefined),
+  ),
   instance_name: filter(v.string(), 104, (name) => eq(table.instance_name, name)),
   parent_node: filter(v.string(), 83, (parent) => eq(table.parent_node, toUuid(parent) ?? parent)),
   project: filter(v.string(), 1, (project) => or(eq(table.owner, project), eq(table.lessee, project))),
@@ -33,7 +37,7 @@ const filters = {
 
 export const nodeFilters = (placed: Bridge[]) => ({
   ...filters,
-  conductor: filter(v.string(), 49, (name) => servedBy(name, placed)),
+  conductor: filter(v.string(), 49, (name) => unindexed(servedBy(name, placed))),
 });
 
 /** Children are left out, unless the query asks for them. */
@@ -43,9 +47,16 @@ function withoutChildren({ searchParams: query }: URL): SQL | undefined {
     : isNull(table.parent_node);
 }
 
+/** A project's few nodes are found first, and then filtered. With many, it is the other way round. */
+async function seenThrough({ db }: Call, page: PageRequest, visible: SQL | undefined): Promise<PageRequest> {
+  if (!visible) return page;
+  if (await db.get(hasMany(table, visible))) return { ...page, visible: unindexed(visible) };
+  return { ...page, visible, filters: page.filters.map((each) => each && unindexed(each)) };
+}
+
 export async function listNodes(call: Call, detail: boolean, within?: SQL): Promise<Response> {
   const visible = listable(call);
-  const placed: Bridge[] = call.url.searchParams.has("conductor") ? await call.db.get(bridges.all()) : [];
+  const placed: Bridge[] = call.url.searchParams.has("conductor") ? await call.db.get(machineBridges()) : [];
 
   const listing = parseListing(nodes, call, {
     detail,
@@ -59,8 +70,8 @@ export async function listNodes(call: Call, detail: boolean, within?: SQL): Prom
   }
   listing.page.filters.push(within, withoutChildren(call.url));
   const [page, markerExists, all] = await call.db.read(
-    ...pageQueries(nodes, { ...listing.page, visible }),
-    bridges.all(),
+    ...pageQueries(nodes, await seenThrough(call, listing.page, visible)),
+    machineBridges(),
   );
   return answerPage(call, listing, [page, markerExists], {
     name: "nodes",

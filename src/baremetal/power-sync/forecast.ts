@@ -1,5 +1,5 @@
 /** Which machines power sync would switch, by what their BMCs say now. */
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, machineBridges } from "../../bridges/store.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
 import type { Context } from "../../context.ts";
 import { ApiError } from "../../errors.ts";
@@ -37,7 +37,7 @@ async function read(context: Context, node: Node, all: Bridge[]) {
 export async function powerForecast(context: Context, after: string) {
   const [page, all, settings] = await context.db.read(
     nodesWithPower(after, PAGE),
-    bridges.all(),
+    machineBridges(),
     settingsQuery(),
   );
   if (!settings.power_sync_force || settings.power_sync_interval_seconds === 0)

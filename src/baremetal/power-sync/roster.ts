@@ -2,7 +2,7 @@
 
 import type { Bmc, Power } from "../../bridges/protocol/commands.ts";
 import type { RosterCursor, RosterNode, RosterPage } from "../../bridges/protocol/roster.ts";
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, machineBridges } from "../../bridges/store.ts";
 import { logExtent } from "../../changelog/store.ts";
 import type { Context } from "../../context.ts";
 import { epochTag, observingQuery } from "../../epoch/interface.ts";
@@ -43,7 +43,9 @@ export const isOnRoster = (node: Node, bridge: Bridge): boolean =>
 
 /** One node whose details are wrong, or cannot be opened, must not keep the rest from its bridge. */
 function ifExpected(error: unknown): undefined {
-  if (error instanceof ApiError) return undefined;
+  // The second is a sealed value that is damaged, or is another row's.
+  if (error instanceof ApiError || (error instanceof DOMException && error.name === "OperationError"))
+    return undefined;
   throw error;
 }
 
@@ -74,7 +76,12 @@ export async function rosterPage(
   given?: RosterCursor,
 ): Promise<RosterPage> {
   const { db } = context;
-  const [all, log, tag, observing] = await db.read(bridges.all(), logExtent(), epochTag(), observingQuery());
+  const [all, log, tag, observing] = await db.read(
+    machineBridges(),
+    logExtent(),
+    epochTag(),
+    observingQuery(),
+  );
   const group = all.filter((each) => each.conductor_group === bridge.conductor_group);
   // Which nodes are whose follows from these, with no entry in the log for each node.
   const epoch = await sha256(
@@ -86,7 +93,8 @@ export async function rosterPage(
   const cursor: RosterCursor = { ...from, after: null };
   let named: string[] = [];
   let found: Node[] = [];
-  if (from.after !== null) {
+  if (bridge.hardware_types.length === 0) cursor.sequence = log.latest;
+  else if (from.after !== null) {
     found = await db.get(nodesOfGroup(bridge.conductor_group, from.after, PAGE));
     cursor.after = found[PAGE - 1]?.uuid ?? null;
   } else if (from.sequence < log.latest) {

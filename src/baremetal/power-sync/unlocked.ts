@@ -1,4 +1,4 @@
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, machineBridges } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change } from "../../db/change.ts";
 import { observingQuery } from "../../epoch/interface.ts";
@@ -36,7 +36,7 @@ export function changeUnlocked<Result>(
   return change(context, async () => {
     const [found, all, observing] = await context.db.read(
       nodes.all(isAmong(nodes.table.uuid, uuids)),
-      bridges.all(),
+      machineBridges(),
       observingQuery(),
     );
     const settings = await currentSettings.get(context.db);

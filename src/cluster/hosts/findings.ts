@@ -1,4 +1,4 @@
-/** Where the hosts differ from the record. Each query covers one node, or with none all of them. */
+/** Where the hosts differ from the record. Each query covers the nodes that it is given, or with none all. */
 import { type SQL, sql } from "drizzle-orm";
 import { bridges } from "../../bridges/store.ts";
 import type { Query } from "../../db/database.ts";
@@ -11,13 +11,16 @@ import { hosts, restarts, sightings } from "./store.ts";
 /** The rest wait for the next look. */
 const MOST = 100;
 
-const only = (column: string, node: string | undefined) =>
-  node ? sql`${sql.raw(column)} = ${node}` : sql`true`;
+/** Selects uuids. */
+type Nodes = SQL | undefined;
 
-const connected = sql`select node.uuid from ${nodes.table} as node
-  join ${bridges.table} as bridge on bridge.uuid = node.bridge where bridge.connected`;
+const only = (column: string, among: Nodes) => (among ? sql`${sql.raw(column)} in (${among})` : sql`true`);
 
-const offline = sql`select uuid from ${nodes.table} where offline`;
+const isConnected = (column: string) => sql`exists (select 1 from ${nodes.table} as asked
+  join ${bridges.table} as bridge on bridge.uuid = asked.bridge where asked.uuid = ${sql.raw(column)} and bridge.connected)`;
+
+const isOffline = (column: string) =>
+  sql`exists (select 1 from ${nodes.table} as asked where asked.uuid = ${sql.raw(column)} and offline)`;
 
 /** No job that has not ended names the instance, or holds its lock. */
 const isIdle = sql`instance.name not in (
@@ -31,12 +34,12 @@ const isIdle = sql`instance.name not in (
 // Each statement names its columns as its row type does.
 const rowsOf = <Row>(statement: SQL): Query<Row[]> => ({ statement, decode: (rows) => rows as Row[] });
 
-const shouldBeUp = (node: string | undefined) => sql`
+const shouldBeUp = (among: Nodes) => sql`
     select instance.uuid, instance.name, instance.primary_node as node, own.state from ${instances.table} as instance
     left join ${sightings} as own on own.node = instance.primary_node and own.instance = instance.uuid
-    where ${only("instance.primary_node", node)} and instance.admin_state = 'up' and not instance.forthcoming
+    where ${only("instance.primary_node", among)} and instance.admin_state = 'up' and not instance.forthcoming
       and coalesce(own.state, 'stopped') in ('stopped', 'userdown') and instance.target_node is null
-      and instance.primary_node in (${connected}) and instance.primary_node not in (${offline})`;
+      and ${isConnected("instance.primary_node")} and not ${isOffline("instance.primary_node")}`;
 
 interface Fallen {
   uuid: string;
@@ -50,12 +53,12 @@ export const everyFallen = () =>
   rowsOf<Fallen>(sql`${shouldBeUp(undefined)} and ${isIdle} order by instance.name`);
 
 /** Instances that should be up, and are not. One that another host still has waits until that copy is gone. */
-export const fallen = (node: string | undefined, now: number) =>
-  rowsOf<Fallen>(sql`${shouldBeUp(node)}
+export const fallen = (among: Nodes, now: number) =>
+  rowsOf<Fallen>(sql`${shouldBeUp(among)}
       and not exists (select 1 from ${restarts} as turn where turn.instance = instance.uuid and next_at > ${now})
       and not exists (
         select 1 from ${sightings} as other where other.instance = instance.uuid
-          and other.node != instance.primary_node and other.state != 'stopped' and other.node in (${connected})
+          and other.node != instance.primary_node and other.state != 'stopped' and ${isConnected("other.node")}
       ) and ${isIdle}
     limit ${MOST}`);
 
@@ -67,22 +70,22 @@ export interface Stray {
 }
 
 /** Guests on a host that has no claim to them. A job records the claim before it starts one. */
-export const strays = (node: string | undefined, most = MOST) =>
+export const strays = (among: Nodes, most = MOST) =>
   rowsOf<Stray>(sql`
     select instance.uuid, instance.name, seen.node, seen.at from ${sightings} as seen
     join ${instances.table} as instance on instance.uuid = seen.instance
-    where ${only("seen.node", node)} and seen.state != 'stopped'
+    where ${only("seen.node", among)} and seen.state != 'stopped'
       and seen.node != instance.primary_node and seen.node is not instance.target_node
-      and seen.node in (${connected})
+      and ${isConnected("seen.node")}
     limit ${most}`);
 
 /** Hosts that have booted, or whose node went offline or came back, since the watcher last looked. */
-export const changedHosts = (node: string | undefined) =>
+export const changedHosts = (among: Nodes) =>
   rowsOf<{ node: string; boot: string | null }>(sql`
     select node, boot from (
-      select node, watched_boot, iif(node in (${offline}), null, coalesce(facts ->> 'bootId', '')) as boot
-      from ${hosts.table} where ${only("node", node)}
-    ) where boot is not watched_boot and (boot is null or node in (${connected}))`);
+      select node, watched_boot, iif(${isOffline("node")}, null, coalesce(facts ->> 'bootId', '')) as boot
+      from ${hosts.table} where ${only("node", among)}
+    ) where boot is not watched_boot and (boot is null or ${isConnected("node")})`);
 
 export const noteBoot = (node: string, boot: string | null): SQL =>
   sql`update ${hosts.table} set watched_boot = ${boot} where node = ${node}`;
@@ -92,4 +95,4 @@ export const lapsedMirrors = (node: string) =>
   rowsOf<{ name: string }>(sql`
     select name from ${instances.table} where disk_template = 'drbd' and disks_active and not forthcoming
       and (secondary_node = ${node} or (primary_node = ${node} and admin_state != 'up'))
-      and primary_node not in (${offline})`);
+      and not ${isOffline("primary_node")}`);

@@ -1,6 +1,6 @@
 /** Records what a host reports. One that the cluster does not know joins it. */
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import type { HostReport } from "../../bridges/protocol/hosts.ts";
+import type { HostFacts, HostReport } from "../../bridges/protocol/hosts.ts";
 import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change, guard } from "../../db/change.ts";
@@ -13,7 +13,7 @@ import { storageParameters } from "../disks/founding.ts";
 import { groups } from "../groups/store.ts";
 import { instances } from "../instances/store.ts";
 import { NO_BRIDGE, type Node, nodes, seemOneHost } from "../nodes/store.ts";
-import { hosts, recordSightings, sightings, sightingsWhere } from "./store.ts";
+import { type Host, hosts, recordSightings, sightings, sightingsWhere } from "./store.ts";
 
 /** As `gnt-cluster init` would have, the first node says what the cluster is made of. */
 function takeAfter(cluster: Cluster, node: Node, { facts }: HostReport): Changes {
@@ -74,6 +74,24 @@ function attaching(node: Node, own: Pick<Node, "bridge" | "machine">): SQL[] {
   ];
 }
 
+/** A share of the free space. On a filesystem that is in use, it differs at every report. */
+const DRIFT = 0.01;
+
+const exceptFreeSpace = (facts: HostFacts | null) =>
+  facts && { ...facts, pools: facts.pools.map((pool) => ({ ...pool, free: 0 })) };
+
+/** Free space is a measurement, like a guest's state: it has no entry in the change log. */
+async function recordFreeSpace({ db }: Context, host: Host, facts: HostFacts): Promise<void> {
+  const hasMoved = facts.pools.some(
+    ({ free }, at) => Math.abs(free - (host.facts?.pools[at]?.free ?? 0)) > free * DRIFT,
+  );
+  if (!hasMoved) return;
+  await db.batch([
+    sql`update ${hosts.table} set facts = ${JSON.stringify(facts)}
+      where node = ${host.node} and revision = ${host.revision}`,
+  ]);
+}
+
 /** The host's node, or why it cannot be one. */
 const recordHost = (context: Context, bridge: Bridge, report: HostReport) =>
   change<Node | string>(context, async () => {
@@ -94,9 +112,11 @@ const recordHost = (context: Context, bridge: Bridge, report: HostReport) =>
       return { writes: [], entries: [], result };
     }
     const own = { bridge: bridge.uuid, machine: report.machine ?? null };
+    const isAlike = sameJson(exceptFreeSpace(host.facts), exceptFreeSpace(report.facts));
+    if (isAlike) await recordFreeSpace(context, host, report.facts);
     const writes = [
       ...(nodes.changed(node, { ...node, ...own }).length === 0 ? [] : attaching(node, own)),
-      ...(sameJson(host.facts, report.facts) ? [] : hosts.update(host, { facts: report.facts }).writes),
+      ...(isAlike ? [] : hosts.update(host, { facts: report.facts }).writes),
     ];
     return { writes, entries: writes.length > 0 ? [recordEntry("node", "report", node)] : [], result: node };
   });

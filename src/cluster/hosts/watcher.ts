@@ -1,5 +1,6 @@
 /** Brings hosts back in line with the record, at each report and in the sweep. A host never does so by itself. */
 
+import { sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import { change } from "../../db/change.ts";
 import { isObserving } from "../../epoch/interface.ts";
@@ -8,6 +9,7 @@ import { readCluster } from "../config/founding.ts";
 import { recordEntry } from "../conventions/record.ts";
 import { submitJob } from "../jobs/cluster-object.ts";
 import { fillOpcode, reasonEntry } from "../jobs/opcode.ts";
+import { sampleOfNodes } from "../nodes/store.ts";
 import { lineTo, sendToHost } from "./calling.ts";
 import { changedHosts, fallen, lapsedMirrors, noteBoot, type Stray, strays } from "./findings.ts";
 import { pruneRestarts, takeTurns, WATCHER } from "./restarts.ts";
@@ -46,8 +48,14 @@ async function evict(
 export async function watchHosts(context: Context, reported?: { node: string; at: number }): Promise<void> {
   const { db } = context;
   if (await isObserving(db)) return;
-  const node = reported?.node;
-  const [down, astray, changed] = await db.read(fallen(node, Date.now()), strays(node), changedHosts(node));
+  const reporter = reported && sql`select ${reported.node}`;
+  // Every host reports each minute, so the sweep need not look at the guests of all.
+  const among = reporter ?? sampleOfNodes();
+  const [down, astray, changed] = await db.read(
+    fallen(among, Date.now()),
+    strays(among),
+    changedHosts(reporter),
+  );
   await Promise.all(astray.map((stray) => evict(context, stray, reported?.at)));
 
   if (down.length > 0) {

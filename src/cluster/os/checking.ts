@@ -1,7 +1,6 @@
 /** Whether an instance's nodes have its OS, and whether the OS takes its parameters. */
 import { sql } from "drizzle-orm";
 import { builtInDefinition, choiceProblem, type OsChoice, splitOsName } from "../../bridges/protocol/os.ts";
-import { cached } from "../../db/cached.ts";
 import type { JsonObject } from "../../json.ts";
 import { execFailed } from "../conventions/errors.ts";
 import { lineTo } from "../hosts/calling.ts";
@@ -11,16 +10,14 @@ import type { PlanContext } from "../jobs/opcode.ts";
 import { checkCloudChoice, cloudVariants, isCloudImage } from "./cloud-image.ts";
 import { choiceOf } from "./parameters.ts";
 
-/** As `<node>/<OS>`. It only saves questions: a host that is not listed is asked. */
-const builtIns = cached(() => ({
-  statement: sql`select node || '/' || (os.value ->> 'name') as pair
-    from ${hosts.table}, json_each(facts, '$.oses') as os where os.value ->> 'path' is null`,
-  decode: (rows) => new Set(rows.map(({ pair }) => pair)),
-}));
-
 /** False if there is no OS, or if the node is known to have it built in. */
 export async function hasScripts({ db }: PlanContext, os: string, node: string): Promise<boolean> {
-  return os !== "" && !(await builtIns.get(db)).has(`${node}/${splitOsName(os).name}`);
+  if (os === "") return false;
+  return db.get({
+    statement: sql`select 1 from ${hosts.table}, json_each(facts, '$.oses') as os
+      where node = ${node} and os.value ->> 'name' = ${splitOsName(os).name} and os.value ->> 'path' is null`,
+    decode: (rows) => rows.length === 0,
+  });
 }
 
 async function checkOn(context: PlanContext, node: string, choice: OsChoice, forceVariant: boolean) {

@@ -7,11 +7,11 @@ import { type DiskNeed, needsOfDisks } from "../disks/room.ts";
 import type { Group } from "../groups/store.ts";
 import type { Instance } from "../instances/store.ts";
 import type { PlanContext } from "../jobs/opcode.ts";
-import { networks } from "../networks/store.ts";
+import { type Network, networks } from "../networks/store.ts";
 import type { Node } from "../nodes/store.ts";
 import { policyViolations } from "../parameters/policy.ts";
 import { allocateIn, demandOf, relocate } from "./allocator.ts";
-import { fullness } from "./berth.ts";
+import { fullness, isRedundant } from "./berth.ts";
 import { Survey } from "./survey.ts";
 
 export { requireRoom } from "./room.ts";
@@ -71,27 +71,27 @@ async function networksOf({ db }: PlanContext, { nics }: Wishes["devices"]) {
   return db.get(networks.all(or(isAmong(networks.table.name, names), isAmong(networks.table.uuid, names))));
 }
 
-/** It takes a `last_resort` group only if no `preferred` one has room. */
-export async function place(
-  context: PlanContext,
-  instance: Instance,
-  wishes: Wishes,
-): Promise<{ primary: Node; secondary?: Node | undefined }> {
-  requireHail(wishes.allocator);
-  const survey = await surveyFor(context, instance, wishes);
-  const wanted = await networksOf(context, wishes.devices);
+/** Each group's choice, and the best of them. It takes a `last_resort` group only if no `preferred` one has room. */
+function choose(survey: Survey, instance: Instance, wishes: Wishes, wanted: Network[]) {
   const demand = demandOf(survey, instance, wishes.needs);
-  const choose = (group: Group) => {
+  let isUnsure = false;
+  const chooseIn = (group: Group) => {
     if (group.alloc_policy === "unallocable") return "It takes no new instances";
     const missing = wanted.find((network) => !Object.hasOwn(group.networks, network.uuid));
     if (missing) return `It is not connected to the network ${missing.name}`;
     const measured = { ...instance, ...wishes.devices };
-    const violations = wishes.ignorePolicy ? [] : policyViolations(context.cluster, group, measured);
-    return violations.length > 0 ? violations.join(", ") : allocateIn(survey, group, demand);
+    const violations = wishes.ignorePolicy ? [] : policyViolations(survey.cluster, group, measured);
+    if (violations.length > 0) return violations.join(", ");
+    const choice = allocateIn(survey, group, demand);
+    // A sample speaks for its group only if it has room, and is N+1 redundant by itself.
+    if (!survey.isPartial(group) || (typeof choice !== "string" && isRedundant(survey.openIn(group))))
+      return choice;
+    isUnsure = true;
+    return "Its sample is too full";
   };
   const choices = survey.groups
     .filter((group) => [group.name, group.uuid, undefined].includes(wishes.group))
-    .map((group) => ({ group, choice: choose(group) }));
+    .map((group) => ({ group, choice: chooseIn(group) }));
   const isLastResort = ({ group }: { group: Group }) => Number(group.alloc_policy === "last_resort");
   const [best] = choices
     .flatMap(({ choice }) => (typeof choice === "string" ? [] : [choice]))
@@ -99,6 +99,21 @@ export async function place(
       ([one], [other]) =>
         isLastResort(one) - isLastResort(other) || fullness(one, demand) - fullness(other, demand),
     );
+  return { best, choices, isSettled: !isUnsure || (best !== undefined && !isLastResort(best[0])) };
+}
+
+/** It reads every node only for several instances, or if a sample of them does not settle it. */
+export async function place(
+  context: PlanContext,
+  instance: Instance,
+  wishes: Wishes,
+): Promise<{ primary: Node; secondary?: Node | undefined }> {
+  requireHail(wishes.allocator);
+  const wanted = await networksOf(context, wishes.devices);
+  const scope = { except: instance.uuid, withDisks: wishes.needs.length > 0, sampled: {} };
+  const among = (survey: Survey) => choose(survey, instance, wishes, wanted);
+  const first = wishes.pending.length === 0 ? among(await Survey.read(context, scope)) : undefined;
+  const { best, choices } = first?.isSettled ? first : among(await surveyFor(context, instance, wishes));
   if (best) return { primary: best[0].node, secondary: best[1]?.node };
   const reasons = choices.map(
     ({ group, choice }) => `Group ${group.name} (${group.alloc_policy}): ${choice}`,
@@ -112,8 +127,12 @@ async function another(
   role: "primary" | "secondary",
   needs: DiskNeed[],
 ) {
-  const survey = await Survey.read(context, { except: instance.uuid, withDisks: needs.length > 0 });
-  const found = relocate(survey, instance, role, demandOf(survey, instance, needs));
+  const scope = { except: instance.uuid, withDisks: needs.length > 0 };
+  const among = (survey: Survey) => relocate(survey, instance, role, demandOf(survey, instance, needs));
+  const sample = await Survey.read(context, { ...scope, sampled: { also: instance.primary_node } });
+  let found = among(sample);
+  if (typeof found === "string" && sample.isPartial(sample.berth(instance.primary_node).group))
+    found = among(await Survey.read(context, scope));
   if (typeof found === "string") throw noNodes(found);
   return found.node;
 }

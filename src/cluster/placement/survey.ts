@@ -1,6 +1,5 @@
-/** All nodes with what they hold, read once for a plan, which then adds to it what it means to place. */
-import { eq, type SQL, sql } from "drizzle-orm";
-import { bridges } from "../../bridges/store.ts";
+/** Nodes with what they hold, read once for a plan, which then adds to it what it means to place. */
+import { and, or, type SQL, sql } from "drizzle-orm";
 import type { Query } from "../../db/database.ts";
 import type { Cluster } from "../config/store.ts";
 import { execFailed } from "../conventions/errors.ts";
@@ -9,7 +8,7 @@ import { type Group, groups } from "../groups/store.ts";
 import { hosts } from "../hosts/store.ts";
 import { type Instance, instances } from "../instances/store.ts";
 import type { JobContext } from "../jobs/opcode.ts";
-import { type Node, nodes } from "../nodes/store.ts";
+import { connectedBridges, type Node, nodes, SAMPLE_SIZE, sampleOfNodes } from "../nodes/store.ts";
 import { instancePolicy, nodeParameters } from "../parameters/filled.ts";
 import { type Berth, withLoad } from "./berth.ts";
 import { holdingsWhere, type Load, loadOf, loadsWhere } from "./loads.ts";
@@ -31,11 +30,6 @@ const tagsByNode = (prefixes: string[], where: SQL): Query<[node: string, tag: s
   decode: (rows) => rows.map(({ node, tag }) => [String(node), String(tag)]),
 });
 
-const connectedBridges = (): Query<Set<unknown>> => ({
-  statement: sql`select uuid from ${bridges.table} where ${eq(bridges.table.connected, 1)}`,
-  decode: (rows) => new Set(rows.map((row) => row.uuid)),
-});
-
 function emptyBerth(cluster: Cluster, known: Pick<Berth, "node" | "group" | "facts" | "isOpen">): Berth {
   const policy = instancePolicy(cluster, known.group);
   const { spindle_count, cpu_speed } = nodeParameters(cluster, known.group, known.node);
@@ -55,10 +49,20 @@ function emptyBerth(cluster: Cluster, known: Pick<Berth, "node" | "group" | "fac
   };
 }
 
+interface Scope {
+  /** An instance that is not counted. */
+  except?: string;
+  /** Summing the disks takes longest, so it is done only where they matter. */
+  withDisks?: boolean;
+  /** Only a sample of each group's nodes that are in service, and this one. */
+  sampled?: { also?: string } | undefined;
+}
+
 export class Survey {
   readonly cluster: Cluster;
   readonly groups: Group[];
   readonly #berths = new Map<string, Berth>();
+  readonly #partial = new Set<Group>();
   readonly #added = new Set<string>();
 
   private constructor(cluster: Cluster, all: Group[]) {
@@ -66,14 +70,20 @@ export class Survey {
     this.groups = all;
   }
 
-  /** Without the instance `except`. Summing the disks takes longest, so it is done only where they matter. */
-  static async read({ cluster, db }: JobContext, { except = "", withDisks = false }): Promise<Survey> {
-    const others = sql`${instances.table.uuid} != ${except}`;
+  static async read(
+    { cluster, db }: JobContext,
+    { except = "", withDisks, sampled }: Scope,
+  ): Promise<Survey> {
+    const inService = sql`not offline and not drained and vm_capable`;
+    const sample = sampled && sql`(${sampleOfNodes(inService)} union all select ${sampled.also ?? ""})`;
+    const among = (column: string) => sample && sql`${sql.identifier(column)} in ${sample}`;
+    const onThem = or(among("primary_node"), among("secondary_node"), among("target_node"));
+    const others = sql`${and(sql`${instances.table.uuid} != ${except}`, onThem)}`;
     const [allGroups, allNodes, allHosts, connected, loads, holdings, tags] = await db.read(
       groups.all(),
-      nodes.all(),
-      hosts.all(),
-      connectedBridges(),
+      nodes.all(among("uuid")),
+      hosts.all(among("node")),
+      connectedBridges(among("uuid")),
       loadsWhere(cluster, others),
       holdingsWhere(withDisks ? others : sql`false`),
       tagsByNode(exclusionPrefixes(cluster), others),
@@ -88,10 +98,18 @@ export class Survey {
       const isOpen = !node.offline && !node.drained && node.vm_capable && connected.has(node.bridge);
       if (group && facts) survey.#berths.set(node.uuid, emptyBerth(cluster, { node, group, facts, isOpen }));
     }
+    for (const group of sampled ? allGroups : [])
+      if (allNodes.filter((node) => node.group_uuid === group.uuid).length >= SAMPLE_SIZE)
+        survey.#partial.add(group);
     for (const load of loads) survey.#bear(load);
     for (const holding of holdings) survey.#berths.get(holding.node)?.held.push(holding);
     for (const [node, tag] of tags) survey.#berths.get(node)?.tags.add(tag);
     return survey;
+  }
+
+  /** Whether the group may have more nodes in service than were read. */
+  isPartial(group: Group): boolean {
+    return this.#partial.has(group);
   }
 
   berth(node: string): Berth {

@@ -1,8 +1,10 @@
 /** Runs queries, and writes their answers a few rows at a time, so that a large one is never whole in memory. */
 import type { Context } from "../../context.ts";
+import { streamedJson } from "../../http/streaming.ts";
 import { Absence, type Field, field, type Source, UNKNOWN } from "./field.ts";
 import { compileFilter, requestedKeys } from "./filter.ts";
 import { inNaturalOrder } from "./order.ts";
+import { everyItem, type Parts, passingItems } from "./parts.ts";
 
 const CHUNK_LENGTH = 256 * 1024;
 const NORMAL = 0;
@@ -30,35 +32,32 @@ export const shown = <Item>(source: Source<Item>, names: string[], item: Item) =
     }),
   );
 
-function* chunks<Item>(items: Item[], show: (item: Item) => unknown, before: string, after: string) {
-  const encoder = new TextEncoder();
-  let text = `${before}[`;
-  for (const [index, item] of items.entries()) {
-    text += (index === 0 ? "" : ",") + JSON.stringify(show(item));
-    if (text.length < CHUNK_LENGTH) continue;
-    yield encoder.encode(text);
-    text = "";
+async function* chunks<Item>(
+  parts: Parts<Item>,
+  show: (item: Item) => unknown,
+  before: string,
+  after: string,
+) {
+  let [text, comma] = [`${before}[`, ""];
+  for await (const items of parts) {
+    for (const item of items) {
+      text += comma + JSON.stringify(show(item));
+      comma = ",";
+      if (text.length < CHUNK_LENGTH) continue;
+      yield text;
+      text = "";
+    }
   }
-  yield encoder.encode(`${text}]${after}`);
+  return `${text}]${after}`;
 }
 
-export function listResponse<Item>(items: Item[], show: (item: Item) => unknown, before = "", after = "") {
-  const parts = chunks(items, show, before, after);
-  const [first, second] = [parts.next().value, parts.next().value];
-  const headers = { "Content-Type": "application/json" };
-  if (!second) return new Response(first ?? null, { headers });
-  const stream = new ReadableStream({
-    start(controller) {
-      for (const part of [first, second]) controller.enqueue(part);
-    },
-    pull(controller) {
-      const { done, value } = parts.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
-  return new Response(stream, { headers });
-}
+export const listResponse = <Item>(
+  { requestId }: Context,
+  parts: Parts<Item>,
+  show: (item: Item) => unknown,
+  before = "",
+  after = "",
+) => streamedJson(requestId, chunks(parts, show, before, after));
 
 /** Items that are asked for by name come in that order. A host name may have been cut short. */
 function inOrderOf<Item>(keys: unknown[], items: Item[], key: Field<Item>): Item[] {
@@ -87,8 +86,13 @@ export async function runQuery<Item>(
     return known(source, name);
   });
   const keys = requestedKeys(filter, source.key);
-  const passing = (await source.read(context, { fields: [...used], keys })).filter(passes);
-  const items = keys ? inOrderOf(keys, passing, fieldOf(source, source.key)) : passing;
+  const fields = [...used];
+  async function read(): Promise<Parts<Item>> {
+    if (!filter) return everyItem(context, source, fields);
+    if (!keys) return passingItems(context, source, fields, { filter, passes });
+    const passing = (await source.read(context, { fields, keys })).filter(passes);
+    return [inOrderOf(keys, passing, fieldOf(source, source.key))];
+  }
   const columns = names.map((name) => fieldOf(source, name));
   const row = (item: Item) =>
     columns.map((column) => {
@@ -96,5 +100,5 @@ export async function runQuery<Item>(
       return value instanceof Absence ? [value.status, null] : [NORMAL, value];
     });
   const head = `{"fields":${JSON.stringify(definitions(source, names))},"data":`;
-  return listResponse(items, row, head, "}");
+  return listResponse(context, await read(), row, head, "}");
 }

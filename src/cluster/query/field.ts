@@ -60,10 +60,12 @@ export const hostNameField = <Item>(
   comparedAs: "host name",
 });
 
+export type Key = string | number;
+
 /** What a request needs, so that a source can read less. It may always give more. */
 export interface Wanted {
   /** Values of the source's `key`, or uuids. Undefined for all items. */
-  keys: (string | number)[] | undefined;
+  keys: Key[] | undefined;
   fields: string[];
 }
 
@@ -75,6 +77,11 @@ export interface Source<Item> {
   fields: Fields<Item>;
   /** In the order of answers. */
   read(context: Context, wanted: Wanted): Promise<Item[]>;
+  /**
+   * For a source whose items may not all fit in memory: the keys of those that may pass the filter, in the order
+   * of answers. Undefined if these fields are few enough to read at once.
+   */
+  list?(context: Context, fields: string[], filter?: unknown): Promise<Key[]> | undefined;
 }
 
 interface Recorded {

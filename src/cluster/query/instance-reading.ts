@@ -2,15 +2,17 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import type { Query } from "../../db/database.ts";
-import { findNetworks } from "../../network/interface.ts";
+import { networkNames } from "../../network/interface.ts";
 import { readCluster } from "../config/founding.ts";
-import type { Cluster } from "../config/store.ts";
-import { type NodeSighting, sightingsWhere } from "../hosts/store.ts";
+import { type Cluster, clusterQuery } from "../config/store.ts";
+import { type NodeSighting, sightings, sightingsWhere } from "../hosts/store.ts";
 import { type Instance, instances } from "../instances/store.ts";
 import { networks } from "../networks/store.ts";
+import { nodes } from "../nodes/store.ts";
 import type { Wanted } from "./field.ts";
-import { byName, groupBy } from "./order.ts";
-import { keyedBy, type Site, siteQueries, sitesOf } from "./sites.ts";
+import { requestedKeys } from "./filter.ts";
+import { byName, groupBy, inNaturalOrder } from "./order.ts";
+import { keyedBy, onlyIf, type Site, siteQueries, sitesOf } from "./sites.ts";
 
 export interface InstanceItem {
   cluster: Cluster;
@@ -27,27 +29,43 @@ const namesOnly = (where: SQL): Query<Instance[]> => ({
   decode: (rows) => rows.map((row) => instances.decode(row)),
 });
 
-async function neutronNames({ db }: Context, rows: Instance[]) {
-  const ids = new Set(rows.flatMap(({ nics }) => nics.flatMap((nic) => (nic.port && nic.network) || [])));
-  const found = await Promise.all([...ids].map((id) => findNetworks(db, id, null)));
-  return found.flat().map(({ network }) => network);
+const areBare = (fields: string[]) => fields.every((name) => name === "name" || name === "uuid");
+
+export function listInstances({ db }: Context, fields: string[], filter?: unknown) {
+  if (areBare(fields)) return undefined;
+  const hosts = requestedKeys(filter, "pnode");
+  const onThem = sql`primary_node in (select uuid from ${nodes.table} where ${keyedBy(nodes.table, hosts)})`;
+  return db.get({
+    statement: sql`select name from ${instances.table} where ${hosts ? onThem : sql`true`}`,
+    decode: (rows) =>
+      inNaturalOrder(
+        rows.map((row) => String(row.name)),
+        String,
+      ),
+  });
 }
 
 export async function readInstances(context: Context, { keys, fields }: Wanted): Promise<InstanceItem[]> {
-  const cluster = await readCluster(context);
   const where = keyedBy(instances.table, keys);
-  const isBare = fields.every((name) => name === "name" || name === "uuid");
+  const isBare = areBare(fields);
   const chosen = (column: string) =>
-    sql`(select ${sql.identifier(column)} from ${instances.table} where ${where})`;
-  const [rows, allSeen, pools, ...around] = await context.db.read(
+    sql`select ${sql.identifier(column)} from ${instances.table} where ${where}`;
+  const isSeen = onlyIf(!isBare, sql`instance in (${chosen("uuid")}) and state != 'stopped'`);
+  const theirNetworks = sql`select nic.value ->> 'network' from (${chosen("nics")}), json_each(nics) as nic`;
+  const isTheirNetwork = onlyIf(!isBare, sql`uuid in (${theirNetworks})`);
+  const isTheirNode = sql`uuid in (${chosen("primary_node")} union all ${chosen("secondary_node")}
+    union all select node from ${sightings} where ${isSeen})`;
+  const [found, rows, allSeen, pools, others, ...around] = await context.db.read(
+    clusterQuery(),
     isBare ? namesOnly(where) : instances.all(where),
-    sightingsWhere(isBare ? sql`false` : sql`instance in ${chosen("uuid")} and state != 'stopped'`),
-    networks.all(),
-    ...siteQueries(),
+    sightingsWhere(isSeen),
+    networks.all(isTheirNetwork),
+    networkNames(isTheirNetwork),
+    ...siteQueries(keys && isTheirNode),
   );
+  const cluster = found ?? (await readCluster(context));
   const sites = new Map(sitesOf(...around).map((site) => [site.node.uuid, site]));
-  const named = [...pools, ...(await neutronNames(context, rows))];
-  const networkNames = new Map(named.map(({ uuid, name }) => [uuid, name]));
+  const names = new Map([...pools, ...others].map(({ uuid, name }) => [uuid, name]));
   const trusted = groupBy(
     allSeen.filter(({ node }) => sites.has(node) && !sites.get(node)?.silence),
     ({ uuid }) => uuid,
@@ -57,6 +75,6 @@ export async function readInstances(context: Context, { keys, fields }: Wanted):
     const all = trusted.get(instance.uuid) ?? [];
     const seen = all.find(({ node }) => node === instance.primary_node) ?? all[0];
     const secondaries = secondary ? [secondary] : [];
-    return primary ? [{ cluster, instance, primary, secondaries, seen, networkNames }] : [];
+    return primary ? [{ cluster, instance, primary, secondaries, seen, networkNames: names }] : [];
   });
 }

@@ -4,7 +4,7 @@ import type { Instance } from "../instances/store.ts";
 import { backendParameters, hypervisorParameters, osParameters } from "../parameters/filled.ts";
 import { diskAndNicFields } from "./device-fields.ts";
 import { type Fields, field, hostNameField, type Kind, NO_DATA, recordFields, type Source } from "./field.ts";
-import { type InstanceItem, readInstances } from "./instance-reading.ts";
+import { type InstanceItem, listInstances, readInstances } from "./instance-reading.ts";
 import { statusOf } from "./instance-status.ts";
 import { backendFields, hypervisorFields, ofInstanceLevel } from "./parameter-fields.ts";
 
@@ -115,4 +115,9 @@ const fields: Fields<InstanceItem> = {
 
 for (const [alias, name] of Object.entries(ALIASES)) if (fields[name]) fields[alias] = fields[name];
 
-export const instanceSource: Source<InstanceItem> = { key: "name", fields, read: readInstances };
+export const instanceSource: Source<InstanceItem> = {
+  key: "name",
+  fields,
+  read: readInstances,
+  list: listInstances,
+};

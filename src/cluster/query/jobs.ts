@@ -20,10 +20,20 @@ function listed(wanted: Wanted): SQL {
       where number > (select max(number) from ${jobs.table}) - ${MOST_LISTED} and ended_at >= ${since})`;
 }
 
+const areBare = (fields: string[]) => fields.every((name) => OWN_COLUMNS.includes(name));
+
+function list({ db }: Context, fields: string[]) {
+  if (areBare(fields)) return undefined;
+  return db.get({
+    statement: sql`select number from ${jobs.table} where ${listed({ fields, keys: undefined })} order by number`,
+    decode: (rows) => rows.map((row) => Number(row.number)),
+  });
+}
+
 /** Logs and results are most of a job, and most lists show neither. */
 function opsColumn(wanted: Wanted): SQL {
   if (uses(wanted, "oplog", "opresult")) return sql`ops`;
-  if (wanted.fields.every((name) => OWN_COLUMNS.includes(name))) return sql`'[]'`;
+  if (areBare(wanted.fields)) return sql`'[]'`;
   return sql`(select json_group_array(json_set(value, '$.log', json('[]'), '$.result', null)) from json_each(ops))`;
 }
 
@@ -95,4 +105,5 @@ export const jobSource: Source<Job | number> = {
     Object.entries(jobFields).map(([name, own]) => [name, evenIfMissing(name, own)]),
   ),
   read,
+  list,
 };

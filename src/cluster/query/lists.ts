@@ -17,6 +17,7 @@ import { instanceSource } from "./instances.ts";
 import { jobSource } from "./jobs.ts";
 import { networkSource } from "./networks.ts";
 import { nodeSource } from "./nodes.ts";
+import { everyItem } from "./parts.ts";
 
 interface Listing<Item> {
   path: string;
@@ -60,7 +61,7 @@ const listRoute = <Item>({ path, source, label, fields, amend = (item) => item }
   async handle(call) {
     const isBulk = queryFlag(call, "bulk");
     const names = isBulk ? namesIn(fields) : [source.key];
-    return listResponse(await source.read(call, { fields: names, keys: undefined }), (item) => {
+    return listResponse(call, everyItem(call, source, names), (item) => {
       const values = shown(source, names, item);
       return isBulk
         ? amend(values, false)

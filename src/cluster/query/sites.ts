@@ -1,12 +1,11 @@
 /** What several resources read: nodes with their groups, and the names of the instances on them. */
 import { type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
-import { bridges } from "../../bridges/store.ts";
 import type { Query } from "../../db/database.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Group, groups } from "../groups/store.ts";
 import { type Instance, instances } from "../instances/store.ts";
-import { type Node, nodes } from "../nodes/store.ts";
+import { connectedBridges, type Node, nodes } from "../nodes/store.ts";
 import { type Absence, NO_DATA, OFFLINE, type Wanted } from "./field.ts";
 import { byName } from "./order.ts";
 
@@ -23,15 +22,11 @@ export function keyedBy(table: SQLiteTable & Record<"uuid", SQLiteColumn>, keys:
   // "/" is the character after ".".
   return sql`(${isAmong(table.uuid, keys)} or id in (
     select named.id from json_each(${JSON.stringify(keys)}) as given cross join ${table} as named
-    where named.name >= given.value and named.name < given.value || '/'))`;
+    where named.name = given.value or named.name > given.value || '.' and named.name < given.value || '/'))`;
 }
 
-const connectedBridges = (): Query<Set<unknown>> => ({
-  statement: sql`select uuid from ${bridges.table} where connected`,
-  decode: (rows) => new Set(rows.map((row) => row.uuid)),
-});
-
-export const siteQueries = (where?: SQL) => [nodes.all(where), groups.all(), connectedBridges()] as const;
+export const siteQueries = (where?: SQL) =>
+  [nodes.all(where), groups.all(), connectedBridges(where)] as const;
 
 /** From the results of `siteQueries`. */
 export function sitesOf(someNodes: Node[], allGroups: Group[], connected: Set<unknown>): Site[] {

@@ -25,7 +25,7 @@ export const agents = new Resource({
   key: "uuid",
   fields: {
     ...identified,
-    agent_type: text(searchable),
+    agent_type: text({ index: true, ...searchable }),
     binary: text(searchable),
     host: text({ index: true, ...searchable }),
     topic: text({ virtual: true, filterable: true }),

@@ -11,6 +11,9 @@ export const owned = { project_id: text({ input: is.string(), only: "create", in
 
 export const named = { name: text({ input: is.name, ...searchable }) };
 
+/** A partial index, which costs a row with no name nothing. `equalsText` can use it. */
+export const byName = { name: "name", on: "name", where: "name != ''" } as const;
+
 export const described = { description: text({ input: is.string(), filterable: true }) };
 
 /** A collection with this field gets the tag routes and filters. */

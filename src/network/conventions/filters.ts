@@ -1,10 +1,12 @@
 /** A list's query parameters as SQL conditions. */
 import { and, type SQL, sql } from "drizzle-orm";
+import { broad } from "../../db/planning.ts";
 import { invalid } from "../../errors.ts";
 import type { Field } from "../../resources/field.ts";
 import { isAmong } from "../../resources/page.ts";
 import type { Collection, Session } from "./definition.ts";
 import { invalidInput } from "./errors.ts";
+import { equalsOneOf, equalsText } from "./matching.ts";
 import { column, expressionsOf } from "./reading.ts";
 import { toBoolean, toInteger } from "./scalars.ts";
 
@@ -37,13 +39,15 @@ function tagFilters(tags: SQL): Record<string, Filter> {
   };
 }
 
-function equalsAny(value: SQL, { type }: Field, values: string[]): SQL {
+function equalsAny(name: string, value: SQL, { type }: Field, values: string[]): SQL {
   if (type === "boolean")
-    return isAmong(
+    return equalsOneOf(
       value,
       values.map((text) => Number(toBoolean(text))),
     );
-  return isAmong(value, type === "integer" ? values.map(toInteger) : values);
+  if (type === "integer") return equalsOneOf(value, values.map(toInteger));
+  if (name === "project_id") return broad(equalsOneOf(value, values));
+  return name === "name" ? equalsText(value, values) : equalsOneOf(value, values);
 }
 
 function filtersOf(session: Session, of: Collection): Map<string, Filter> {
@@ -52,7 +56,7 @@ function filtersOf(session: Session, of: Collection): Map<string, Filter> {
   const filters: Record<string, Filter> = attributes.has("tags") ? tagFilters(column(of, "tags")) : {};
   for (const [attribute, { name, field }] of attributes) {
     const value = expressions[name];
-    if (field.filterable && value) filters[attribute] = (values) => equalsAny(value, field, values);
+    if (field.filterable && value) filters[attribute] = (values) => equalsAny(name, value, field, values);
   }
   if (attributes.has("updated_at")) {
     filters.changed_since = ([since = ""]) => sql`${column(of, "updated_at")} >= ${toTime(since)}`;

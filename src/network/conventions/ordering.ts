@@ -8,6 +8,8 @@ import { column, expressionsOf } from "./reading.ts";
 export interface SortKey {
   value: SQL;
   descending: boolean;
+  /** Without a case for nulls, an index leads straight to a marker. */
+  neverNull?: boolean;
 }
 
 export interface Paging {
@@ -42,10 +44,11 @@ export function requestedOrder(session: Session, of: Collection, { limit }: Pagi
     if (direction !== "asc" && direction !== "desc") {
       throw invalid(`['${direction}'] is invalid value for sort_dirs, valid value is 'asc' and 'desc'`);
     }
-    if (!order.has(name)) order.set(name, { value, descending: direction === "desc" });
+    if (!order.has(name))
+      order.set(name, { value, descending: direction === "desc", neverNull: name === "uuid" });
   }
   const last = keys.length === 0 && !Number.isFinite(limit) ? "id" : "uuid";
-  if (!order.has(last)) order.set(last, { value: column(of, last), descending: false });
+  if (!order.has(last)) order.set(last, { value: column(of, last), descending: false, neverNull: true });
   return [...order.values()];
 }
 
@@ -71,8 +74,9 @@ export function after(keys: SortKey[], place: string): SQL {
   const from = (index: number): SQL => {
     const [key, mark] = [keys[index], marks[index]];
     if (!key) return sql`false`;
-    const { value, descending } = key;
-    const earlier = mark === null ? sql`false` : sql`(${value} < ${mark} or ${value} is null)`;
+    const { value, descending, neverNull } = key;
+    const lower = neverNull ? sql`${value} < ${mark}` : sql`(${value} < ${mark} or ${value} is null)`;
+    const earlier = mark === null ? sql`false` : lower;
     const later = mark === null ? sql`${value} is not null` : sql`${value} > ${mark}`;
     const beyond = descending ? earlier : later;
     return index === keys.length - 1

@@ -4,6 +4,7 @@ import type { ApiError } from "../../errors.ts";
 import { isAmong } from "../../resources/page.ts";
 import {
   EVERYONE,
+  isAmongGranted,
   isGranted,
   type RbacAction,
   type RbacPolicy,
@@ -12,6 +13,7 @@ import {
 } from "../rbac/store.ts";
 import type { Batch, Collection, Hooks, Stored } from "./definition.ts";
 import { fault } from "./errors.ts";
+import { toBoolean } from "./scalars.ts";
 
 const { table } = rbacPolicies;
 
@@ -100,6 +102,14 @@ export function sharingHooks(collection: Collection, type: string): Hooks<Stored
     derived: ({ caller }) => ({
       shared: isGranted(sql`${collection.resource.table}.uuid`, caller.projectId, SHARED),
     }),
+    filters: {
+      shared(values, { caller }) {
+        const wanted = new Set(values.map(toBoolean));
+        const isShared = isAmongGranted(sql`${collection.resource.table}.uuid`, caller.projectId, SHARED);
+        if (wanted.size > 1) return undefined;
+        return wanted.has(true) ? isShared : sql`not ${isShared}`;
+      },
+    },
     afterCreate(batch, items) {
       const shared = items.map(({ row }) => row).filter((row) => row.shared);
       grantToEveryone(batch, type, shared, SHARED);

@@ -26,7 +26,12 @@ export const floatingIps = new Resource({
       references: () => networks.table.uuid,
       ...searchable,
     }),
-    floating_ip_address: optionalText({ input: v.nullable(is.ip), only: "create", ...searchable }),
+    floating_ip_address: optionalText({
+      input: v.nullable(is.ip),
+      only: "create",
+      index: true,
+      ...searchable,
+    }),
     /** Where to take the address from. It is never shown. */
     subnet_id: optionalText({ input: v.nullable(is.uuid), only: "create", virtual: true }),
     /** The port that holds the address on the external network. */

@@ -1,10 +1,11 @@
 /** What bare metal needs to know of ports and networks. */
 import { eq, type SQL, sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
-import type { Database } from "../../db/database.ts";
+import type { Database, Query } from "../../db/database.ts";
 import { isAmong } from "../../resources/page.ts";
 import { cidrOf } from "../addresses/cidr.ts";
 import { bitsOf, formatIp } from "../addresses/ip.ts";
+import { equalsText } from "../conventions/matching.ts";
 import { type Network, networks } from "../networks/store.ts";
 import { type Port, ports } from "../ports/store.ts";
 import { isGranted, SHARED } from "../rbac/store.ts";
@@ -84,7 +85,7 @@ export async function findNetworks(
   project: string | null,
 ): Promise<FoundNetwork[]> {
   const byId = await db.get(networks.all(eq(networks.table.uuid, ident.toLowerCase())));
-  const found = byId.length > 0 ? byId : await db.get(networks.all(eq(networks.table.name, ident)));
+  const found = byId.length > 0 ? byId : await db.get(networks.all(equalsText(networks.table.name, [ident])));
   const ids = found.map(({ uuid }) => uuid);
   const [allSegments, shared] = await db.read(
     segments.all(isAmong(segments.table.network_id, ids)),
@@ -98,3 +99,8 @@ export async function findNetworks(
     isOpen: network.project_id === project || shared.some(({ uuid }) => uuid === network.uuid),
   }));
 }
+
+export const networkNames = (where: SQL): Query<{ uuid: string; name: string }[]> => ({
+  statement: sql`select uuid, name from ${networks.table} where ${where}`,
+  decode: (rows) => rows.map(({ uuid, name }) => ({ uuid: String(uuid), name: String(name) })),
+});

@@ -1,7 +1,7 @@
 import { flag, integer, json, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { zoneHints } from "../agents/store.ts";
-import { named, searchable, shareable, standardFields } from "../conventions/attributes-schema.ts";
+import { byName, named, searchable, shareable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
 
 const fixedFlag = { input: is.boolean, only: "create", filterable: true } as const;
@@ -31,6 +31,7 @@ export const networks = new Resource({
     }),
     availability_zones: json<string[]>([], { virtual: true }),
   },
+  partialIndexes: [byName, { name: "external", on: "id", where: "external = 1" }],
 });
 
 export type Network = RowOf<typeof networks>;

@@ -1,8 +1,7 @@
 /** Asks the bridges that manage an OVN how they stand. */
 
 import type { CommandArgs, CommandResult } from "../../bridges/protocol/commands.ts";
-import { OVN_FEATURE } from "../../bridges/protocol/ovn.ts";
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, ovnBridges } from "../../bridges/store.ts";
 import { sendCommand } from "../../bridges/tunnel.ts";
 import type { Context } from "../../context.ts";
 import { unavailable } from "../../errors.ts";
@@ -28,10 +27,10 @@ const envelope = ({ uuid }: Bridge, waitMs: number) => ({
 
 /** Of the connected bridges that have an `[ovn]` table. */
 export async function standings(context: Context): Promise<Standing[]> {
-  const all = await context.db.get(bridges.all());
+  const all = await context.db.get(ovnBridges());
   return Promise.all(
     all
-      .filter(({ connected, features }) => connected && features.includes(OVN_FEATURE))
+      .filter(({ connected }) => connected)
       .map(async (bridge) => {
         const answer = await sendCommand(context, envelope(bridge, STATUS_WAIT_MS), "ovn.status", {});
         return { bridge, status: answer.status === "done" ? answer.value : undefined };

@@ -59,7 +59,9 @@ export const portCollection = defineCollection({
   visible: ({ caller: { projectId } }) =>
     or(
       sql`${table.project_id} = ${projectId}`,
-      sql`${table.network_id} in (select uuid from ${networks.table} where project_id = ${projectId})`,
+      // The first half spares a check of one port the list, which the second needs to find them all.
+      sql`(exists (select 1 from ${networks.table} where uuid = ${table.network_id} and project_id = ${projectId})
+        and ${table.network_id} in (select uuid from ${networks.table} where project_id = ${projectId}))`,
     ),
   alwaysChecked: [
     "mac_address",

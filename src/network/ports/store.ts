@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import * as v from "valibot";
 import { choice, document, flag, json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
-import { named, searchable, standardFields } from "../conventions/attributes-schema.ts";
+import { byName, named, searchable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
 import { parentNetwork } from "../networks/store.ts";
 import * as input from "./input-schema.ts";
@@ -54,6 +54,7 @@ export const ports = new Resource({
   },
   uniqueTogether: [["mac_address", "network_id"]],
   partialIndexes: [
+    byName,
     { name: "with_pairs", on: "network_id", where: HAS_PAIRS },
     { name: "not_normal", on: "id", where: IS_NOT_NORMAL },
     { name: "failed", on: "id", where: HAS_FAILED },

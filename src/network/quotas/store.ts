@@ -1,11 +1,30 @@
 import { type SQL, sql } from "drizzle-orm";
-import { integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Query } from "../../db/database.ts";
+
+/** The condition of a partial index. */
+export const IS_LARGE = "allowed > 1000";
 
 /** Only the limits that differ from the defaults, or were set to the same. */
 export const quotaTable = sqliteTable(
   "network_quotas",
   { project_id: text().notNull(), resource: text().notNull(), allowed: integer().notNull() },
+  (table) => [
+    primaryKey({ columns: [table.project_id, table.resource] }),
+    index("network_quotas_large").on(table.resource).where(sql.raw(IS_LARGE)),
+  ],
+);
+
+/** See `tallies.ts`. */
+export const tallyTable = sqliteTable(
+  "network_quota_tallies",
+  {
+    project_id: text().notNull(),
+    resource: text().notNull(),
+    last_id: integer().notNull(),
+    last_uuid: text().notNull(),
+    counted: integer().notNull(),
+  },
   (table) => [primaryKey({ columns: [table.project_id, table.resource] })],
 );
 

@@ -45,6 +45,7 @@ export const isGranted = (
   sql`exists (select 1 from ${rbacPolicies.table} as granted where granted.object_id = ${object}
     and granted.target_project in ('*', ${project}) ${sql.raw(action ? `and granted.action = '${action}'` : "")})`;
 
-/** The same for any way, in a form that lets a list start from the grants rather than from every row. */
-export const isAmongGranted = (object: SQLWrapper, project: string | null): SQL =>
-  sql`${object} in (select object_id from ${rbacPolicies.table} where target_project in ('*', ${project}))`;
+/** The same, in a form that lets a list start from the grants rather than from every row. */
+export const isAmongGranted = (object: SQLWrapper, project: string | null, action?: RbacAction): SQL =>
+  sql`${object} in (select object_id from ${rbacPolicies.table}
+    where target_project in ('*', ${project}) ${sql.raw(action ? `and action = '${action}'` : "")})`;

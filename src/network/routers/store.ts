@@ -12,7 +12,7 @@ import type { Query } from "../../db/database.ts";
 import { flag, json, optionalFlag, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { agents, zoneHints } from "../agents/store.ts";
-import { named, searchable, standardFields } from "../conventions/attributes-schema.ts";
+import { byName, named, searchable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
 import { flavors } from "../flavors/store.ts";
 import { ipAllocations } from "../ipam/store.ts";
@@ -51,6 +51,7 @@ export const routers = new Resource({
     external_gateway_info: json<GatewayInfo | null>(null, { input: gatewayInfo, virtual: true }),
     external_gateways: json<{ network_id: string; external_fixed_ips: FixedIp[] }[]>([], { virtual: true }),
   },
+  partialIndexes: [byName],
 });
 
 export type Router = RowOf<typeof routers>;

@@ -5,6 +5,7 @@ import { isAmong } from "../../resources/page.ts";
 import { transact } from "../conventions/batch.ts";
 import { type Collection, defineCollection, type Session } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
+import { equalsOneOf, equalsText } from "../conventions/matching.ts";
 import * as is from "../conventions/scalars.ts";
 import { DEFAULT_NAME } from "./name-schema.ts";
 import { statefulByDefault } from "./statefulness.ts";
@@ -62,6 +63,12 @@ export const groupCollection: Collection<SecurityGroup> = defineCollection({
   rbacType: "security_group",
   lenientMarker: true,
   firstRevision: 1,
+
+  filters: {
+    // Every project has one of this name, so its index is of no use.
+    name: (names) =>
+      (names.includes(DEFAULT_NAME) ? equalsOneOf : equalsText)(securityGroups.table.name, names),
+  },
 
   beforeRead: ensureListedDefault,
   async beforeCreate({ session }, items) {

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import type { JsonObject } from "../../json.ts";
 import { flag, json, optionalText, text } from "../../resources/field.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
-import { identified, owned, searchable, standardFields } from "../conventions/attributes-schema.ts";
+import { byName, identified, owned, searchable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
 import { matchFields } from "./match-schema.ts";
 import { groupName } from "./name-schema.ts";
@@ -20,6 +20,7 @@ export const securityGroups = new Resource({
     /** The project whose default group it is. */
     default_for: optionalText({ unique: true, internal: true }),
   },
+  partialIndexes: [byName],
 });
 
 export type SecurityGroup = RowOf<typeof securityGroups>;

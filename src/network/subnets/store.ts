@@ -4,7 +4,7 @@ import type { Query } from "../../db/database.ts";
 import { flag, json, optionalInteger, optionalText, text } from "../../resources/field.ts";
 import { isAmong } from "../../resources/page.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
-import { named, searchable, standardFields } from "../conventions/attributes-schema.ts";
+import { byName, named, searchable, standardFields } from "../conventions/attributes-schema.ts";
 import * as is from "../conventions/scalars.ts";
 import { parentNetwork } from "../networks/store.ts";
 import { segments } from "../segments/store.ts";
@@ -63,6 +63,7 @@ export const subnets = new Resource({
     prefixlen: optionalInteger({ input: is.integer(0), only: "create", virtual: true }),
     use_default_subnetpool: flag(false, { input: is.boolean, only: "create", virtual: true }),
   },
+  partialIndexes: [byName],
 });
 
 export type Subnet = RowOf<typeof subnets>;

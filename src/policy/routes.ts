@@ -9,6 +9,8 @@ import { type Review, review } from "./review.ts";
 import { replaceOverrides, storedOverrides } from "./store.ts";
 
 const PATH = "/rackwire/v1/policy";
+/** Where the APIs that have no root of their own answer. */
+const OWN_ROOT = "/rackwire";
 /** Upstream's Ironic, Neutron and Keystone have about 900 between them. */
 const MOST_RULES = 2000;
 const MOST_PROBLEMS_TOLD = 20;
@@ -27,11 +29,13 @@ const replacement = v.strictObject({
 const ruleSets = (call: Call) => call.apis.map((api) => api.rules);
 
 function answer(call: Call, { rules, unused, notes }: Review): Response {
-  const defaults = ruleSets(call).map((set) =>
-    Object.fromEntries([...set].map(([name, { text }]) => [name, text])),
-  );
-  const byApi = Object.fromEntries(call.apis.map((api, at) => [api.roots[0], defaults[at]]));
-  return json({ rules, unused, notes, defaults: byApi });
+  const defaults: Record<string, Record<string, string>> = {};
+  for (const api of call.apis) {
+    const [root = OWN_ROOT] = api.roots;
+    const texts = Object.fromEntries([...api.rules].map(([name, { text }]) => [name, text]));
+    defaults[root] = { ...defaults[root], ...texts };
+  }
+  return json({ rules, unused, notes, defaults });
 }
 
 async function replace(call: Call): Promise<Response> {

@@ -207,6 +207,13 @@ describe("rackwire policy", () => {
     expect((await set((await rackwire.command("policy", "show", "--defaults")).stdout)).stdout).toBe(stdout);
   });
 
+  it("shows the defaults of every part of Rackwire's own API under its one root", async () => {
+    const { stdout } = await rackwire.command("policy", "show", "--defaults");
+    const own = stdout.split("# The defaults of ").find((section) => section.startsWith("/rackwire\n"));
+    for (const name of ["sweep", "events:get", "import:create"]) expect(own).toContain(`"rackwire:${name}"`);
+    expect(stdout).not.toContain("undefined");
+  });
+
   it("changes nothing if any rule is wrong, and names each", async () => {
     await override({ "baremetal:node:list": "!" });
     const { code, output } = await set(

@@ -1,5 +1,6 @@
 /** The Worker's end of a byte stream: it hands a user's WebSocket to the bridge's object. */
 import type { Entry } from "../changelog/store.ts";
+import { type Origin, originOf } from "../context.ts";
 import { change } from "../db/change.ts";
 import { ApiError, invalid } from "../errors.ts";
 import type { Call } from "../http/route.ts";
@@ -21,7 +22,7 @@ interface Wanted<Kind extends StreamKind> {
 }
 
 export interface StreamOrder extends Omit<Wanted<StreamKind>, "bridge"> {
-  origin: Pick<Call, "requestId" | "actor" | "project">;
+  origin: Origin;
 }
 
 /** A browser sends its remembered Basic password along with any site's WebSocket, and asks no leave first. */
@@ -39,7 +40,7 @@ export async function openStream<Kind extends StreamKind>(
   call: Call,
   describe: () => Promise<Wanted<Kind>>,
 ): Promise<Response> {
-  const { request, requestId, actor, project } = call;
+  const { request } = call;
   if (request.method !== "GET" || request.headers.get("Upgrade")?.toLowerCase() !== "websocket")
     throw new ApiError(UPGRADE_REQUIRED, "This path takes only a WebSocket.", { Upgrade: "websocket" });
   refuseOtherSites(call);
@@ -52,7 +53,7 @@ export async function openStream<Kind extends StreamKind>(
   const session = { ...entry, payload: { ...entry.payload, bridge: bridge.name } };
   const entries = [{ ...session, type: `${entry.type}.open` }];
   await change(call, async () => ({ writes: [], entries, result: undefined }));
-  const order: StreamOrder = { kind, args, entry: session, origin: { requestId, actor, project } };
+  const order: StreamOrder = { kind, args, entry: session, origin: originOf(call) };
   const headers = new Headers(request.headers);
   headers.set(STREAM_HEADER, encodeURIComponent(JSON.stringify(order)));
   return bridgeObject(call.env, bridge.uuid).fetch(request.url, { headers });

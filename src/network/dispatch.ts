@@ -1,5 +1,5 @@
 /** Runs a route: in the Worker or, if it names a lock, under the mutex of that Network object. */
-import type { Context } from "../context.ts";
+import { type Context, originOf } from "../context.ts";
 import { type Settled, unwrap } from "../errors.ts";
 import { readJson } from "../http/body.ts";
 import type { Call } from "../http/route.ts";
@@ -27,7 +27,7 @@ export async function dispatch(route: NetworkRoute, call: Call): Promise<Respons
   const request: NetworkRequest = {
     method: route.method,
     path: route.path,
-    origin: { requestId: call.requestId, actor: call.actor, project: call.project },
+    origin: originOf(call),
     caller: call.caller,
     url: call.url.href,
     params: Object.fromEntries(names.map((name) => [name, call.param(name)])),

@@ -18,9 +18,24 @@ export const notFound = (message: string) => new ApiError(404, message);
 export const conflict = (message: string) => new ApiError(409, message);
 export const unavailable = (message: string) => new ApiError(503, message, { "Retry-After": "2" });
 
-/** The platform marks the errors of an object that was reset by a deploy, or is overloaded. */
-export const isInterruption = (error: unknown): boolean =>
-  error instanceof Error && ("retryable" in error || "overloaded" in error);
+const INTERRUPTED = "Interrupted: ";
+
+/**
+ * A fault that passes, and so is no reason for work to fail. It is no `ApiError`, which a rule may take for a
+ * refusal, and it is known by its message, which alone gets out of a Durable Object.
+ */
+export const interrupted = (message: string) => new Error(INTERRUPTED + message);
+
+/** What to tell the caller, if the fault is one that passes. */
+export function interruptionIn(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  if (error.message.startsWith(INTERRUPTED)) return error.message.slice(INTERRUPTED.length);
+  // The platform marks the errors of an object that was reset by a deploy, or is overloaded.
+  if (!("retryable" in error || "overloaded" in error)) return undefined;
+  return "The request was interrupted, and may have taken effect. Check, then try again.";
+}
+
+export const isInterruption = (error: unknown): boolean => interruptionIn(error) !== undefined;
 
 /** An outcome as data, since an error loses its class on the way out of a Durable Object. */
 export type Settled<Value> =

@@ -7,7 +7,7 @@ import { check, integer, sqliteTable } from "drizzle-orm/sqlite-core";
 import { nudgeFeed } from "../changelog/feed.ts";
 import { appendEntries, type Entry, isRepeatedChange, isSuperseded } from "../changelog/store.ts";
 import type { Context } from "../context.ts";
-import { type ApiError, conflict, unavailable } from "../errors.ts";
+import { type ApiError, conflict, interrupted } from "../errors.ts";
 import { pause } from "./database.ts";
 
 /** Always empty. An UPDATE that matches nothing does not abort a batch; an insert into this table does. */
@@ -50,7 +50,7 @@ export async function change<Result>(
     if (await tryToCommit(context, planned)) return planned.result;
     await pause(Math.min(2 ** attempt, 200));
   }
-  throw unavailable("Other changes kept overtaking this one. Try again.");
+  throw interrupted("Other changes kept overtaking this one. Try again.");
 }
 
 /** The entries of a bulk change would not fit in one bound value. */

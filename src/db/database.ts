@@ -1,6 +1,6 @@
 /** The only way to D1: statements made with drizzle's `sql`, run as batches, within the platform's limits. */
 import type { SQL } from "drizzle-orm";
-import { ApiError, unavailable } from "../errors.ts";
+import { ApiError, interrupted } from "../errors.ts";
 import { PlatformLimit } from "../limits.ts";
 import { render } from "./render.ts";
 
@@ -64,7 +64,10 @@ export class Database {
         return (await this.#d1.batch<RawRow>(prepared)).map((result) => result.results);
       } catch (error) {
         if (isFinal(error)) throw error;
-        if (attempt === ATTEMPTS) throw unavailable(`The database did not answer (${error}). Try again.`);
+        if (attempt === ATTEMPTS)
+          throw interrupted(
+            `The database did not answer (${error}). A change may have taken effect. Check, then try again.`,
+          );
         await pause(attempt * 50);
       }
     }

@@ -3,7 +3,7 @@ import { Hono, type Context as HonoContext } from "hono";
 import { REQUEST_ID } from "../bridges/protocol/tunnel.ts";
 import { type Context, createContext, type Lifetime, logFault, newRequestId } from "../context.ts";
 import type { Env } from "../env.ts";
-import { ApiError, isInterruption, unavailable } from "../errors.ts";
+import { ApiError, interruptionIn, unavailable } from "../errors.ts";
 import { recordRequest } from "../metrics/requests.ts";
 import { describeClient } from "./client.ts";
 import { dispatch, noSuchPath } from "./dispatch.ts";
@@ -38,9 +38,8 @@ function byMethod(api: Api, routes: Route[], call: OpenCall, exchange: Exchange)
 function toApiError(error: unknown, context: Context): ApiError {
   if (error instanceof ApiError) return error;
   logFault(context, error);
-  if (isInterruption(error)) {
-    return unavailable("The request was interrupted, and may have taken effect. Check, then try again.");
-  }
+  const interruption = interruptionIn(error);
+  if (interruption) return unavailable(interruption);
   return new ApiError(500, `An unexpected error occurred. The log has it under ${context.requestId}.`);
 }
 

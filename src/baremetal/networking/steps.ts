@@ -75,10 +75,7 @@ export const networkSteps: StepsOf<NetworkStep> = {
       return {
         async apply(draft) {
           if (runsOnVifs(draft.node, purpose)) return bindVifs(draft, await nicsIn(draft), boot);
-          // A rack that starts at once races for the same free addresses. The loser of many rounds takes a new turn.
-          await addAgentPorts(draft, purpose, boot).catch((error) => {
-            throw error instanceof ApiError && error.status === 503 ? new Error(error.message) : error;
-          });
+          await addAgentPorts(draft, purpose, boot);
         },
       };
     },

@@ -5,7 +5,7 @@ import { type Bridge, bridgeByUuid } from "../../bridges/store.ts";
 import { bridgeObject, sendCommand } from "../../bridges/tunnel.ts";
 import { type Context, logFault } from "../../context.ts";
 import { HELD_MS, isObserving } from "../../epoch/interface.ts";
-import { ApiError, invalid } from "../../errors.ts";
+import { ApiError, invalid, isInterruption } from "../../errors.ts";
 import type { Turn } from "../../work/driver.ts";
 import { NotYet } from "../../work/driver.ts";
 import { commandId, currentStep } from "../../work/plan.ts";
@@ -53,6 +53,8 @@ async function attempt(context: Context, running: Running): Promise<Ending | und
     return { result: await stepFor(step).run({ ...context, ...work.origin, ...world, command }, step) };
   } catch (error) {
     if (error instanceof ApiError) return { cause: error.message };
+    // The driver tries again soon, and the deadline is not looked at meanwhile.
+    if (isInterruption(error)) throw error;
     // Most likely the platform's passing fault. If it is a bug, the deadline still ends the step.
     if (!(error instanceof NotYet)) logFault(work.origin, error);
     return undefined;

@@ -2,7 +2,7 @@
 import { and, type SQL, sql } from "drizzle-orm";
 import type { Entry } from "../../changelog/store.ts";
 import { change, guard, type Plan } from "../../db/change.ts";
-import { type ApiError, unavailable } from "../../errors.ts";
+import { type ApiError, interrupted } from "../../errors.ts";
 import { type JsonObject, sameJson } from "../../json.ts";
 import { isAmong } from "../../resources/page.ts";
 import type { Resource } from "../../resources/resource.ts";
@@ -254,7 +254,7 @@ export async function planBatch<Result>(
   isFirstAttempt = false,
 ): Promise<Plan<Result>> {
   if (session.db.remaining < SPARE_STATEMENTS)
-    throw unavailable("Other changes kept overtaking this one. Try again.");
+    throw interrupted("Other changes kept overtaking this one. Try again.");
   const draft = new Draft(session);
   return draft.finish(await plan(draft), isFirstAttempt);
 }

@@ -1,7 +1,7 @@
 /** A MAC that a user names must be unique on its network. One that is generated is unique everywhere. */
 import { sql } from "drizzle-orm";
 import { guard } from "../../db/change.ts";
-import { unavailable } from "../../errors.ts";
+import { interrupted } from "../../errors.ts";
 import { isAmong } from "../../resources/page.ts";
 import { randomMac } from "../addresses/mac.ts";
 import type { Batch } from "../conventions/definition.ts";
@@ -35,7 +35,7 @@ export async function settleMacs(batch: Batch, rows: Port[]): Promise<void> {
   const unused = [...candidates];
   for (const row of blank) {
     const mac = unused.pop();
-    if (!mac) throw unavailable("No unused MAC address was found. Try again.");
+    if (!mac) throw interrupted("No unused MAC address was found. Try again.");
     row.mac_address = mac;
   }
   // The unique index would refuse a rival's MAC too, but only a guard has the change planned again.

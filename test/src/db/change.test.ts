@@ -4,7 +4,7 @@ import { bridgeByName, bridges } from "../../../src/bridges/store.ts";
 import { pruneEntries } from "../../../src/changelog/store.ts";
 import { change, guard } from "../../../src/db/change.ts";
 import { Database } from "../../../src/db/database.ts";
-import { conflict } from "../../../src/errors.ts";
+import { ApiError, conflict, interruptionIn } from "../../../src/errors.ts";
 import { useDatabase } from "../../support/database.ts";
 
 const database = useDatabase();
@@ -74,9 +74,12 @@ test.each(["before", "after"])(
   },
 );
 
-test("a database that stays away gives 503", async () => {
+test("a database that stays away is an interruption, which no rule can take for a refusal", async () => {
   const context = database.context(() => Promise.reject(new Error("D1_ERROR: D1 DB is overloaded.")));
-  await expect(create("never", context)).rejects.toMatchObject({ status: 503 });
+  const error = await create("never", context).catch((thrown) => thrown);
+  expect(error).not.toBeInstanceOf(ApiError);
+  // Out of a Durable Object comes only the message.
+  expect(interruptionIn(new Error(error.message))).toMatch(/^The database did not answer/);
 });
 
 test("a write without a log entry is a bug", async () => {

@@ -60,7 +60,7 @@ export class Installation {
   /** What each program has printed, over all of its lives. */
   logs() {
     const logs = {};
-    for (const [process, name] of this.#processes) logs[name] = (logs[name] ?? "") + process.output();
+    for (const [process, name] of this.#processes) logs[name] = `${logs[name] ?? ""}${process.output()}\n`;
     return logs;
   }
 

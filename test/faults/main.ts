@@ -6,6 +6,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { missingPackages, PARTS } from "../lab/packages.ts";
 import { makeFaulty } from "./build.ts";
 import { GUARDS } from "./guards.ts";
+import { kindsWith } from "./injection/injecting.ts";
 import { FaultRun } from "./run.ts";
 
 const PROGRESS_EVERY_MS = 30_000;
@@ -13,6 +14,12 @@ const PROGRESS_EVERY_MS = 30_000;
 function count(text) {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text);
+}
+
+function partOfKind(text) {
+  if (kindsWith(text).length === 0)
+    throw new InvalidArgumentError(`The kinds are:\n${kindsWith("").join("\n")}`);
+  return text;
 }
 
 function keepLogs({ installation, tally, seed }) {
@@ -23,7 +30,7 @@ function keepLogs({ installation, tally, seed }) {
   console.log(`The logs are in ${folder}.`);
 }
 
-async function main({ seed, faults, without }, command) {
+async function main({ seed, faults, only, without }, command) {
   const missing = missingPackages(PARTS.faults.quick);
   if (missing.length > 0) command.error(`Install these Debian packages first: ${missing.join(" ")}`);
   // Inside the checkout, so that the commands find their packages.
@@ -38,7 +45,7 @@ async function main({ seed, faults, without }, command) {
       stdio: "inherit",
     });
     await makeFaulty(buildDirectory, without);
-    await run.carryOut(faults);
+    await run.carryOut(faults, only);
     console.log(`Seed ${seed}, ${Math.round(process.uptime())} s\n${tally}`);
   } finally {
     clearInterval(timer);
@@ -52,6 +59,7 @@ await new Command("npm run faults --")
   .description("Work on all three APIs while faults strike, and check that nothing is lost.")
   .option("--seed <text>", "gives the order of the faults and the clients' choices", "1")
   .option("--faults <number>", "how many must hit something", count, 1000)
+  .option("--only <text>", "only the kinds of fault whose name has this text", partOfKind)
   .addOption(
     new Option("--without <guard>", "remove a guard, so that the run fails").choices(Object.keys(GUARDS)),
   )

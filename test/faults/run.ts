@@ -57,15 +57,10 @@ export class FaultRun {
   }
 
   /** The first violation ends the faults and the work. */
-  async carryOut(faults) {
+  async carryOut(faults, only = undefined) {
     try {
       await this.installation.start();
-      await this.api.signIn();
-      await setUp(this);
-      this.tally.counts.acknowledged = {};
-      await this.#stir(deal(this.seed, faults));
-      // A client that met a violation has left its things in no known state.
-      if (!this.tally.hasFailed) await this.tally.watch(this.#check());
+      await this.tally.watch(this.#workAndCheck(deal(this.seed, faults, only)));
     } finally {
       await this.installation.stop();
     }
@@ -89,7 +84,14 @@ export class FaultRun {
     }
   }
 
-  async #check() {
+  async #workAndCheck(deck) {
+    await this.api.signIn();
+    await setUp(this);
+    // Only what is done among the faults counts as work.
+    this.tally.counts.acknowledged = {};
+    await this.#stir(deck);
+    // A client that met a violation has left its things in no known state.
+    if (this.tally.hasFailed) return;
     this.evidence = await gatherEvidence(this);
     for (const violation of violationsIn(this.evidence)) this.tally.add(violation);
   }

@@ -1,6 +1,7 @@
 /** Gathers all that there is to see, as plain data, and judges it. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { answers } from "./answers.ts";
 import { failedWork, finished, unfinishedWork } from "./finished.ts";
 import { hosts, seeHosts } from "./hosts.ts";
 import { kept, readThings } from "./kept.ts";
@@ -17,7 +18,7 @@ function* effort({ missing }) {
   for (const operation of missing) yield `No "${operation}" was acknowledged.`;
 }
 
-export const CHECKS = { kept, unique, finished, once, ovn, hosts, machines, effort };
+export const CHECKS = { kept, unique, finished, once, ovn, hosts, machines, answers, effort };
 
 export const violationsIn = (evidence, checks = CHECKS) =>
   Object.entries(checks).flatMap(([check, problems]) =>
@@ -46,6 +47,7 @@ export async function gatherEvidence(run) {
         hosts: seeHosts(installation),
         machines: seeMachines(installation),
       },
+      logs: installation.logs(),
       outcomes: installation.links.flatMap((link) => [...link.outcomes]),
       ...{ deployments: run.deployments, missing: run.missingOperations(), ledger: run.ledger.things },
     };

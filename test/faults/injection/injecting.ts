@@ -6,10 +6,13 @@ import { FAULTS } from "./faults.ts";
 const GAP_MS = 200;
 const MOST_AT_ONCE = 8;
 
+/** The kinds whose name has this text. */
+export const kindsWith = (text) => Object.keys(FAULTS).filter((kind) => kind.includes(text));
+
 /** One of each kind, if there is room, and the rest by their shares. */
-export function deal(seed, count) {
+export function deal(seed, count, only = "") {
   const random = new Random(`${seed} deal`);
-  const kinds = Object.keys(FAULTS);
+  const kinds = kindsWith(only);
   const rest = kinds.flatMap((kind) => Array(FAULTS[kind].share - 1).fill(kind));
   const deck = random.some(kinds, count);
   while (deck.length < count) deck.push(...random.some(rest, count - deck.length));

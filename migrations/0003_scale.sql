@@ -9,6 +9,16 @@ CREATE TABLE `network_quota_tallies` (
 --> statement-breakpoint
 DROP INDEX `cluster_nodes_group_uuid`;--> statement-breakpoint
 CREATE UNIQUE INDEX `cluster_nodes_group_uuid_uuid` ON `cluster_nodes` (`group_uuid`,`uuid`);--> statement-breakpoint
+DROP INDEX `nodes_name`;--> statement-breakpoint
+CREATE INDEX `nodes_resource_class` ON `nodes` (`resource_class`) WHERE "resource_class" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_driver` ON `nodes` (`driver`);--> statement-breakpoint
+CREATE INDEX `nodes_instance_name` ON `nodes` (`instance_name`) WHERE "instance_name" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_fault` ON `nodes` (`fault`) WHERE "fault" is not null;--> statement-breakpoint
+CREATE INDEX `nodes_grouped` ON `nodes` (`conductor_group`) WHERE conductor_group != '';--> statement-breakpoint
+CREATE INDEX `nodes_free` ON `nodes` (`resource_class`) WHERE provision_state = 'available' and instance_uuid is null;--> statement-breakpoint
+CREATE INDEX `nodes_in_maintenance` ON `nodes` (`id`) WHERE maintenance = 1;--> statement-breakpoint
+CREATE INDEX `nodes_retired` ON `nodes` (`id`) WHERE retired = 1;--> statement-breakpoint
+CREATE UNIQUE INDEX `nodes_name` ON `nodes` (`name`);--> statement-breakpoint
 CREATE INDEX `bridges_of_machines` ON `bridges` (`id`) WHERE hardware_types != '[]' or netboot is not null;--> statement-breakpoint
 CREATE INDEX `bridges_of_ovn` ON `bridges` (`id`) WHERE instr(features, '"ovn"') > 0;--> statement-breakpoint
 CREATE INDEX `floating_ips_floating_ip_address` ON `floating_ips` (`floating_ip_address`);--> statement-breakpoint

@@ -1,5 +1,5 @@
 /** Keyset paging in one round trip: a page costs the same however far into the list it is. */
-import { and, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Query } from "../db/database.ts";
 import type { Fields } from "./field.ts";
 import type { Resource, RowOf } from "./resource.ts";
@@ -19,17 +19,37 @@ export interface PageRequest {
 }
 
 /** SQLite sorts nulls first, and comparisons with them are never true, so they need their own cases. */
-function afterMarker(resource: Resource<Fields>, request: PageRequest, isMarker: SQL): SQL {
+function afterMarker(resource: Resource<Fields>, request: PageRequest, isMarker: SQL): SQL[] {
   const markers = (column: SQL) => sql`(select ${column} from ${resource.table} where ${isMarker})`;
   const beyond = sql.raw(request.descending ? "<" : ">");
   const laterId = sql`id ${beyond} ${markers(sql`id`)}`;
-  if (request.sortKey === "id") return laterId;
+  if (request.sortKey === "id") return [laterId];
 
   const own = sql`${sql.identifier(request.sortKey)}`;
   const theirs = markers(own);
-  const [earlier, later] = request.descending ? [own, theirs] : [theirs, own];
-  return sql`(${own} ${beyond} ${theirs} or (${own} is ${theirs} and ${laterId})
-    or (${earlier} is null and ${later} is not null))`;
+  // Each case is one range of the column's index. No value sorts before the first, and none matches null.
+  const lowest = sql.raw(resource.field(request.sortKey)?.type === "text" ? "''" : "-9e999");
+  const acrossNulls = request.descending
+    ? sql`${own} is null and id >= iif(${theirs} is null, null, 0)`
+    : sql`${own} >= iif(${theirs} is null, ${lowest}, null)`;
+  return [sql`${own} is ${theirs} and ${laterId}`, sql`${own} ${beyond} ${theirs}`, acrossNulls];
+}
+
+function orderOf({ sortKey, descending }: PageRequest): SQL {
+  const direction = sql.raw(descending ? "desc" : "asc");
+  return sql`order by ${sql.identifier(sortKey)} ${direction}, id ${direction}`;
+}
+
+/** SQLite would walk an index from its start for an `or` of ranges, so each is searched by itself. */
+function inAnyRange(resource: Resource<Fields>, request: PageRequest, where: SQL | undefined, ranges: SQL[]) {
+  const { index, unique } = resource.field(request.sortKey) ?? {};
+  if (index === "sparse" || !(index || unique)) return and(where, or(...ranges));
+  const firsts = ranges.map(
+    (range) =>
+      sql`select id from (select id from listed where ${range} ${orderOf(request)} limit ${request.limit})`,
+  );
+  return sql`id in (with listed as not materialized (select * from ${resource.table} where ${where ?? sql`true`})
+    ${sql.join(firsts, sql` union all `)})`;
 }
 
 /** A Worker has 128 MB, and rows can be large, so a page ends early once its documents add up to this. */
@@ -49,7 +69,7 @@ function pageStatement(resource: Resource<Fields>, request: PageRequest, where: 
   const columns = sql`${sql.raw(names.map((name) => `"${name}"`).join(", "))}, ${size} as page_size`;
   const direction = sql.raw(request.descending ? "desc" : "asc");
   const key = sql.identifier(request.sortKey);
-  const order = sql`order by ${key} ${direction}, id ${direction}`;
+  const order = orderOf(request);
   const page = sql`from ${table} where ${where ?? sql`true`} ${order} limit ${request.limit}`;
   if (documents.length === 0) return sql`select ${columns} ${page}`;
 
@@ -66,10 +86,13 @@ export function pageQueries<Own extends Fields>(
 ): [Query<Page<RowOf<Resource<Own>>>>, Query<boolean>] {
   const isMarker = sql`${sql.identifier(resource.key)} = ${request.marker ?? null}`;
   const paged = request.marker !== undefined;
-  const after = paged ? afterMarker(resource, request, isMarker) : undefined;
+  const listed = and(request.visible, ...request.filters);
+  const where = paged
+    ? inAnyRange(resource, request, listed, afterMarker(resource, request, isMarker))
+    : listed;
   return [
     {
-      statement: pageStatement(resource, request, and(request.visible, ...request.filters, after)),
+      statement: pageStatement(resource, request, where),
       decode: (raws) => ({
         rows: resource.all().decode(raws),
         full:

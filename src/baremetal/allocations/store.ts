@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import * as v from "valibot";
 import type { Query } from "../../db/database.ts";
 import { choice, document, json, optionalText, text } from "../../resources/field.ts";
@@ -6,7 +6,7 @@ import { isAmong } from "../../resources/page.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
 import { isLogicalName, object, string, uuid } from "../conventions/scalars.ts";
 import { trait } from "../conventions/traits-schema.ts";
-import { type Node, nodes } from "../nodes/store.ts";
+import { IS_FREE, type Node, nodes } from "../nodes/store.ts";
 
 const name = v.pipe(v.string(), v.check(isLogicalName, 'expected letters, digits and "-._~"'));
 
@@ -37,9 +37,8 @@ const { table } = nodes;
 /** The free nodes of the allocation's class, whatever their traits. */
 export function freeNodes({ resource_class, candidate_nodes, owner }: Allocation): SQL | undefined {
   return and(
-    eq(table.provision_state, "available"),
+    sql.raw(IS_FREE),
     eq(table.resource_class, resource_class),
-    isNull(table.instance_uuid),
     eq(table.maintenance, 0),
     // A machine whose BMC has never answered is not offered.
     isNotNull(table.power_state),
@@ -48,12 +47,15 @@ export function freeNodes({ resource_class, candidate_nodes, owner }: Allocation
   );
 }
 
-/** The node with the allocation's name if it fits, or else any, so that concurrent callers seldom pick the same. */
+const MOST_CONSIDERED = 100;
+
+/** The node with the allocation's name if it fits, or else any of the first few, so that rivals seldom pick the same. */
 export function pickNode(allocation: Allocation): Query<Node | undefined> {
   const hasTraits = sql`not exists (select value from json_each(${JSON.stringify(allocation.traits)})
     except select value from json_each(${table.traits}))`;
+  const fitting = sql`select id from ${table} where ${and(freeNodes(allocation), hasTraits)}`;
   return nodes.one(
-    sql`id = (select id from ${table} where ${and(freeNodes(allocation), hasTraits)}
-      order by (name = ${allocation.name}) is true desc, random() limit 1)`,
+    sql`id = coalesce((${fitting} and name = ${allocation.name}),
+      (select id from (${fitting} limit ${MOST_CONSIDERED}) order by random() limit 1))`,
   );
 }

@@ -2,6 +2,7 @@
 
 import { eq, type SQL, sql } from "drizzle-orm";
 import * as v from "valibot";
+import { hasMany } from "../../db/planning.ts";
 import { conflict, invalid } from "../../errors.ts";
 import type { Call } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
@@ -22,6 +23,10 @@ export const REWIRABLE_STATES: State[] = ["enroll", "inspecting", "inspect wait"
 /** A condition on children, from one on their nodes. */
 const onNodes = (where: SQL | undefined): SQL =>
   sql`node_uuid in (select uuid from ${nodes.table} where ${where})`;
+
+/** The same, without first finding every such node. */
+const ofNode = (where: SQL): SQL =>
+  sql`exists (select 1 from ${nodes.table} where ${nodes.table.uuid} = node_uuid and ${where})`;
 
 /** For an argument that names a parent, and so is applied before the rest. */
 export const parentArgument: Filter = filter(logicalName, 1, () => undefined);
@@ -62,8 +67,9 @@ export const ofNodes = <Own extends Fields>(names: Names<Own>): Custody<Own, Nod
     if (ident && !call.param("node") && !toUuid(ident)) requireVersion(call, NODE_NAMES_SINCE);
     const parent = ident ? (await findNode(call, ident)).node : undefined;
     const held = listable(call, names.policy);
+    const checksEach = held && (parent || (await call.db.get(hasMany(nodes.table, held))));
     return {
-      visible: held && onNodes(held),
+      visible: held && (checksEach ? ofNode(held) : onNodes(held)),
       within: [parent && sql`node_uuid = ${parent.uuid}`],
     };
   },

@@ -1,6 +1,6 @@
 /** Finds the node that a request names, as far as its caller may know of it. */
 import { and, eq, or, type SQL, sql } from "drizzle-orm";
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, machineBridges } from "../../bridges/store.ts";
 import { type ApiError, invalid } from "../../errors.ts";
 import type { Call, GuardedRoute, Method } from "../../http/route.ts";
 import type { Target } from "../../policy/evaluate.ts";
@@ -46,7 +46,7 @@ export interface Found {
 }
 
 export async function findNode(call: Call, ident: string): Promise<Found> {
-  const [node, all] = await call.db.read(nodes.one(isNode(ident, call.version)), bridges.all());
+  const [node, all] = await call.db.read(nodes.one(isNode(ident, call.version)), machineBridges());
   return { node: requireVisible(call, node, () => nodeNotFound(ident)), bridges: all };
 }
 

@@ -11,7 +11,7 @@ import { answerPage, filter, parseListing } from "../conventions/listing.ts";
 import { boolean, commaList, string, toBoolean, toUuid } from "../conventions/scalars.ts";
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
-import { nodes } from "./store.ts";
+import { IS_GROUPED, nodes } from "./store.ts";
 import { requireSortable, VIEW_NEEDS, viewNode } from "./view.ts";
 
 const { table } = nodes;
@@ -25,7 +25,7 @@ const filters = {
   description_contains: filter(v.string(), 1, (text) => sql`instr(lower(description), lower(${text})) > 0`),
   // Unlike the fields' own filters, these take any text, and find nothing for one that is not valid.
   conductor_group: filter(v.string(), 46, (group) =>
-    and(eq(table.conductor_group, group.toLowerCase()), group ? sql`conductor_group != ''` : undefined),
+    and(eq(table.conductor_group, group.toLowerCase()), group ? sql.raw(IS_GROUPED) : undefined),
   ),
   instance_name: filter(v.string(), 104, (name) => eq(table.instance_name, name)),
   parent_node: filter(v.string(), 83, (parent) => eq(table.parent_node, toUuid(parent) ?? parent)),

@@ -51,6 +51,10 @@ const interfaceFields = Object.fromEntries(
   ]),
 ) as Record<InterfaceField, Field<string | null>>;
 
+/** The conditions of partial indexes, as text for `sql.raw`. */
+export const IS_GROUPED = "conductor_group != ''";
+export const IS_FREE = "provision_state = 'available' and instance_uuid is null";
+
 export const nodes = new Resource({
   table: "nodes",
   key: "uuid",
@@ -60,20 +64,24 @@ export const nodes = new Resource({
       input: short,
       since: 5,
       unique: true,
-      index: "sparse",
       summary: true,
       policy: update(":name"),
     }),
     description: optionalText({ input: long, since: 51 }),
     extra: document({ input: object, policy: update("_extra") }),
     properties: document({ input: properties, policy: update(":properties") }),
-    resource_class: optionalText({ input: string(80), since: 21, filter: 21 }),
+    resource_class: optionalText({ input: string(80), since: 21, filter: 21, index: "sparse" }),
     owner: optionalText({ input: short, since: 50, filter: 50, index: "sparse", policy: update(":owner") }),
     lessee: optionalText({ input: short, since: 65, filter: 65, index: "sparse", policy: update(":lessee") }),
     shard: optionalText({ input: short, since: 82, index: "sparse", policy: update(":shard") }),
     network_data: document({ input: networkData, since: 66, policy: update(":network_data") }),
 
-    driver: text({ input: short, required: true, filter: 16, policy: update(":driver_interfaces") }),
+    driver: text({
+      input: short,
+      required: true,
+      index: true,
+      policy: update(":driver_interfaces"),
+    }),
     driver_info: document({ input: object, policy: update(":driver_info") }),
     driver_internal_info: document({ since: 3 }),
     ...interfaceFields,
@@ -96,6 +104,7 @@ export const nodes = new Resource({
     instance_name: optionalText({
       input: v.pipe(short, v.nonEmpty("expected a name")),
       since: 104,
+      index: "sparse",
       policy: update("_instance_info"),
     }),
     instance_info: document({ input: object, policy: update("_instance_info") }),
@@ -121,7 +130,7 @@ export const nodes = new Resource({
       policy: "baremetal:node:set_maintenance",
     }),
     maintenance_reason: optionalText(),
-    fault: optionalText({ since: 42 }),
+    fault: optionalText({ since: 42, index: "sparse" }),
     protected: flag(false, { input: boolean, only: "update", since: 48 }),
     protected_reason: optionalText({ input: long, only: "update", since: 48 }),
     retired: flag(false, { input: boolean, since: 61, filter: 1, policy: update(":retired") }),
@@ -164,6 +173,12 @@ export const nodes = new Resource({
     work_bridge: optionalText({ internal: true, index: "sparse" }),
     agent: json<AgentSession | null>(null, { internal: true }),
   },
+  partialIndexes: [
+    { name: "grouped", on: "conductor_group", where: IS_GROUPED },
+    { name: "free", on: "resource_class", where: IS_FREE },
+    { name: "in_maintenance", on: "id", where: "maintenance = 1" },
+    { name: "retired", on: "id", where: "retired = 1" },
+  ],
 });
 
 export type Node = RowOf<typeof nodes>;

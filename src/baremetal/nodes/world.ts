@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { type Bridge, bridges } from "../../bridges/store.ts";
+import { type Bridge, machineBridges } from "../../bridges/store.ts";
 import type { Database, Query } from "../../db/database.ts";
 import { notFound } from "../../errors.ts";
 import type { Settings } from "../../settings/definition.ts";
@@ -40,7 +40,7 @@ export async function readWorld(db: Database, uuid: string | SQL): Promise<World
     portsOfNode(uuid),
     childrenOfNode(uuid),
     allocationOfNode(uuid),
-    bridges.all(),
+    machineBridges(),
   );
   return node && { node, ports, children, allocation, bridges: all, settings: await currentSettings.get(db) };
 }

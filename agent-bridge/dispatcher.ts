@@ -8,8 +8,8 @@ import {
   FENCING_COMMANDS,
   type Outcome,
 } from "../src/bridges/protocol/tunnel.ts";
+import { errorCode } from "./error-text.ts";
 import { type Checkpoint, CommandFailure, type Handlers, type Run } from "./handler.ts";
-import { errorCode } from "./http-failure.ts";
 import type { Journal, JournalEntry } from "./journal.ts";
 import type { Log } from "./log.ts";
 import type { Meter } from "./metrics/meter.ts";

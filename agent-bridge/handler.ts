@@ -31,3 +31,9 @@ export class CommandFailure extends Error {
     this.kind = kind;
   }
 }
+
+export const refused = (message: string) => new CommandFailure("refused", message);
+
+/** Whether the other end did not answer, so that a later try may work. */
+export const isUnreachable = (error: unknown): error is CommandFailure =>
+  error instanceof CommandFailure && error.kind === "unreachable";

@@ -24,10 +24,6 @@ export class HttpFailure extends CommandFailure {
   }
 }
 
-export function errorCode(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "unknown error";
-}
-
 function explain(code: string, caSetting: string): string {
   if (code in UNREACHABLE) {
     return `${UNREACHABLE[code]}. Check the address and port, that it is up, and the route from the bridge`;

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { outcome } from "../src/bridges/protocol/tunnel.ts";
 import { replaceFile } from "./durable-file.ts";
-import { errorCode } from "./http-failure.ts";
+import { errorCode } from "./error-text.ts";
 import type { Log } from "./log.ts";
 
 const LIMITS = { keepMs: 7 * 24 * 3_600_000, maxEntries: 200_000, compactAfterLines: 10_000 };

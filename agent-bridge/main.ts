@@ -1,9 +1,10 @@
 #!/usr/bin/env node
-/** The `rackwire-bridge` command. */
 import { program } from "commander";
 import { startBridge } from "./bridge.ts";
 import { loadConfig, printableConfig } from "./config.ts";
 import { doctorCommand } from "./doctor/command.ts";
+/** The `rackwire-bridge` command. */
+import { messageOf } from "./error-text.ts";
 import { VERSION } from "./hello.ts";
 import { createLog } from "./log.ts";
 import { siteCommands } from "./site/commands.ts";
@@ -40,6 +41,6 @@ program
   .action(main)
   .parseAsync()
   .catch((error: unknown) => {
-    console.error(error instanceof Error ? error.message : error);
+    console.error(messageOf(error));
     process.exitCode = 1;
   });

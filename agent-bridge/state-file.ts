@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import * as v from "valibot";
 import { replaceFile } from "./durable-file.ts";
-import { errorCode } from "./http-failure.ts";
+import { errorCode } from "./error-text.ts";
 import type { Log } from "./log.ts";
 
 /** Undefined if the file is missing or damaged. */

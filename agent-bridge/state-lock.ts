@@ -10,7 +10,7 @@ import { open, readdir, rm } from "node:fs/promises";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { ConfigError } from "./config-file.ts";
-import { errorCode } from "./http-failure.ts";
+import { errorCode } from "./error-text.ts";
 
 const MAX_SOCKET_PATH_BYTES = 103;
 const LOCK_NAME = /^lock-[0-9a-f]{8}$/;

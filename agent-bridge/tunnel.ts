@@ -16,7 +16,8 @@ import {
 import { UplinkPath } from "../src/bridges/protocol/uplink.ts";
 import { delayAfter, pause, RECONNECT } from "./back-off.ts";
 import { readTextFile } from "./config-file.ts";
-import { errorCode, HttpFailure } from "./http-failure.ts";
+import { errorCode } from "./error-text.ts";
+import { HttpFailure } from "./http-failure.ts";
 import type { Log } from "./log.ts";
 import type { Meter } from "./metrics/meter.ts";
 import { type StreamSources, Streams } from "./streams/streams.ts";

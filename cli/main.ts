@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-/** The `rackwire` command. */
 import { program } from "commander";
+/** The `rackwire` command. */
+import { messageOf } from "../agent-bridge/error-text.ts";
 import manifest from "../package.json" with { type: "json" };
 import { backupCommand } from "./backup-command.ts";
 import { bridgeCommand } from "./bridge-command.ts";
@@ -54,10 +55,6 @@ program
   .addCommand(deployCommand(process.env))
   .parseAsync()
   .catch((error: unknown) => {
-    console.error(
-      plain(
-        `rackwire: ${error instanceof Error ? error.message : error}`.replaceAll("\t", " ").split(/\r?\n/),
-      ),
-    );
+    console.error(plain(`rackwire: ${messageOf(error)}`.replaceAll("\t", " ").split(/\r?\n/)));
     process.exit(1);
   });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import type { Duplex } from "node:stream";
 import { InvalidArgumentError, Option } from "commander";
+import { messageOf } from "../agent-bridge/error-text.ts";
 import { listenOn } from "../agent-bridge/listening.ts";
 import { splice } from "./join-streams.ts";
 
@@ -24,7 +25,7 @@ export async function serveVnc(port: number, open: () => Promise<Duplex>): Promi
       if (viewer.destroyed) remote.destroy();
       else void splice(viewer, remote).then(() => console.error("A viewer has left."));
     } catch (error) {
-      console.error(error instanceof Error ? error.message : error);
+      console.error(messageOf(error));
       viewer.destroy();
     }
   });

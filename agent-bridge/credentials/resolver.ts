@@ -1,9 +1,7 @@
 import type { Bmc } from "../../src/bridges/protocol/commands.ts";
 import { ConfigError } from "../config-file.ts";
-import { CommandFailure } from "../handler.ts";
+import { refused } from "../handler.ts";
 import { type Credentials, readPassword } from "./config.ts";
-
-const refused = (message: string) => new CommandFailure("refused", message);
 
 /**
  * Fills in the account of a BMC that names a credential. The name stays, so that the allow-list checks each

@@ -1,10 +1,11 @@
 /** `rackwire-bridge doctor`. It is safe beside a running bridge, and contacts no BMC, machine or switch. */
 import { Command } from "commander";
 import { type BridgeConfig, loadConfig } from "../config.ts";
+import { messageOf } from "../error-text.ts";
 import { isLocked } from "../state-lock.ts";
 import { checkControlPlane } from "./control-plane.ts";
 import { checkSecrets, checkStateDirectory } from "./files.ts";
-import { type Finding, findings, messageOf } from "./finding.ts";
+import { type Finding, findings } from "./finding.ts";
 import { checkOvn } from "./ovn.ts";
 import { checkPorts } from "./ports.ts";
 import { checkTools } from "./tools.ts";

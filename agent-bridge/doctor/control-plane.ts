@@ -3,10 +3,10 @@ import { WebSocket } from "ws";
 import { UplinkPath } from "../../src/bridges/protocol/uplink.ts";
 import { resolveHost } from "../allow-list.ts";
 import { readTextFile } from "../config-file.ts";
+import { errorCode, messageOf } from "../error-text.ts";
 import { httpRequest } from "../http-client.ts";
-import { errorCode } from "../http-failure.ts";
 import { CA_SETTING, type ControlPlane } from "../uplink.ts";
-import { type Finding, findings, messageOf } from "./finding.ts";
+import { type Finding, findings } from "./finding.ts";
 
 const TIMEOUT_MS = 10_000;
 const SKEW_SECONDS = { warn: 5, fail: 300 };

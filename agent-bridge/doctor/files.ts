@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { BridgeConfig } from "../config.ts";
-import { errorCode } from "../http-failure.ts";
+import { errorCode } from "../error-text.ts";
 import { type Finding, findings } from "./finding.ts";
 
 export function checkStateDirectory({ state_dir }: BridgeConfig, isRunning: boolean): Finding {

@@ -18,5 +18,3 @@ export function findings(check: string) {
     fail: withMend("fail"),
   };
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

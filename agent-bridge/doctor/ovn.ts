@@ -1,8 +1,9 @@
 /** Asks each OVSDB server which databases it has. It takes no lock and writes nothing. */
+import { messageOf } from "../error-text.ts";
 import { type OvnConfig, readTlsFiles } from "../ovn/config.ts";
 import { Connection } from "../ovn/ovsdb/connection.ts";
 import { dial, parseRemotes, type Remote, type TlsFiles } from "../ovn/ovsdb/remote.ts";
-import { type Finding, findings, messageOf } from "./finding.ts";
+import { type Finding, findings } from "./finding.ts";
 
 const DATABASES = [
   ["northbound", "OVN_Northbound"],

@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import type { BridgeConfig } from "../config.ts";
-import { errorCode } from "../http-failure.ts";
+import { errorCode } from "../error-text.ts";
 import { splitListen } from "../listening.ts";
 import type { Subnet } from "../netboot/config.ts";
 import { type Finding, findings } from "./finding.ts";

@@ -2,13 +2,14 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import type { BridgeConfig } from "../config.ts";
+import { messageOf } from "../error-text.ts";
 import type { HostConfig } from "../hypervisor/config.ts";
 import { PATH as HOST_PATH } from "../hypervisor/disks/tool.ts";
 import { findLoaders } from "../media/loaders.ts";
 import type { NetbootConfig } from "../netboot/config.ts";
 import { ENVIRONMENT as DNSMASQ } from "../netboot/dnsmasq.ts";
 import { findIpxe } from "../netboot/ipxe-binaries.ts";
-import { type Finding, findings, messageOf } from "./finding.ts";
+import { type Finding, findings } from "./finding.ts";
 
 interface Tool {
   name: string;

@@ -5,8 +5,8 @@ import { connect } from "node:net";
 import * as v from "valibot";
 import { hostName } from "../../src/bridges/protocol/guests.ts";
 import type { nameCommands } from "../../src/bridges/protocol/names.ts";
+import { errorCode } from "../error-text.ts";
 import { CommandFailure, type Handlers } from "../handler.ts";
-import { errorCode } from "../http-failure.ts";
 import type { HostOf } from "./host.ts";
 
 const NODE_DAEMON_PORT = 1811;

@@ -1,8 +1,8 @@
 /** Watches one host, and tells the control plane what has changed. */
 import { HOST_REPORT_PATH, type HostFacts, reportAnswer } from "../../src/bridges/protocol/hosts.ts";
 import { pause } from "../back-off.ts";
+import { errorCode } from "../error-text.ts";
 import { CommandFailure } from "../handler.ts";
-import { errorCode } from "../http-failure.ts";
 import type { Uplink } from "../uplink.ts";
 import { gatherFacts } from "./facts.ts";
 import type { Host } from "./host.ts";

@@ -3,8 +3,8 @@ import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import type { ConfigDrive } from "../../src/bridges/protocol/uplink.ts";
 import type { AllowList } from "../allow-list.ts";
+import { errorCode } from "../error-text.ts";
 import { CommandFailure } from "../handler.ts";
-import { errorCode } from "../http-failure.ts";
 import { buildIso } from "./iso9660.ts";
 import { parseSourceUrl, readSource } from "./source.ts";
 

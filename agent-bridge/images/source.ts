@@ -3,11 +3,10 @@ import { constants } from "node:fs";
 import { open } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import type { AllowList } from "../allow-list.ts";
-import { CommandFailure } from "../handler.ts";
+import { errorCode } from "../error-text.ts";
+import { CommandFailure, isUnreachable } from "../handler.ts";
 import { httpRequest } from "../http-client.ts";
-import { errorCode } from "../http-failure.ts";
 import { printableUrl } from "../printable-url.ts";
-import { isUnreachable } from "../unreachable.ts";
 
 /** What tells one version of a file from the next, as the headers of a conditional request. */
 export type Validators = Record<string, string>;

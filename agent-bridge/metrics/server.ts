@@ -1,7 +1,7 @@
 /** Serves `GET /metrics`, and nothing else, to whoever can reach its address. */
 import { createServer, type ServerResponse } from "node:http";
 import { ConfigError } from "../config-file.ts";
-import { errorCode } from "../http-failure.ts";
+import { errorCode } from "../error-text.ts";
 import { closeServer, listenOn, splitListen } from "../listening.ts";
 import type { Log } from "../log.ts";
 import { withBrackets } from "../networks.ts";

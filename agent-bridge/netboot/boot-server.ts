@@ -2,7 +2,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import type { AllowList } from "../allow-list.ts";
-import { errorCode } from "../http-failure.ts";
+import { errorCode } from "../error-text.ts";
 import { partOf } from "../images/parts.ts";
 import type { FileStore } from "../images/store.ts";
 import { closeServer, listenOn, splitListen } from "../listening.ts";

@@ -6,8 +6,7 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Setback } from "../../src/bridges/protocol/commands.ts";
-import { type Checkpoint, CommandFailure, type Run } from "../handler.ts";
-import { isUnreachable } from "../unreachable.ts";
+import { type Checkpoint, CommandFailure, isUnreachable, type Run } from "../handler.ts";
 import { AgentBusy, type AgentClient, type AgentCommand } from "./agent-client.ts";
 
 export interface Patience {

@@ -9,8 +9,8 @@ import {
   siteAction,
 } from "../../src/bridges/protocol/roster.ts";
 import { pause } from "../back-off.ts";
+import { errorCode } from "../error-text.ts";
 import { CommandFailure } from "../handler.ts";
-import { errorCode } from "../http-failure.ts";
 import type { Log } from "../log.ts";
 import { readState, StateFile } from "../state-file.ts";
 import type { Uplink } from "../uplink.ts";

@@ -4,7 +4,7 @@ import { connect, type Socket } from "node:net";
 import { Argument, Command } from "commander";
 import { SITE_POWER_TARGETS } from "../../src/bridges/protocol/roster.ts";
 import { attachTerminal, waitOption } from "../console/terminal.ts";
-import { errorCode } from "../http-failure.ts";
+import { errorCode } from "../error-text.ts";
 import { readLine, type SiteRequest, siteAnswer, siteDirectory, socketIn } from "./socket.ts";
 
 async function reach(stateDir: string): Promise<Socket> {

@@ -14,8 +14,8 @@ import {
 } from "../../src/bridges/protocol/roster.ts";
 import { pause } from "../back-off.ts";
 import { replaceFile } from "../durable-file.ts";
+import { errorCode } from "../error-text.ts";
 import { CommandFailure } from "../handler.ts";
-import { errorCode } from "../http-failure.ts";
 import type { Log } from "../log.ts";
 import type { Uplink } from "../uplink.ts";
 import { seal, unseal } from "./vault.ts";

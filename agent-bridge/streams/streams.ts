@@ -10,8 +10,8 @@ import {
   streamKinds,
 } from "../../src/bridges/protocol/streams.ts";
 import { pause } from "../back-off.ts";
+import { errorCode } from "../error-text.ts";
 import { CommandFailure } from "../handler.ts";
-import { errorCode } from "../http-failure.ts";
 
 /** Each connects to a device, and lets go of it when the signal is aborted. A `CommandFailure` tells the user why not. */
 export type StreamSources = {

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode } from "../http-failure.ts";
+import { errorCode, withoutControls } from "../error-text.ts";
 
 /** The end of a long output is what names the cause. */
 const KEPT_OUTPUT = 2000;
@@ -59,6 +59,6 @@ export async function runHook(hook: Hook, input: unknown, signal: AbortSignal): 
   const ending = timedOut
     ? `did not end within ${hook.timeoutSeconds} s (switches.timeout_seconds)`
     : `ended with ${killedBy ?? `status ${status}`}`;
-  const said = output.replace(/[\p{Cc}\s]+/gu, " ").trim();
+  const said = withoutControls(output);
   return said ? `${ending}: ${said}` : `${ending}, and wrote no error output.`;
 }

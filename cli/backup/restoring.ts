@@ -5,6 +5,7 @@ import { type FileHandle, open, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { messageOf } from "../../agent-bridge/error-text.ts";
 import { begunRestore, RESTORE_PATH, restoreReport } from "../../src/backup/format-schema.ts";
 import type { Client } from "../client.ts";
 import { readArchive } from "./archive.ts";
@@ -26,9 +27,7 @@ export async function openBackup(file: string): Promise<FileHandle> {
       await copy.appendFile(chunk);
   } catch (error) {
     await copy.close();
-    throw new Error(
-      `cannot copy ${file} into ${tmpdir()}: ${error instanceof Error ? error.message : error}`,
-    );
+    throw new Error(`cannot copy ${file} into ${tmpdir()}: ${messageOf(error)}`);
   }
   return copy;
 }

@@ -1,6 +1,7 @@
 /** Carries out a plan, node by node, and keeps an account that is true wherever it stops. */
 import { randomUUID } from "node:crypto";
 import * as v from "valibot";
+import { messageOf } from "../../agent-bridge/error-text.ts";
 import { type Client, JsonText, restAfter, statusOf } from "../client.ts";
 import { writeExact } from "../exact-json.ts";
 import type { NodePlan } from "./plan.ts";
@@ -98,7 +99,7 @@ export async function createNode(client: Client, plan: NodePlan): Promise<Outcom
       result: uuid || isUnclear(error) ? "unfinished" : "refused",
       added: outcome.added.slice(0, done),
       missing: outcome.added.slice(done),
-      error: error instanceof Error ? error.message : String(error),
+      error: messageOf(error),
     };
   }
 }

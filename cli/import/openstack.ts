@@ -1,5 +1,6 @@
 /** Finds an OpenStack service from `--from`: a cloud of `clouds.yaml`, or the service's own URL. */
 import * as v from "valibot";
+import { messageOf } from "../../agent-bridge/error-text.ts";
 import { authType } from "../cloud.ts";
 import { type CloudSettings, findCloud } from "../cloud-settings.ts";
 import { endpointOf, issued, KEYSTONE_AUTH } from "../keystone.ts";
@@ -35,7 +36,7 @@ function sourceCloud(env: NodeJS.ProcessEnv, name: string): CloudSettings {
       return read();
     } catch (error) {
       throw new Error(
-        String(error instanceof Error ? error.message : error)
+        messageOf(error)
           .replace(/Start Rackwire here.*/, "--from takes a cloud's name, or a URL with http:// or https://.")
           .replace(/Set OS_/, "Set RACKWIRE_SOURCE_"),
       );

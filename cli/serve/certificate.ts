@@ -1,6 +1,7 @@
 /** The operator's own certificate, for the HTTPS port. */
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
+import { messageOf } from "../../agent-bridge/error-text.ts";
 import { readOperatorFile } from "../operator-file.ts";
 import type { Certificate } from "./tls-front.ts";
 
@@ -30,9 +31,7 @@ export function readCertificate(files: CertificateFiles): Certificate {
   try {
     createSecureContext(certificate);
   } catch (error) {
-    throw new Error(
-      `${files.cert}: cannot be used for TLS: ${error instanceof Error ? error.message : error}`,
-    );
+    throw new Error(`${files.cert}: cannot be used for TLS: ${messageOf(error)}`);
   }
   return certificate;
 }

@@ -1,5 +1,6 @@
 /** `--rapi-users`: keeps the cluster API's users the same as a file's. */
 import { pause } from "../../agent-bridge/back-off.ts";
+import { messageOf } from "../../agent-bridge/error-text.ts";
 import type { Client } from "../client.ts";
 import { readUsersFile, uploadUsers } from "../rapi-users-command.ts";
 
@@ -12,7 +13,7 @@ export async function followUsersFile(client: Client, path: string) {
   const stopping = new AbortController();
   let lastTrouble = "";
   const complain = (error: unknown) => {
-    const trouble = error instanceof Error ? error.message : String(error);
+    const trouble = messageOf(error);
     if (trouble !== lastTrouble) console.error(`The users file: ${trouble}`);
     lastTrouble = trouble;
   };

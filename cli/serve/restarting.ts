@@ -1,6 +1,7 @@
 /** Starts workerd again whenever it dies, on the same port and state. */
 import { EventEmitter, once } from "node:events";
 import { delayAfter, pause } from "../../agent-bridge/back-off.ts";
+import { messageOf } from "../../agent-bridge/error-text.ts";
 import { type ControlPlaneOptions, startControlPlane } from "./control-plane.ts";
 
 const RESTART = { firstMs: 250, maxMs: 30_000 };
@@ -41,7 +42,7 @@ export async function keepControlPlane(options: Omit<ControlPlaneOptions, "onExi
         plane = await start({ ...options, port });
         console.log("workerd is running again.");
       } catch (error) {
-        trouble = `workerd did not start (${error instanceof Error ? error.message : error})`;
+        trouble = `workerd did not start (${messageOf(error)})`;
       }
     }
   }

@@ -1,6 +1,5 @@
 import { BOOT_DEVICES, type BootDevice, type IpmiBmc } from "../../../src/bridges/protocol/commands.ts";
-import { CommandFailure } from "../../handler.ts";
-import { isUnreachable } from "../../unreachable.ts";
+import { CommandFailure, isUnreachable } from "../../handler.ts";
 import type { BmcDriver, BootOverride, PowerAction } from "../driver.ts";
 import type { Ipmitool } from "./ipmitool.ts";
 

@@ -1,8 +1,7 @@
 /** Waiting on a BMC, which gets its turns between the looks and may go away meanwhile. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { delayAfter } from "../../back-off.ts";
-import { CommandFailure, type Run } from "../../handler.ts";
-import { isUnreachable } from "../../unreachable.ts";
+import { CommandFailure, isUnreachable, type Run } from "../../handler.ts";
 import type { RedfishMachine } from "./machine.ts";
 import { Rejection } from "./rejection.ts";
 

@@ -1,7 +1,7 @@
 import type { DiskTemplate, Pool } from "../../../src/bridges/protocol/disks.ts";
 import type { HostFacts } from "../../../src/bridges/protocol/hosts.ts";
+import { errorCode } from "../../error-text.ts";
 import { CommandFailure } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
 import type { HostBasics } from "../host.ts";
 import { filePools } from "./files.ts";
 import { listGroups } from "./lvm.ts";

@@ -10,8 +10,8 @@ import {
   type StorageUnit,
 } from "../../../src/bridges/protocol/disks.ts";
 import { syncPath } from "../../durable-file.ts";
+import { errorCode } from "../../error-text.ts";
 import { CommandFailure } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
 import type { HostBasics } from "../host.ts";
 import { MIB } from "./blocks.ts";
 

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { withoutControls } from "../../error-text.ts";
 import { CommandFailure } from "../../handler.ts";
 
 /** A service's own PATH may lack the folders of the system's tools. */
@@ -18,10 +19,7 @@ export function runTool(program: string, ...args: (string | number)[]): Promise<
   return new Promise((resolve, reject) => {
     const child = execFile(program, args.map(String), options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);
-      const said = stderr
-        .replace(/\b[0-9a-f]{32,}\b/g, "***")
-        .replace(/[\p{Cc}\s]+/gu, " ")
-        .trim();
+      const said = withoutControls(stderr.replace(/\b[0-9a-f]{32,}\b/g, "***"));
       const cause = said.slice(-1000) || (error.signal ?? `status ${error.code}`);
       const message =
         error.code === "ENOENT" ? `${program} is not installed.` : `${program} failed: ${cause}`;

@@ -7,8 +7,8 @@ import type { GuestDisk } from "../../../src/bridges/protocol/disks.ts";
 import type { ConsoleKind, Guest, GuestDevice, Runtime } from "../../../src/bridges/protocol/guests.ts";
 import { Turns } from "../../bmc/turns.ts";
 import { ConfigError } from "../../config-file.ts";
-import { CommandFailure } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
+import { errorCode } from "../../error-text.ts";
+import { CommandFailure, refused } from "../../handler.ts";
 import { MIB } from "../disks/blocks.ts";
 import { runTool } from "../disks/tool.ts";
 import type { HypervisorDriver, Presence } from "../guests/driver.ts";
@@ -23,7 +23,6 @@ import { findResources, newRuntime } from "./resources.ts";
 import { requireLink } from "./taps.ts";
 
 const NEVER = new AbortController().signal;
-const refused = (message: string) => new CommandFailure("refused", message);
 
 /** Run states from which a guest never runs again. */
 const DEAD = ["shutdown", "internal-error", "guest-panicked"];

@@ -10,6 +10,7 @@ import * as v from "valibot";
 import { count, guest, type Runtime, runtime } from "../../../src/bridges/protocol/guests.ts";
 import { ConfigError } from "../../config-file.ts";
 import { replaceFile } from "../../durable-file.ts";
+import { withoutControls } from "../../error-text.ts";
 import { CommandFailure } from "../../handler.ts";
 import type { Log } from "../../log.ts";
 import { readState } from "../../state-file.ts";
@@ -144,10 +145,7 @@ export class QemuProcess {
 
   async lastWords(): Promise<string> {
     const said = await readFile(join(this.directory, FILES.log), "utf8").catch(() => "");
-    return said
-      .slice(-1000)
-      .replace(/[\p{Cc}\s]+/gu, " ")
-      .trim();
+    return withoutControls(said.slice(-1000));
   }
 
   /** Goes through the folder's descriptor, since a socket's path has at most 107 bytes. */

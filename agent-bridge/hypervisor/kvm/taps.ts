@@ -4,14 +4,13 @@ import { writeFile } from "node:fs/promises";
 import { isIPv6 } from "node:net";
 import * as v from "valibot";
 import type { GuestNic } from "../../../src/bridges/protocol/guests.ts";
-import { CommandFailure } from "../../handler.ts";
+import { refused } from "../../handler.ts";
 import { runTool } from "../disks/tool.ts";
 import type { HostBasics } from "../host.ts";
 
 export const tapName = ({ directory }: HostBasics, { uuid }: GuestNic) =>
   `tap${createHash("sha256").update(`${directory}/${uuid}`).digest("hex").slice(0, 12)}`;
 
-const refused = (message: string) => new CommandFailure("refused", message);
 const ovs = (...args: string[]) => runTool("ovs-vsctl", "--timeout=30", ...args);
 const isOnOvs = (nic: GuestNic) => nic.port !== undefined || nic.mode === "openvswitch";
 

@@ -3,8 +3,8 @@ import { constants } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { builtInDefinition, type OsDefinition, splitOsName } from "../../../src/bridges/protocol/os.ts";
+import { errorCode } from "../../error-text.ts";
 import { CommandFailure } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
 import type { HostBasics } from "../host.ts";
 
 export const API_VERSIONS = [10, 15, 20];

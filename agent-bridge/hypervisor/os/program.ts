@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
+import { errorCode } from "../../error-text.ts";
 import { CommandFailure, type Run } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
 import { birthOf, endGroup, endLeftover } from "../../process-group.ts";
 import type { HostBasics } from "../host.ts";
 

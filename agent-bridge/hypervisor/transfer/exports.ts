@@ -3,8 +3,8 @@ import { mkdir, open, readdir, readFile, realpath, rename, rm, stat } from "node
 import { join, resolve } from "node:path";
 import { isWithin } from "../../../src/bridges/protocol/disks.ts";
 import { replaceFile, syncPath } from "../../durable-file.ts";
+import { errorCode } from "../../error-text.ts";
 import { CommandFailure, type Run } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
 import type { HostBasics } from "../host.ts";
 import { GANETI_EXPORT_DIR } from "../os/config.ts";
 import { type Data, writeData } from "../os/raw-data.ts";

@@ -1,6 +1,6 @@
 /** A transfer's bytes on the wire. The last frame says whether the data was whole, so a cut never passes for its end. */
+import { errorCode } from "../../error-text.ts";
 import { CommandFailure } from "../../handler.ts";
-import { errorCode } from "../../http-failure.ts";
 import type { Data } from "../os/raw-data.ts";
 
 const Kind = { data: 0, end: 1, failure: 2 };

@@ -1,7 +1,7 @@
 /** One JSON-RPC connection to an OVSDB server (RFC 7047). */
 import type { Socket } from "node:net";
 import * as v from "valibot";
-import { errorCode } from "../../http-failure.ts";
+import { errorCode } from "../../error-text.ts";
 import { Framer } from "./framing.ts";
 
 /** A server that is compacting a large database answers nothing for several seconds. */

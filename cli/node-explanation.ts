@@ -1,6 +1,7 @@
 /** Why a node is as it is, from its record and its latest events. */
 import * as v from "valibot";
 import type { Event } from "../src/events/event-schema.ts";
+import { textOrNull } from "../src/json.ts";
 import type { Bridge } from "./bridge-command.ts";
 import { handleOf, hasFailed, isHeld, nodeSummary, problemOf } from "./node-condition.ts";
 
@@ -27,8 +28,6 @@ export const nodeDetail = v.object({
 });
 type Node = v.InferOutput<typeof nodeDetail>;
 
-const textOf = (value: unknown) => (typeof value === "string" ? value : null);
-
 /** The one that is running, or that has failed. */
 function shownStep({ deploy_step, clean_step, service_step }: Node): string | null {
   const shown = [deploy_step, clean_step, service_step].find((each) => each.step);
@@ -42,14 +41,14 @@ function activityOf(node: Node, events: Event[]) {
   const latest = (pattern: RegExp) => events.find(({ type }) => pattern.test(type));
   const isWaiting = node.provision_state.includes("wait");
   // The node shows only the larger step that this wait is part of, but it is what follows a change of power.
-  const isBooting = isWaiting && textOf(latest(/\.step\.end$/)?.payload.step)?.startsWith("power.");
+  const isBooting = isWaiting && textOrNull(latest(/\.step\.end$/)?.payload.step)?.startsWith("power.");
   const stage = latest(/\.(boot\.stage|agent\.heartbeat|provision_set\.(end|error))$/)?.payload.stage;
   const awaited = isBooting
     ? "the machine to boot the ramdisk, and its agent to call back"
     : "the step to finish on the machine";
   const errand = node.target_power_state
     ? `reach ${node.target_power_state}`
-    : (textOf(latest(/\.operation\.start$/)?.payload.operation) ?? "finish an operation");
+    : (textOrNull(latest(/\.operation\.start$/)?.payload.operation) ?? "finish an operation");
   return {
     goal: isProvisioning ? `become ${node.target_provision_state}` : errand,
     step: isProvisioning ? shownStep(node) : null,
@@ -57,7 +56,7 @@ function activityOf(node: Node, events: Event[]) {
       latest(/\.(step\.|provision_set\.|power_set\.start|operation\.start)/)?.time ??
       node.provision_updated_at,
     waiting_for: isHeld(node) ? "somebody to release it" : isWaiting ? awaited : null,
-    boot_stage: isBooting ? textOf(stage) : null,
+    boot_stage: isBooting ? textOrNull(stage) : null,
   };
 }
 
@@ -68,7 +67,7 @@ function failureOf(node: Node, events: Event[]) {
   const first = events.findLast(
     ({ type, payload }) => type === "rackwire.node.step.error" && payload.work === work,
   );
-  const cause = textOf(first?.payload.cause);
+  const cause = textOrNull(first?.payload.cause);
   const isCause = first && (node.last_error ?? "").includes(cause?.slice(0, 100) ?? "");
   const told = isCause
     ? first
@@ -76,7 +75,7 @@ function failureOf(node: Node, events: Event[]) {
         ({ level, payload }) => level === "error" && (payload.last_error ?? null) === node.last_error,
       );
   return {
-    step: isCause ? textOf(first.payload.step) : hasFailed(node) ? shownStep(node) : null,
+    step: isCause ? textOrNull(first.payload.step) : hasFailed(node) ? shownStep(node) : null,
     cause: node.last_error,
     time: told?.time ?? null,
     request_id: told?.request_id ?? null,

@@ -37,3 +37,9 @@ export function plainValue(value: unknown): unknown {
 export function sameJson(one: unknown, other: unknown): boolean {
   return one === other || JSON.stringify(one) === JSON.stringify(other);
 }
+
+export const textOrNull = (value: unknown): string | null => (typeof value === "string" ? value : null);
+
+/** For a key that a user gives, which must not find `constructor` and its like. */
+export const ownValue = <Value>(record: Record<string, Value>, key: string): Value | undefined =>
+  Object.hasOwn(record, key) ? record[key] : undefined;

@@ -3,6 +3,7 @@ import type { Lifetime } from "./context.ts";
 import type { Env } from "./env.ts";
 import { STOPPING_HEADER } from "./http/forwarded.ts";
 import { sameSecret } from "./secrets/bytes.ts";
+import { sleep } from "./time.ts";
 
 const POLL_MS = 10;
 /** A request in flight may be waiting for what a bridge sends here. */
@@ -26,7 +27,7 @@ export async function unlessStopping(
   const given = request.headers.get(STOPPING_HEADER);
   if (given && (await sameSecret(given, token))) {
     stopping = true;
-    while (inFlight > 0) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    while (inFlight > 0) await sleep(POLL_MS);
     return new Response(null, { status: 204 });
   }
   if (stopping) return new URL(request.url).pathname.startsWith(UPLINK) ? answer() : refusal();

@@ -10,12 +10,12 @@ import { pruneKeys } from "./idempotency/store.ts";
 import { pruneRevocations } from "./identity/interface.ts";
 import { continueReview, ownSession, rememberPruned, renewTallies } from "./network/interface.ts";
 import { settingsQuery } from "./settings/store.ts";
+import { DAY_MS } from "./time.ts";
 import { tendWebhooks } from "./webhooks/interface.ts";
 
 const MOST_PRUNED = 10_000;
 /** Each has its alarm too. */
 const MOST_BRIDGES = 100;
-const DAY_MS = 86_400_000;
 
 export async function sweep(context: Context): Promise<{ woken: number }> {
   const [connected, settings] = await context.db.read(someConnected(MOST_BRIDGES), settingsQuery());

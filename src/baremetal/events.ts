@@ -1,5 +1,6 @@
 /** Who may read the bare metal API's events. */
 import { type Audience, byPrefix, type Logged, type Subject, type Viewer } from "../changelog/audience.ts";
+import { textOrNull } from "../json.ts";
 import type { Target } from "../policy/evaluate.ts";
 import { isLogicalName, toUuid } from "./conventions/scalars.ts";
 import { isNode, nodeTarget } from "./nodes/access.ts";
@@ -21,14 +22,12 @@ const RULES = {
   "rackwire.node.vif.": "node:vif:list",
 };
 
-const text = (value: unknown) => (typeof value === "string" ? value : null);
-
 function targetOf({ type, projects: [first = null, second = null], payload }: Logged): Target {
   // The first entries of nodes did not say which of the two their one project was.
   const isUnsure = type.includes(".node.") && !("owner" in payload) && second === null;
   const node = isUnsure
     ? { owner: null, lessee: first }
-    : { owner: first, lessee: second ?? text(payload.lessee) };
+    : { owner: first, lessee: second ?? textOrNull(payload.lessee) };
   return { ...nodeTarget(node), "allocation.owner": first, "runbook.owner": first };
 }
 

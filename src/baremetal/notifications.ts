@@ -1,6 +1,6 @@
 /** The change log entries of the bare metal API, under upstream's notification names. */
 import type { Entry } from "../changelog/store.ts";
-import type { JsonObject } from "../json.ts";
+import { type JsonObject, textOrNull } from "../json.ts";
 import type { Resource } from "../resources/resource.ts";
 import type { Node } from "./nodes/store.ts";
 import { type Port, ports } from "./ports/store.ts";
@@ -21,13 +21,11 @@ const NODE_PAYLOAD = [
   "last_error",
 ] as const;
 
-const textOf = (value: unknown) => (typeof value === "string" ? value : null);
-
 export function nodeEntry(type: string, node: Node, more: JsonObject = {}): Entry {
   return {
     type,
     resourceId: node.uuid,
-    relatedId: textOf(more.vif),
+    relatedId: textOrNull(more.vif),
     projects: [node.owner, node.lessee],
     payload: { ...Object.fromEntries(NODE_PAYLOAD.map((name) => [name, node[name]])), ...more },
   };
@@ -49,7 +47,7 @@ export function rowEntry(
   return {
     type: `baremetal.${subject}.${action}.end`,
     resourceId: String(row.uuid),
-    relatedId: textOf(row.node_uuid),
+    relatedId: textOrNull(row.node_uuid),
     projects,
     payload: Object.fromEntries(plain.map(([name]) => [name, row[name]])),
   };

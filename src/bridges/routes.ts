@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { conductorGroup, wakeNodesOf } from "../baremetal/interface.ts";
 import { readBody } from "../http/body.ts";
 import { empty, json, type Route } from "../http/route.ts";
+import { isoTime } from "../time.ts";
 import { createBridge, type Issued, requireBridge, revokeBridge, rotateToken } from "./credentials.ts";
 import { type Bridge, bridges } from "./store.ts";
 
@@ -16,17 +17,15 @@ export const creation = v.strictObject({
   conductor_group: v.optional(conductorGroup, ""),
 });
 
-const iso = (ms: number | null) => (ms === null ? null : new Date(ms).toISOString());
-
 function view({ name, conductor_group, connected, software, hardware_types, ...bridge }: Bridge) {
   return {
     name,
     conductor_group,
     connected,
-    disconnected_at: iso(bridge.disconnected_at),
+    disconnected_at: isoTime(bridge.disconnected_at),
     software,
     hardware_types,
-    created_at: iso(bridge.created_at),
+    created_at: isoTime(bridge.created_at),
   };
 }
 

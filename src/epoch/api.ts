@@ -7,6 +7,7 @@ import { type Api, type Call, json } from "../http/route.ts";
 import { asAnswer, inputOf, queryOf } from "../openapi/conversion.ts";
 import { ok } from "../openapi/operation.ts";
 import { defineRules } from "../policy/access.ts";
+import { isoTime } from "../time.ts";
 import { planResume } from "./plan.ts";
 import { EPOCH_PATH, resumption, shownEpoch, shownPlan, shownPower } from "./plan-schema.ts";
 import { resume } from "./resuming.ts";
@@ -15,8 +16,6 @@ import { latestEpoch } from "./store.ts";
 const powerQuery = v.strictObject({ marker: v.optional(v.pipe(v.string(), v.uuid())) });
 
 const shown = (schema: v.GenericSchema) => asAnswer(inputOf(schema));
-const moment = (ms: number | null | undefined) =>
-  typeof ms === "number" ? new Date(ms).toISOString() : null;
 
 async function showEpoch({ db }: Call): Promise<Response> {
   const [epoch, log] = await db.read(latestEpoch(), logExtent());
@@ -24,8 +23,8 @@ async function showEpoch({ db }: Call): Promise<Response> {
     observing: epoch?.resumed_at === null,
     id: epoch?.uuid ?? null,
     cause: epoch?.cause ?? null,
-    began_at: moment(epoch?.began_at),
-    resumed_at: moment(epoch?.resumed_at),
+    began_at: isoTime(epoch?.began_at),
+    resumed_at: isoTime(epoch?.resumed_at),
     sequence: log.latest,
   });
 }

@@ -5,6 +5,7 @@ import { clusterEvents } from "../cluster/interface.ts";
 import type { Context } from "../context.ts";
 import type { Caller } from "../identity/authenticate.ts";
 import { identityEvents } from "../identity/interface.ts";
+import { textOrNull } from "../json.ts";
 import { networkEvents } from "../network/interface.ts";
 import { Access, type Policed } from "../policy/access.ts";
 import { currentOverrides } from "../policy/overrides.ts";
@@ -41,8 +42,6 @@ export interface Reader {
   eventOf(row: Row): Event | undefined;
 }
 
-const textOf = (value: unknown) => (typeof value === "string" ? value : null);
-
 async function viewerOf(
   context: Context,
   apis: Policed[],
@@ -52,7 +51,7 @@ async function viewerOf(
   const known = credentials === "unrestricted" ? {} : credentials;
   return {
     ...context,
-    caller: { userId: textOf(known.user_id) ?? "", projectId: textOf(known.project_id), credentials },
+    caller: { userId: textOrNull(known.user_id) ?? "", projectId: textOrNull(known.project_id), credentials },
     access: {
       allows(name, target) {
         const api = apis.find(({ rules }) => rules.has(name));

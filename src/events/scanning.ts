@@ -4,7 +4,7 @@ import type { Logged } from "../changelog/audience.ts";
 import { changeLog, PROJECT_COLUMNS } from "../changelog/store.ts";
 import type { Query } from "../db/database.ts";
 import { nameOfUser } from "../identity/interface.ts";
-import { isJsonObject, parseJson } from "../json.ts";
+import { isJsonObject, parseJson, textOrNull } from "../json.ts";
 import { isAmong } from "../resources/page.ts";
 import type { Filters } from "./query-schema.ts";
 
@@ -84,8 +84,6 @@ export interface Scan {
   rest: Stretch;
   isLarge: boolean;
 }
-
-const textOrNull = (value: unknown) => (typeof value === "string" ? value : null);
 
 function decodeRow(raw: Record<string, unknown>): Row {
   const payload = parseJson(String(raw.payload));

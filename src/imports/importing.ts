@@ -4,6 +4,7 @@ import { change } from "../db/change.ts";
 import { beginObserving } from "../epoch/interface.ts";
 import { ApiError, conflict, invalid, notFound } from "../errors.ts";
 import type { Call } from "../http/route.ts";
+import { ownValue } from "../json.ts";
 import type { BatchAnswer, importBatch } from "./batch-schema.ts";
 import type { Importer } from "./interface.ts";
 import { Planned } from "./planned.ts";
@@ -16,7 +17,7 @@ export function runBatch(
   { cause, kinds }: Importer,
   { kind, items, dry_run, assumed }: v.InferOutput<typeof importBatch>,
 ): Promise<BatchAnswer> {
-  const planner = Object.hasOwn(kinds, kind) ? kinds[kind] : undefined;
+  const planner = ownValue(kinds, kind);
   if (!planner) throw notFound(`There is no such kind. They are: ${Object.keys(kinds).join(", ")}.`);
   if (!dry_run && Object.keys(assumed).length > 0) throw invalid("Only a dry run can assume anything.");
 

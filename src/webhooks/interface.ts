@@ -4,6 +4,7 @@ import type { Context } from "../context.ts";
 import { ApiError } from "../errors.ts";
 import { projectReaders } from "../identity/interface.ts";
 import { settingsQuery } from "../settings/store.ts";
+import { DAY_MS } from "../time.ts";
 import { deleteWebhook } from "./managing.ts";
 import { pruneDeliveries } from "./progress-store.ts";
 import { webhookObject } from "./waking.ts";
@@ -12,7 +13,6 @@ import { webhooks } from "./webhook-store.ts";
 export { webhookPlaces } from "./secrets.ts";
 export { wakeWebhooks } from "./waking.ts";
 
-const DAY_MS = 86_400_000;
 const MOST_DELETED = 10;
 
 function unlessGone(error: unknown): void {

@@ -2,10 +2,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import { changeLog, logExtent } from "../changelog/store.ts";
 import type { Database } from "../db/database.ts";
+import { isoTime } from "../time.ts";
 import { type Delivery, webhookTable } from "./store.ts";
 import { webhooks } from "./webhook-store.ts";
-
-const iso = (ms: number | null) => (ms === null ? null : new Date(ms).toISOString());
 
 export async function webhookViews(db: Database, where: SQL | undefined) {
   const [rows, { latest }] = await db.read(
@@ -33,19 +32,19 @@ export async function webhookViews(db: Database, where: SQL | undefined) {
     lag: latest - row.cursor,
     lag_seconds: Math.max(0, Math.floor((now - Number(row.waitingSince ?? now)) / 1000)),
     failures: row.failures,
-    failing_since: iso(row.failing_since),
-    retry_at: iso(row.retry_at),
+    failing_since: isoTime(row.failing_since),
+    retry_at: isoTime(row.retry_at),
     last_error: row.last_error,
-    delivered_at: iso(row.delivered_at),
+    delivered_at: isoTime(row.delivered_at),
     previous_secret_expires_at:
-      (row.previous_secret_expires_at ?? 0) > now ? iso(row.previous_secret_expires_at) : null,
-    created_at: iso(row.created_at),
-    updated_at: iso(row.updated_at),
+      (row.previous_secret_expires_at ?? 0) > now ? isoTime(row.previous_secret_expires_at) : null,
+    created_at: isoTime(row.created_at),
+    updated_at: isoTime(row.updated_at),
   }));
 }
 
 export const deliveryView = ({ webhook: _webhook, id, created_at, ...rest }: Delivery) => ({
   id,
-  time: iso(created_at),
+  time: isoTime(created_at),
   ...rest,
 });

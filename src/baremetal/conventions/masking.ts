@@ -3,7 +3,7 @@
  * mistake. The unmasked document is sealed in a column beside it, which is null if masking hid nothing.
  */
 import type { Env } from "../../env.ts";
-import { isJsonObject, parseJson, sameJson } from "../../json.ts";
+import { isJsonObject, ownValue, parseJson, sameJson } from "../../json.ts";
 import { open, seal } from "../../secrets/sealing.ts";
 
 export const MASK = "******";
@@ -32,7 +32,7 @@ function restore(given: unknown, previous: unknown, key = ""): unknown {
     return given.map((item, at) => moved(item, at) ?? restore(item, previous[at]));
   }
   if (!isJsonObject(given) || !isJsonObject(previous)) return given;
-  const kept = (name: string) => (Object.hasOwn(previous, name) ? previous[name] : undefined);
+  const kept = (name: string) => ownValue(previous, name);
   return Object.fromEntries(
     Object.entries(given).map(([name, item]) => [name, restore(item, kept(name), name)]),
   );

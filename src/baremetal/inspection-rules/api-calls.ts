@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { parseInput } from "../../http/body.ts";
 import { type JsonObject, plainValue } from "../../json.ts";
+import { sleep } from "../../time.ts";
 import { object } from "../conventions/scalars.ts";
 import type { Action } from "./operations-schema.ts";
 
@@ -63,6 +64,6 @@ export async function makeCall(call: ApiCall, deadline: number): Promise<string 
     const mayPass = status === undefined || RETRIED_STATUSES.includes(status);
     if (!mayPass || retry >= call.retries || Date.now() + waitMs >= deadline)
       return status === undefined ? "The server does not answer." : `The server answered ${status}.`;
-    await new Promise((resolve) => setTimeout(resolve, waitMs));
+    await sleep(waitMs);
   }
 }

@@ -9,6 +9,7 @@ import { ApiError, invalid } from "../../errors.ts";
 import { parseInput, readBody } from "../../http/body.ts";
 import { type Call, empty, type GuardedRoute, json, type OpenCall } from "../../http/route.ts";
 import { requireAttachable } from "../../network/interface.ts";
+import { sleep } from "../../time.ts";
 import { withoutQuery } from "../conventions/arguments.ts";
 import { isLogicalName, mac, object, string, toUuid, uuid } from "../conventions/scalars.ts";
 import { nodeRoute } from "../nodes/access.ts";
@@ -36,7 +37,7 @@ async function answerWhenDone(
 ) {
   for (let waited = 0; isSwitching && waited < LONGEST_WAIT_MS; ) {
     const interval = Math.min(25 + waited / 4, 1000);
-    await new Promise((resolve) => setTimeout(resolve, interval));
+    await sleep(interval);
     waited += interval;
     const now = await db.get(nodeByUuid(node.uuid));
     if (now?.work?.id === node.work?.id) continue;

@@ -1,6 +1,7 @@
 /** The targets of `PUT /v1/nodes/{node}/states/provision`: when each is allowed, and what it starts. */
 
 import { conflict, invalid } from "../../errors.ts";
+import { ownValue } from "../../json.ts";
 import { usesAgent } from "../boot/deploy-implementations.ts";
 import { notAcceptable } from "../conventions/versions.ts";
 import { unsupportedInterface } from "../drivers/hardware-types.ts";
@@ -147,8 +148,7 @@ const verbs: Record<string, Verb> = {
 
 export const VERB_NAMES = Object.keys(verbs);
 
-export const verbFor = (target: string): Verb | undefined =>
-  Object.hasOwn(verbs, target) ? verbs[target] : undefined;
+export const verbFor = (target: string): Verb | undefined => ownValue(verbs, target);
 
 export async function provision(draft: Draft, request: ProvisionRequest): Promise<void> {
   const { node } = draft;

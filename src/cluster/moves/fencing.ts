@@ -1,6 +1,7 @@
 /** A host that is also a bare metal node has its power switched through that node, so power sync keeps it so. */
 import { findMachine, type Machine } from "../../baremetal/interface.ts";
 import type { Power } from "../../bridges/protocol/commands.ts";
+import { sleep } from "../../time.ts";
 import { NotYet } from "../../work/driver.ts";
 import { readCluster } from "../config/founding.ts";
 import { saveNode } from "../config/saving.ts";
@@ -18,7 +19,7 @@ async function whenIdle(context: StepContext, name: string): Promise<Machine> {
   for (const ms of LOOK_AFTER_MS) {
     const machine = await findMachine(context, name);
     if (!machine.isBusy) return machine;
-    await new Promise((resolve) => setTimeout(resolve, ms));
+    await sleep(ms);
   }
   throw new NotYet();
 }

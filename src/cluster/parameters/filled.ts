@@ -2,6 +2,7 @@
 import { DISK_DEFAULTS } from "../../bridges/protocol/disk-parameters.ts";
 import type { DiskTemplate } from "../../bridges/protocol/disks.ts";
 import { HYPERVISOR_DEFAULTS } from "../../bridges/protocol/hypervisor-parameters.ts";
+import { ownValue } from "../../json.ts";
 import type { Cluster } from "../config/store.ts";
 import type { Group } from "../groups/store.ts";
 import type { Instance, Nic } from "../instances/store.ts";
@@ -18,9 +19,6 @@ export const nicParameters = ({ params }: Cluster, nic: Pick<Nic, "nicparams">) 
   ...nic.nicparams,
 });
 
-const ownEntry = <Value>(map: Record<string, Value>, key: string) =>
-  Object.hasOwn(map, key) ? map[key] : undefined;
-
 export function hypervisorParameters(
   { params }: Cluster,
   { hypervisor, os, hvparams }: Pick<Instance, "hypervisor" | "os" | "hvparams">,
@@ -28,15 +26,15 @@ export function hypervisorParameters(
   return {
     ...HYPERVISOR_DEFAULTS[hypervisor],
     ...params.hvparams[hypervisor],
-    ...ownEntry(params.os_hvp, os)?.[hypervisor],
+    ...ownValue(params.os_hvp, os)?.[hypervisor],
     ...hvparams,
   };
 }
 
 /** The public ones. `debian+trixie` gets those of `debian` too. */
 export const osParameters = ({ params }: Cluster, { os, osparams }: Pick<Instance, "os" | "osparams">) => ({
-  ...ownEntry(params.osparams, os.replace(/\+.*/s, "")),
-  ...ownEntry(params.osparams, os),
+  ...ownValue(params.osparams, os.replace(/\+.*/s, "")),
+  ...ownValue(params.osparams, os),
   ...osparams,
 });
 

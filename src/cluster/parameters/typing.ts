@@ -1,5 +1,5 @@
 /** Gives the values of a user's dictionary their types, as leniently as upstream: "2G" is a size, "true" a boolean. */
-import { isJsonObject, type JsonObject } from "../../json.ts";
+import { isJsonObject, type JsonObject, ownValue } from "../../json.ts";
 import { OpError } from "../conventions/errors.ts";
 import type { Parameters, ParameterValue } from "./parameter-schema.ts";
 
@@ -74,7 +74,7 @@ export function asParameterDictionary(given: unknown): JsonObject {
 
 export function typed(types: Types, given: unknown): Parameters {
   const entries = Object.entries(asParameterDictionary(given)).map(([name, value]) => {
-    const type = Object.hasOwn(types, name) ? types[name] : undefined;
+    const type = ownValue(types, name);
     if (!type) throw typeError(`Unknown parameter '${name}'`);
     return [name, typedValue(name, type, value)];
   });

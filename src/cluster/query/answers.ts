@@ -1,6 +1,7 @@
 /** Runs queries, and writes their answers a few rows at a time, so that a large one is never whole in memory. */
 import type { Context } from "../../context.ts";
 import { streamedJson } from "../../http/streaming.ts";
+import { ownValue } from "../../json.ts";
 import { Absence, type Field, field, type Source, UNKNOWN } from "./field.ts";
 import { compileFilter, requestedKeys } from "./filter.ts";
 import { inNaturalOrder } from "./order.ts";
@@ -9,8 +10,7 @@ import { everyItem, type Parts, passingItems } from "./parts.ts";
 const CHUNK_LENGTH = 256 * 1024;
 const NORMAL = 0;
 
-const known = <Item>({ fields }: Source<Item>, name: string) =>
-  Object.hasOwn(fields, name) ? fields[name] : undefined;
+const known = <Item>({ fields }: Source<Item>, name: string) => ownValue(fields, name);
 
 const fieldOf = <Item>(source: Source<Item>, name: string): Field<Item> =>
   known(source, name) ?? field(name, "unknown", `Unknown field '${name}'`, () => UNKNOWN);

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { parseInput, readJson } from "../../http/body.ts";
-import { isJsonObject, type JsonObject, sameJson } from "../../json.ts";
+import { isJsonObject, type JsonObject, ownValue, sameJson } from "../../json.ts";
 import type { Fields } from "../../resources/field.ts";
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -27,7 +27,7 @@ export function parseAttributes(fields: Fields, attributes: JsonObject, before?:
   for (const [given, value] of Object.entries(attributes)) {
     if (RESERVED.includes(given)) throw invalid(`The attribute ${given} is not supported.`);
     const name = given === "id" ? "uuid" : given;
-    const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
+    const field = ownValue(fields, name);
     if (before ? field && !field.internal && sameJson(before[name], value) : value === null) continue;
     if (!field && fields.extra) {
       if (value === null) extra.delete(name);

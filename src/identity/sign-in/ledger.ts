@@ -3,6 +3,8 @@
  * nobody can lock a user out from elsewhere. Accounts and guesses are keyed digests here, never the text.
  */
 
+import { DAY_MS, HOUR_MS } from "../../time.ts";
+
 export const Throttle = {
   windowMs: 300_000,
   /** Different guesses at one account, and also failures of one guess. */
@@ -15,9 +17,9 @@ export const Throttle = {
 
 /** A guess with no outcome after this long was lost with its request, and counts as wrong. */
 export const LONGEST_CHECK_MS = 30_000;
-const KNOWN_MS = 7 * 86_400_000;
+const KNOWN_MS = 7 * DAY_MS;
 const MOST_KNOWN = 500;
-const RECORD_SUCCESS_MS = 3_600_000;
+const RECORD_SUCCESS_MS = HOUR_MS;
 
 export interface Guess {
   account: string;

@@ -2,6 +2,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { changeLog } from "../../../changelog/store.ts";
 import type { Query } from "../../../db/database.ts";
+import { textOrNull } from "../../../json.ts";
 import { isAmong } from "../../../resources/page.ts";
 import { ports } from "../../ports/store.ts";
 import { prunedHours } from "../store.ts";
@@ -32,7 +33,6 @@ export const extent = (): Query<{ last: number; pruned: number }> => ({
 });
 
 const parsed = (text: unknown) => JSON.parse(String(text ?? null));
-const optional = (value: unknown) => (typeof value === "string" ? value : null);
 
 /** Those of the subjects, in the range `(after, until]`. */
 export const entriesBetween = (after: number, until: number, subjects: string[]): Query<Logged[]> => ({
@@ -56,9 +56,9 @@ export const entriesBetween = (after: number, until: number, subjects: string[])
         subject: String(row.subject),
         id: String(row.resource_id),
         changed: parsed(row.changed),
-        network: optional(row.network),
-        port: optional(row.port),
-        group: optional(row.group),
+        network: textOrNull(row.network),
+        port: textOrNull(row.port),
+        group: textOrNull(row.group),
         owners: parsed(row.owners).filter(Boolean),
         pairs: pairs.flatMap((list) => list ?? []).map((pair) => pair.ip_address),
       };

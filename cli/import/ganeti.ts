@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import * as v from "valibot";
 import type { JsonObject } from "../../src/json.ts";
+import { inParts } from "../../src/lists.ts";
 import { Rapi } from "./ganeti-rapi.ts";
 import { readGaneti, withDisks } from "./ganeti-reading.ts";
 import { credentialsFromEnv } from "./openstack.ts";
@@ -17,8 +18,7 @@ const UNREADABLE =
 const GONE = "Ganeti has no such instance. If it is marked as up, Rackwire will start it.";
 
 async function* wholeInstances(run: Run, rapi: Rapi, instances: JsonObject[]): AsyncGenerator<JsonObject> {
-  for (let at = 0; at < instances.length; at += JOBS_AT_ONCE) {
-    const some = instances.slice(at, at + JOBS_AT_ONCE);
+  for (const some of inParts(instances, JOBS_AT_ONCE)) {
     const read = await Promise.all(some.map(async (each) => [each, await withDisks(rapi, each)] as const));
     for (const [{ uuid, name }, whole] of read) {
       if (typeof whole !== "string") yield whole;

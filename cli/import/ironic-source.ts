@@ -1,6 +1,7 @@
 /** Reads an Ironic, at the newest microversion that both it and Rackwire have. */
 import { MAX_VERSION } from "../../src/baremetal/conventions/versions.ts";
 import type { JsonObject } from "../../src/json.ts";
+import { inParts } from "../../src/lists.ts";
 import { ifMissing } from "../client.ts";
 import type { Source } from "./source.ts";
 
@@ -58,8 +59,7 @@ export class Ironic {
 
   /** Of those of the nodes that have any. */
   async *records(kind: string, nodes: string[]): AsyncGenerator<JsonObject> {
-    for (let at = 0; at < nodes.length; at += REQUESTS_AT_ONCE) {
-      const some = nodes.slice(at, at + REQUESTS_AT_ONCE);
+    for (const some of inParts(nodes, REQUESTS_AT_ONCE)) {
       const found = await Promise.all(some.map((node) => this.#record(kind, node).catch(ifMissing)));
       yield* found.filter((record) => record !== undefined);
     }

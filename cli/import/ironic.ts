@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import * as v from "valibot";
 import type { JsonObject } from "../../src/json.ts";
+import { groupBy } from "../../src/lists.ts";
 import { counted } from "../terminal.ts";
 import { Ironic, RECORDS } from "./ironic-source.ts";
 import { openOpenStack } from "./openstack.ts";
@@ -26,12 +27,11 @@ function parentsFirst(nodes: JsonObject[]): JsonObject[] {
   });
 }
 
-function membersOf(ports: JsonObject[]): Map<unknown, JsonObject[]> {
-  const members = new Map<unknown, JsonObject[]>();
-  for (const port of ports.filter((each) => each.portgroup_uuid))
-    members.set(port.portgroup_uuid, [...(members.get(port.portgroup_uuid) ?? []), port]);
-  return members;
-}
+const membersOf = (ports: JsonObject[]) =>
+  groupBy(
+    ports.filter((port) => port.portgroup_uuid),
+    (port) => port.portgroup_uuid,
+  );
 
 /** The NICs whose switch ports the source has put on a tenant's network. */
 function switchPorts(nodes: JsonObject[], groups: JsonObject[], ports: JsonObject[]): JsonObject[] {

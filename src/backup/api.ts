@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { parseInput, readBody, readJson } from "../http/body.ts";
 import { ownErrorBody } from "../http/own-errors.ts";
 import { type Api, type Call, empty, json, type Route } from "../http/route.ts";
-import { asAnswer, inputOf, queryOf } from "../openapi/conversion.ts";
+import { answerOf, inputOf, queryOf } from "../openapi/conversion.ts";
 import { created, done, ok } from "../openapi/operation.ts";
 import { defineRules } from "../policy/access.ts";
 import { sealedPlaces } from "../secrets/routes.ts";
@@ -34,7 +34,6 @@ const partQuery = v.strictObject({
   cursor: v.optional(v.pipe(v.string(), v.maxLength(1100))),
 });
 
-const shown = (schema: v.GenericSchema) => asAnswer(inputOf(schema));
 const parameters = (call: Call) => Object.fromEntries(call.url.searchParams);
 
 const ending = (kind: Transfer["kind"], path: string, policy: string, summary: string): Route => ({
@@ -57,7 +56,7 @@ export const backupApi: Api = {
       method: "POST",
       path: BACKUP_PATH,
       policy: BACKUP,
-      describe: () => created("Begin a backup", shown(begunBackup)),
+      describe: () => created("Begin a backup", answerOf(begunBackup)),
       handle: async (call) => json(await beginBackup(call, sealedPlaces), 201),
     },
     {
@@ -65,7 +64,7 @@ export const backupApi: Api = {
       path: `${BACKUP_PATH}/part`,
       policy: BACKUP,
       describe: () =>
-        ok("Read a part of a backup", shown(backupPage), {
+        ok("Read a part of a backup", answerOf(backupPage), {
           description: "`id` is the manifest's, and `cursor` the last part's `next`.",
           query: queryOf(partQuery),
         }),
@@ -79,7 +78,7 @@ export const backupApi: Api = {
       method: "POST",
       path: RESTORE_PATH,
       policy: RESTORE,
-      describe: () => created("Begin a restore", shown(begunRestore), { body: inputOf(restoreRequest) }),
+      describe: () => created("Begin a restore", answerOf(begunRestore), { body: inputOf(restoreRequest) }),
       async handle(call) {
         const { manifest, allow_missing_keys } = await readBody(call.request, restoreRequest);
         return json(await beginRestore(call, manifest, allow_missing_keys), 201);
@@ -101,7 +100,7 @@ export const backupApi: Api = {
       method: "POST",
       path: `${RESTORE_PATH}/finish`,
       policy: RESTORE,
-      describe: () => ok("Finish a restore", shown(restoreReport), { body: inputOf(restoreEnding) }),
+      describe: () => ok("Finish a restore", answerOf(restoreReport), { body: inputOf(restoreEnding) }),
       handle: async (call) => json(await finishRestore(call, await readBody(call.request, restoreEnding))),
     },
     ending("restore", RESTORE_PATH, RESTORE, "Abandon a restore"),

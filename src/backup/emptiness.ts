@@ -3,6 +3,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../context.ts";
 import { guard } from "../db/change.ts";
 import { conflict } from "../errors.ts";
+import { inParts } from "../lists.ts";
 import { coveredTables, numberQuery } from "./tables.ts";
 
 const DEMO_NODES = "select uuid from nodes where extra ->> 'simulated' and provision_state = 'enroll'";
@@ -48,12 +49,8 @@ export async function requireEmpty({ db }: Context): Promise<void> {
 }
 
 /** Few statements, each well within D1's limit on an expression's depth. */
-export function guardAll(conditions: SQL[]): SQL[] {
-  const size = 25;
-  return Array.from({ length: Math.ceil(conditions.length / size) }, (_, at) =>
-    guard(sql.join(conditions.slice(at * size, (at + 1) * size), sql` and `)),
-  );
-}
+export const guardAll = (conditions: SQL[]): SQL[] =>
+  inParts(conditions, 25).map((some) => guard(sql.join(some, sql` and `)));
 
 export const stillEmpty = (): SQL[] =>
   guardAll(counting().map(([, rows]) => sql`not exists (select 1 ${rows})`));

@@ -3,6 +3,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../context.ts";
 import type { Query } from "../db/database.ts";
 import { notFound } from "../errors.ts";
+import { inParts } from "../lists.ts";
 import type { Manifest } from "./format-schema.ts";
 import { keptPrefix, scratch, scratchPrefix, type Transfer, transferQuery, transfers } from "./store.ts";
 
@@ -45,7 +46,7 @@ async function deleteKept({ env }: Context, id: string): Promise<void> {
 
 async function deleteStaged({ env, db }: Context, id: string): Promise<void> {
   const keys = await db.get(texts(sql`select key as name from ${scratch(id, STAGED_BLOBS)}`));
-  for (let at = 0; at < keys.length; at += R2_PAGE) await env.BLOBS.delete(keys.slice(at, at + R2_PAGE));
+  for (const some of inParts(keys, R2_PAGE)) await env.BLOBS.delete(some);
 }
 
 export async function discard(context: Context, transfer: Transfer): Promise<void> {

@@ -4,7 +4,7 @@ import { logExtent } from "../changelog/store.ts";
 import { parseInput, readBody } from "../http/body.ts";
 import { ownErrorBody } from "../http/own-errors.ts";
 import { type Api, type Call, json } from "../http/route.ts";
-import { asAnswer, inputOf, queryOf } from "../openapi/conversion.ts";
+import { answerOf, inputOf, queryOf } from "../openapi/conversion.ts";
 import { ok } from "../openapi/operation.ts";
 import { defineRules } from "../policy/access.ts";
 import { isoTime } from "../time.ts";
@@ -14,8 +14,6 @@ import { resume } from "./resuming.ts";
 import { latestEpoch } from "./store.ts";
 
 const powerQuery = v.strictObject({ marker: v.optional(v.pipe(v.string(), v.uuid())) });
-
-const shown = (schema: v.GenericSchema) => asAnswer(inputOf(schema));
 
 async function showEpoch({ db }: Call): Promise<Response> {
   const [epoch, log] = await db.read(latestEpoch(), logExtent());
@@ -37,14 +35,16 @@ export const epochApi: Api = {
       path: EPOCH_PATH,
       policy: "rackwire:epoch:get",
       describe: () =>
-        ok("Show the epoch", shown(shownEpoch), { description: "Whether Rackwire only observes, and why." }),
+        ok("Show the epoch", answerOf(shownEpoch), {
+          description: "Whether Rackwire only observes, and why.",
+        }),
       handle: showEpoch,
     },
     {
       method: "GET",
       path: `${EPOCH_PATH}/plan`,
       policy: "rackwire:epoch:plan",
-      describe: () => ok("Show what a resume would do", shown(shownPlan)),
+      describe: () => ok("Show what a resume would do", answerOf(shownPlan)),
       handle: async (call) => json(await planResume(call)),
     },
     {
@@ -52,7 +52,7 @@ export const epochApi: Api = {
       path: `${EPOCH_PATH}/power`,
       policy: "rackwire:epoch:plan",
       describe: () =>
-        ok("List the machines that a resume would switch", shown(shownPower), {
+        ok("List the machines that a resume would switch", answerOf(shownPower), {
           description: "It asks each BMC. A page may be empty and still have `next`.",
           query: queryOf(powerQuery),
         }),
@@ -66,7 +66,7 @@ export const epochApi: Api = {
       method: "POST",
       path: `${EPOCH_PATH}/resume`,
       policy: "rackwire:epoch:resume",
-      describe: () => ok("Resume", shown(shownEpoch), { body: inputOf(resumption) }),
+      describe: () => ok("Resume", answerOf(shownEpoch), { body: inputOf(resumption) }),
       async handle(call) {
         await resume(call, await readBody(call.request, resumption));
         return showEpoch(call);

@@ -5,7 +5,7 @@ import { ownErrorBody } from "../http/own-errors.ts";
 import { type Api, json, type Route } from "../http/route.ts";
 import { keystoneImporter } from "../identity/interface.ts";
 import { neutronImporter } from "../network/interface.ts";
-import { asAnswer, inputOf } from "../openapi/conversion.ts";
+import { answerOf, inputOf } from "../openapi/conversion.ts";
 import { ok, typeName } from "../openapi/operation.ts";
 import { defineRules } from "../policy/access.ts";
 import {
@@ -31,7 +31,7 @@ const routeFor = (source: SourceName): Route => ({
   path: `${IMPORT_PATH}/${source}`,
   policy: "rackwire:import:create",
   describe: () =>
-    ok(`Import from ${typeName(source)}`, asAnswer(inputOf(batchAnswer)), {
+    ok(`Import from ${typeName(source)}`, answerOf(batchAnswer), {
       description: `One batch of \`rackwire import\`. Its kinds: ${Object.keys(importers[source].kinds).join(", ")}.`,
       body: inputOf(importBatch),
     }),

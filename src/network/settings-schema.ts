@@ -1,8 +1,6 @@
 /** The operator's settings of the network API. Those that upstream has start with its values. */
 import * as v from "valibot";
-
-const whole = (least: number, most: number) =>
-  v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
+import { whole } from "../settings/number-schema.ts";
 
 /** The highest segmentation id of each network type that has them. */
 export const HIGHEST_ID = { vlan: 4094, vxlan: 2 ** 24 - 1, geneve: 2 ** 24 - 1 } as const;

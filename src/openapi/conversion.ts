@@ -79,6 +79,9 @@ export function asAnswer(schema: s.Schema): s.Schema {
   return mapChildren(schema.prefixItems ? Object.fromEntries(kept) : unbounded, asAnswer);
 }
 
+/** An answer that has the form of the schema. */
+export const answerOf = (schema: GenericSchema): s.Schema => asAnswer(inputOf(schema));
+
 const PLAIN = { text: s.text, integer: s.integer, boolean: s.flag, time: s.time };
 
 /** The type of a field's values, whatever its input may be. */
@@ -87,7 +90,7 @@ export const plainTypeOf = ({ type }: Field): s.Schema => (type === "json" ? s.t
 /** How a field is shown, as far as its definition tells. A document keeps the form of its input. */
 export function shownField(field: Field): s.Schema {
   const { type, initial, input } = field;
-  const given = input && asAnswer(inputOf(input));
+  const given = input && answerOf(input);
   const kind = Array.isArray(initial) ? s.list(s.text) : s.dictionary;
   const values = given?.enum?.filter((value) => value !== null);
   const shown =

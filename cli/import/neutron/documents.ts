@@ -1,6 +1,7 @@
 /** The documents to post, in an order in which each comes after all that it refers to, with what Neutron tells apart. */
 import { createHash } from "node:crypto";
 import { isJsonObject, type JsonObject, sameJson } from "../../../src/json.ts";
+import { groupBy } from "../../../src/lists.ts";
 import { isRouterInterface, Owner } from "../../../src/network/ports/owners.ts";
 import { RULE_TYPES } from "../../../src/network/qos/rule-schema.ts";
 import type { Snapshot } from "./reading.ts";
@@ -9,12 +10,7 @@ export const objectsIn = (list: unknown): JsonObject[] =>
   Array.isArray(list) ? list.filter(isJsonObject) : [];
 
 function groupedBy(items: JsonObject[], key: string): (value: unknown) => JsonObject[] {
-  const groups = new Map<unknown, JsonObject[]>();
-  for (const item of items) {
-    const group = groups.get(item[key]) ?? [];
-    group.push(item);
-    groups.set(item[key], group);
-  }
+  const groups = groupBy(items, (item) => item[key]);
   return (value) => groups.get(value) ?? [];
 }
 

@@ -1,12 +1,13 @@
 import { DISK_TEMPLATES } from "../../bridges/protocol/disks.ts";
 import type { Context } from "../../context.ts";
+import { groupBy } from "../../lists.ts";
 import { readCluster } from "../config/founding.ts";
 import type { Cluster } from "../config/store.ts";
 import { type Group, groups } from "../groups/store.ts";
 import { nodes } from "../nodes/store.ts";
 import { diskParameters, instancePolicy, nodeParameters } from "../parameters/filled.ts";
 import { type Fields, field, type Kind, recordFields, type Source, uses, type Wanted } from "./field.ts";
-import { byName, groupBy, namesOf } from "./order.ts";
+import { byName, namesOf } from "./order.ts";
 import { nodeParameterFields } from "./parameter-fields.ts";
 import { keyedBy, onlyIf, residentsWhere } from "./sites.ts";
 

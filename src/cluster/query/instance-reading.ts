@@ -2,6 +2,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import type { Query } from "../../db/database.ts";
+import { groupBy } from "../../lists.ts";
 import { networkNames } from "../../network/interface.ts";
 import { readCluster } from "../config/founding.ts";
 import { type Cluster, clusterQuery } from "../config/store.ts";
@@ -11,7 +12,7 @@ import { networks } from "../networks/store.ts";
 import { nodes } from "../nodes/store.ts";
 import type { Wanted } from "./field.ts";
 import { requestedKeys } from "./filter.ts";
-import { byName, groupBy, inNaturalOrder } from "./order.ts";
+import { byName, inNaturalOrder } from "./order.ts";
 import { keyedBy, onlyIf, type Site, siteQueries, sitesOf } from "./sites.ts";
 
 export interface InstanceItem {

@@ -1,12 +1,13 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Context } from "../../context.ts";
 import type { Query } from "../../db/database.ts";
+import { groupBy } from "../../lists.ts";
 import { groups } from "../groups/store.ts";
 import { instances } from "../instances/store.ts";
 import { addressMap, sizeOf } from "../networks/addresses.ts";
 import { type Network, networks } from "../networks/store.ts";
 import { type Fields, field, type Kind, recordFields, type Source, uses, type Wanted } from "./field.ts";
-import { byName, groupBy, namesOf } from "./order.ts";
+import { byName, namesOf } from "./order.ts";
 import { keyedBy, onlyIf } from "./sites.ts";
 
 interface NetworkItem {

@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { HostFacts } from "../../bridges/protocol/hosts.ts";
 import type { Context } from "../../context.ts";
 import type { Query } from "../../db/database.ts";
+import { groupBy } from "../../lists.ts";
 import { readCluster } from "../config/founding.ts";
 import type { Cluster } from "../config/store.ts";
 import { isInPool } from "../disks/room.ts";
@@ -21,7 +22,7 @@ import {
   uses,
   type Wanted,
 } from "./field.ts";
-import { groupBy, namesOf } from "./order.ts";
+import { namesOf } from "./order.ts";
 import { nodeParameterFields } from "./parameter-fields.ts";
 import { keyedBy, onlyIf, residentsWhere, type Site, siteQueries, sitesOf } from "./sites.ts";
 

@@ -14,14 +14,3 @@ export function inNaturalOrder<Item>(items: Item[], nameOf: (item: Item) => stri
 export const byName = <Row extends { name: string }>(rows: Row[]) => inNaturalOrder(rows, (row) => row.name);
 
 export const namesOf = (rows: { name: string }[] = []) => rows.map((row) => row.name);
-
-/** Each list keeps the order of `items`. */
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const lists = new Map<Key, Item[]>();
-  for (const item of items) {
-    const list = lists.get(keyOf(item));
-    if (list) list.push(item);
-    else lists.set(keyOf(item), [item]);
-  }
-  return lists;
-}

@@ -10,8 +10,7 @@ import { targetOf } from "../conventions/authorising.ts";
 import { planBatch } from "../conventions/batch.ts";
 import type { Batch, Session } from "../conventions/definition.ts";
 import { rowsOf } from "../conventions/reading.ts";
-import { openSession } from "../conventions/session.ts";
-import { ownSession, registry } from "../dispatch.ts";
+import { ownSession, sessionFor } from "../dispatch.ts";
 import type { Network } from "../networks/store.ts";
 import type { DhcpOption } from "../ports/input-schema.ts";
 import { UNBOUND } from "../ports/ovn-support.ts";
@@ -37,18 +36,6 @@ export interface Placement {
   dhcpOptions?: DhcpOption[];
 }
 
-const sessionOf = (context: Context, caller: Caller): Promise<Session> =>
-  openSession(context, registry, {
-    method: "PUT",
-    path: "",
-    origin: context,
-    caller,
-    url: "rackwire:",
-    params: {},
-    body: undefined,
-    ifMatch: null,
-  });
-
 const readPorts = (session: Session, ids: string[]) =>
   session.db.get(rowsOf(session, portCollection, isAmong(ports.table.uuid, ids)));
 
@@ -56,7 +43,7 @@ const readPorts = (session: Session, ids: string[]) =>
 export async function requireAttachable(context: Context, caller: Caller, id: string): Promise<void> {
   // As upstream, an operator of the whole system acts with the service's rights.
   const isOperator = caller.credentials === "unrestricted" || caller.credentials.system_scope === "all";
-  const session = await (isOperator ? ownSession(context) : sessionOf(context, caller));
+  const session = await (isOperator ? ownSession(context) : sessionFor(context, caller));
   const [port] = await readPorts(session, [id]);
   const may = (rule: string) => port && session.access.allows(rule, targetOf(session, portCollection, port));
   if (!port || !may("get_port")) throw invalid(`Neutron port ${id} was not found`);

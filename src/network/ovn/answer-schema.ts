@@ -1,6 +1,6 @@
 /** For the OpenAPI document: what `status.ts` answers. Much of it is passed on from the bridge. */
 import { ovnCommands } from "../../bridges/protocol/ovn.ts";
-import { asAnswer, inputOf } from "../../openapi/conversion.ts";
+import { answerOf } from "../../openapi/conversion.ts";
 import * as s from "../../openapi/shapes.ts";
 
 const maybeText = s.orNull(s.text);
@@ -18,7 +18,7 @@ export function shownStatus(): s.Schema {
       lag: s.orNull(s.object({ entries: s.integer, seconds: s.number })),
       ...s.each("pending_changes pending_rows repairs", s.orNull(s.integer)),
       warnings: s.texts,
-      last_repairs: s.list(s.extended(asAnswer(inputOf(lastRepairs.item)), { at: s.time })),
+      last_repairs: s.list(s.extended(answerOf(lastRepairs.item), { at: s.time })),
       bridges: s.list(bridge),
     }),
   );
@@ -27,5 +27,5 @@ export function shownStatus(): s.Schema {
 export const shownPlan = (): s.Schema =>
   s.named(
     "OvnPlan",
-    s.extended(asAnswer(inputOf(ovnCommands["ovn.plan"].result)), { bridge: s.text, database: maybeText }),
+    s.extended(answerOf(ovnCommands["ovn.plan"].result), { bridge: s.text, database: maybeText }),
   );

@@ -1,5 +1,6 @@
 /** The chassis as a plan may rely on them. */
 import { and, not, type SQL, sql } from "drizzle-orm";
+import { groupBy } from "../../lists.ts";
 import { isAmong } from "../../resources/page.ts";
 import { type Agent, agents, CONTROLLER_AGENT, GATEWAY_AGENT } from "../agents/store.ts";
 import type { Batch } from "../conventions/definition.ts";
@@ -25,8 +26,7 @@ export async function readChassis(
     currentAttachment(),
   );
   batch.relyOn(sql`(select total(generation) from ${attachments.table}) = ${attachment?.generation ?? 0}`);
-  const byNetwork = new Map<string, Segment[]>();
-  for (const each of found) byNetwork.set(each.network_id, [...(byNetwork.get(each.network_id) ?? []), each]);
+  const byNetwork = groupBy(found, (each) => each.network_id);
   return { chassis, segmentsOf: (network) => byNetwork.get(network) ?? [] };
 }
 

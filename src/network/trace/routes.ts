@@ -6,9 +6,8 @@ import { inputOf, queryOf } from "../../openapi/conversion.ts";
 import { ok } from "../../openapi/operation.ts";
 import * as s from "../../openapi/shapes.ts";
 import { formatIp, ipOf, isLoopback, isMulticast, parseIp } from "../addresses/ip.ts";
-import { createRegistry } from "../conventions/registry.ts";
 import { openSession } from "../conventions/session.ts";
-import { features } from "../features.ts";
+import { registry } from "../dispatch.ts";
 import { isRouterPort, Owner } from "../ports/owners.ts";
 import type { Port } from "../ports/store.ts";
 import { PROTOCOLS, traceSchema } from "./answer-schema.ts";
@@ -22,8 +21,6 @@ const PATH = "/rackwire/v1/network/ports/:port/trace";
 /** Within the ephemeral ports of both Linux and IANA. */
 const CLIENT_PORT = 50_000;
 const UNROUTED = ["0.0.0.0/8", "169.254.0.0/16", "255.255.255.255", "::/96", "::ffff:0:0/96", "fe80::/10"];
-
-const registry = createRegistry(features);
 
 const address = v.pipe(
   v.string(),

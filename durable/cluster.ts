@@ -5,11 +5,13 @@ import { Queue } from "../src/cluster/jobs/queue.ts";
 import { createContext, type Origin } from "../src/context.ts";
 import type { Env } from "../src/env.ts";
 import { type Settled, settle } from "../src/errors.ts";
+import { Backlog } from "../src/overload/backlog.ts";
 import { BACKSTOP_MS } from "../src/work/driver.ts";
 import { Mutex } from "./mutex.ts";
 
 export class ClusterObject extends DurableObject<Env> {
   readonly #mutex = new Mutex();
+  readonly #backlog = new Backlog("the cluster");
   readonly #queue = new Queue({
     context: (origin) => createContext(this.env, this.ctx, origin),
     exclusively: (work) => this.#mutex.run(work),
@@ -19,16 +21,18 @@ export class ClusterObject extends DurableObject<Env> {
 
   /** Takes the opcodes as JSON. */
   submit(origin: Origin, ops: string): Promise<Settled<number>> {
-    return settle(this.#queue.submit(origin, JSON.parse(ops)));
+    return settle(this.#backlog.run(ops, () => this.#queue.submit(origin, JSON.parse(ops))));
   }
 
   cancel(origin: Origin, job: number): Promise<Settled<[boolean, string]>> {
-    return settle(this.#queue.cancel(origin, job));
+    return settle(this.#backlog.run("", () => this.#queue.cancel(origin, job)));
   }
 
   /** Takes the settings as JSON. */
   writeRule(origin: Origin, uuid: string, settings: string): Promise<Settled<void>> {
-    return settle(this.#queue.writeRule(origin, uuid, JSON.parse(settings)));
+    return settle(
+      this.#backlog.run(settings, () => this.#queue.writeRule(origin, uuid, JSON.parse(settings))),
+    );
   }
 
   changeAfter(job: number, revision: number, waitMs: number): Promise<void> {

@@ -8,11 +8,13 @@ import { createContext, logFault } from "../src/context.ts";
 import type { Env } from "../src/env.ts";
 import { settle } from "../src/errors.ts";
 import { parseJson } from "../src/json.ts";
+import { Backlog } from "../src/overload/backlog.ts";
 import { BACKSTOP_MS, WorkDriver } from "../src/work/driver.ts";
 import { Mutex } from "./mutex.ts";
 
 export class NodeObject extends DurableObject<Env> {
   readonly #mutex = new Mutex();
+  readonly #backlog = new Backlog("this node");
   #driver: WorkDriver | undefined;
 
   /** Takes an `ActionRequest` and returns its `Settled` result, both as JSON, which keeps users' numbers. */
@@ -20,7 +22,8 @@ export class NodeObject extends DurableObject<Env> {
     // Only `askNode` calls this, with a request of this type.
     const request = parseJson(json) as ActionRequest;
     const context = createContext(this.env, this.ctx, request.origin);
-    return JSON.stringify(await settle(performAction(context, this.#host(request.node), request)));
+    const perform = () => performAction(context, this.#host(request.node), request);
+    return JSON.stringify(await settle(this.#backlog.run(json, perform)));
   }
 
   /** Looks at the node's work now, without waiting for it. */

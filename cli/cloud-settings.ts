@@ -7,6 +7,7 @@ import { parse, YAMLError } from "yaml";
 import { NOT_UTF8 } from "../agent-bridge/config-file.ts";
 import { readOperatorFile } from "./operator-file.ts";
 import { CLOUD_NAME, CLOUDS_FILE, DEFAULT_STATE_DIRECTORY } from "./serve/state.ts";
+import { shallowYaml } from "./yaml-depth.ts";
 import { causeOf, QUOTE_IT } from "./yaml-fault.ts";
 
 /** A setting by its name in `clouds.yaml`. Undefined if it is missing or empty. */
@@ -22,8 +23,7 @@ const mapping = v.record(v.string(), v.unknown());
 const cloudsFile = v.object({ clouds: mapping });
 
 function readClouds(path: string): Record<string, unknown> {
-  // The stock client takes a lone carriage return as a line end too.
-  const content = readOperatorFile(path, (text) => text.replace(/\r\n?/g, "\n"));
+  const content = readOperatorFile(path, shallowYaml);
   try {
     // Every scalar as text, so that a password like 0123 stays as it is.
     return v.parse(cloudsFile, parse(content, { schema: "failsafe", merge: true, logLevel: "error" })).clouds;

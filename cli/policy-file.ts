@@ -1,6 +1,7 @@
 /** Reads oslo.policy's `policy.yaml`, or the older `policy.json`. The rules themselves are the API's to check. */
 import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { NOT_UTF8 } from "../agent-bridge/config-file.ts";
+import { shallowYaml } from "./yaml-depth.ts";
 import { causeOf } from "./yaml-fault.ts";
 
 export function parsePolicyFile(content: string): Record<string, unknown> {
@@ -8,7 +9,7 @@ export function parsePolicyFile(content: string): Record<string, unknown> {
   if (content.trim() === "")
     throw new Error("it is empty. To remove every override, use `rackwire policy reset`.");
   const lineCounter = new LineCounter();
-  const text = content.replace(/\r\n?/g, "\n");
+  const text = shallowYaml(content);
   const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false });
   const wrong = (offset: number | undefined, problem: string) =>
     new Error(`line ${lineCounter.linePos(offset ?? 0).line}: ${problem}`);

@@ -1,6 +1,17 @@
 /** JSON and YAML, with every value as it was typed. The parser's own messages quote the text, so none is passed on. */
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  visit,
+} from "yaml";
 import { NOT_UTF8 } from "../../agent-bridge/config-file.ts";
+import { tooDeepLine } from "../yaml-depth.ts";
 import { causeOf, QUOTE_IT } from "../yaml-fault.ts";
 import type { Findings, Written } from "./written.ts";
 
@@ -8,16 +19,36 @@ import type { Findings, Written } from "./written.ts";
 const MOST_VALUES = 2_000_000;
 const MOST_DEPTH = 25;
 
-function convert(document: Document.Parsed, lines: LineCounter, findings: Findings): Written {
+const TOO_LARGE = "the file is nested too deeply, or its aliases make it too large";
+
+class TooLarge extends Error {}
+
+/** In one pass. The library's own `resolve` walks the document for each alias. */
+function aliasTargets(document: Document.Parsed): Map<unknown, unknown> {
+  const [anchored, targets] = [new Map<string, unknown>(), new Map<unknown, unknown>()];
+  visit(document, {
+    Node(_key, node) {
+      if (isAlias(node)) targets.set(node, anchored.get(node.source));
+      else if (node.anchor) anchored.set(node.anchor, node);
+    },
+  });
+  return targets;
+}
+
+function convert(document: Document.Parsed, lines: LineCounter, findings: Findings): Written[] {
   let values = 0;
+  let targets: Map<unknown, unknown> | undefined;
   const lineAt = (node: unknown) => lines.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line;
 
   function read(node: unknown, path: string, depth: number, line = lineAt(node)): Written {
-    if (++values > MOST_VALUES || depth > MOST_DEPTH)
-      throw new Error(`line ${line}: the file is nested too deeply, or its aliases make it too large`);
+    if (++values > MOST_VALUES || depth > MOST_DEPTH) {
+      findings.error({ line }, TOO_LARGE);
+      throw new TooLarge();
+    }
     const place = { line, ...(path && { path }) };
     if (isAlias(node)) {
-      const target = node.resolve(document);
+      targets ??= aliasTargets(document);
+      const target = targets.get(node);
       if (!target) findings.error(place, `refers to no anchor; ${QUOTE_IT}`);
       return read(target, path, depth + 1, line);
     }
@@ -29,7 +60,7 @@ function convert(document: Document.Parsed, lines: LineCounter, findings: Findin
       };
     if (isMap(node)) {
       const own = new Map<string, Written>();
-      const merged: [string, Written][] = [];
+      const merged: [string, Written][][] = [];
       for (const { key, value } of node.items) {
         // In { password: a,b } the key b is the rest of a password.
         if (!isScalar(key) || value === null) {
@@ -40,13 +71,11 @@ function convert(document: Document.Parsed, lines: LineCounter, findings: Findin
         const within = name === "<<" ? path : path ? `${path}.${name}` : name;
         const item = read(value, within, depth + 1, lineAt(key));
         if (name === "<<")
-          merged.push(
-            ...(item.kind === "list" ? item.items : [item]).flatMap((each) => findings.entries(each)),
-          );
+          merged.push((item.kind === "list" ? item.items : [item]).flatMap((each) => findings.entries(each)));
         else if (own.has(name)) findings.error(item.place, "is given twice");
         else own.set(name, item);
       }
-      for (const [name, item] of merged) if (!own.has(name)) own.set(name, item);
+      for (const [name, item] of merged.flat()) if (!own.has(name)) own.set(name, item);
       return { kind: "mapping", place, entries: [...own] };
     }
     if (!isScalar(node)) return { kind: "text", place, text: "", bare: true };
@@ -64,10 +93,17 @@ function convert(document: Document.Parsed, lines: LineCounter, findings: Findin
     };
   }
 
-  return read(document.contents, "", 0);
+  try {
+    return [read(document.contents, "", 0)];
+  } catch (error) {
+    if (error instanceof TooLarge) return [];
+    throw error;
+  }
 }
 
 export function readDocuments(text: string, format: "JSON" | "YAML", findings: Findings): Written[] {
+  const deepLine = tooDeepLine(text);
+  if (deepLine) return findings.error({ line: deepLine }, TOO_LARGE) ?? [];
   const lineCounter = new LineCounter();
   const schema = format === "JSON" ? "json" : "core";
   const options = { lineCounter, schema, uniqueKeys: false, prettyErrors: false, merge: false };

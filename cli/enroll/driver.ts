@@ -12,19 +12,23 @@ const UNUSED_KEYS = ["ipmi_terminal_port", "ipmi_force_boot_device"];
 
 export const protocolOf = (driver: unknown) => (driver === "ipmi" ? "ipmi" : "redfish");
 
+/** A value may still be of any shape here, and `String` throws for some. */
+const textOf = (value: unknown) =>
+  value && typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
+
 /** Equal for two nodes that are one machine. */
 export function machineOf({ driver, driver_info: info }: JsonObject): string | undefined {
   if (!isJsonObject(info)) return undefined;
   const address = info[`${protocolOf(driver)}_address`];
   if (!address) return undefined;
-  const host = String(address).replace(/^https:\/\/|(\/redfish(\/v1)?)?\/?$/g, "");
+  const host = textOf(address).replace(/^https:\/\/|(\/redfish(\/v1)?)?\/?$/g, "");
   const within = [
     info.redfish_system_id,
     info.ipmi_port ?? 623,
     info.ipmi_target_channel,
     info.ipmi_target_address,
   ];
-  return [host.toLowerCase(), ...within].join(" ");
+  return [host.toLowerCase(), ...within.map(textOf)].join(" ");
 }
 
 /** The server's readers stop at the first bad key, so each is taken out in turn. */

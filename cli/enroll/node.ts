@@ -5,7 +5,7 @@ import { columnOf, DRIVER_KEYS, isSecret, type NodeDocument } from "./columns.ts
 import { checkDriver, machineOf, protocolOf } from "./driver.ts";
 import { jsonOf, nodeFields, squeezed, wholeNumber } from "./fields.ts";
 import { readNic, readPortgroup, readPorts } from "./ports.ts";
-import { derivedUuid, type WantedNode } from "./wanted.ts";
+import { derivedUuid, type WantedNode, type WantedPort } from "./wanted.ts";
 import { describePlace, type Findings, isEmpty, type Mapping, type Place, type Written } from "./written.ts";
 
 /** Bifrost's names. */
@@ -68,6 +68,11 @@ export function readNode({ place, entries }: Mapping, defaults: Defaults, findin
     return !isEmpty(value);
   }
 
+  /** A spread of very many would overflow the stack. */
+  function addPorts(ports: WantedPort[]): void {
+    for (const port of ports) node.ports.push(port);
+  }
+
   function setField(key: string, value: Written): void {
     if (claim(key, value)) body[key] = nodeFields[key]?.(value, findings);
   }
@@ -105,20 +110,19 @@ export function readNode({ place, entries }: Mapping, defaults: Defaults, findin
     else if (isEmpty(value)) continue;
     else if (column.to === "traits") node.traits = [...new Set(readTraits(value, findings))];
     else if (column.to === "ports")
-      node.ports.push(
-        ...(value.kind === "text"
+      addPorts(
+        value.kind === "text"
           ? readNic([["address", value]], findings)
-          : readPorts(findings.items(value), findings)),
+          : readPorts(findings.items(value), findings),
       );
     else if (column.to === "portgroups") {
       for (const [group, ports] of findings.items(value).map((item) => readPortgroup(item, findings))) {
         node.portgroups.push(group);
-        node.ports.push(...ports);
+        addPorts(ports);
       }
     } else for (const [key, item] of findings.entries(value)) setKey(column.to, key, item);
   }
-  for (const [, cells] of [...nics].sort(([one], [other]) => one - other))
-    node.ports.push(...readNic(cells, findings));
+  for (const [, cells] of [...nics].sort(([one], [other]) => one - other)) addPorts(readNic(cells, findings));
   if (node.traits.length > MOST_TRAITS) findings.error(place, `has more than ${MOST_TRAITS} traits`);
 
   if (defaults.name && !taken.has("name")) setField("name", defaults.name);

@@ -22,14 +22,18 @@ export function describePlace(place: Place): string {
 /** No message quotes a value that failed its check: a stray comma can put a password in any column. */
 export class Findings {
   readonly errors: Finding[] = [];
-  readonly notes: string[] = [];
+  readonly #notes = new Set<string>();
+
+  get notes(): string[] {
+    return [...this.#notes];
+  }
 
   error(place: Place | undefined, message: string): undefined {
     this.errors.push({ place, message });
   }
 
   note(message: string): void {
-    if (!this.notes.includes(message)) this.notes.push(message);
+    this.#notes.add(message);
   }
 
   text(value: Written): string | undefined {

@@ -2,6 +2,7 @@
 import { isMap, isScalar, LineCounter, parseDocument, type YAMLMap } from "yaml";
 import { isJsonObject, type JsonObject } from "../../src/json.ts";
 import { readOperatorFile } from "../operator-file.ts";
+import { shallowYaml } from "../yaml-depth.ts";
 
 const MASK = "******";
 const EVERY_NODE = "*";
@@ -18,8 +19,9 @@ interface Secret {
 
 function parseSecrets(content: string): Map<string, Secret[]> {
   const lineCounter = new LineCounter();
+  const text = shallowYaml(content);
   // Every scalar is text, so that a password like 0123 stays as it is.
-  const document = parseDocument(content.replace(/\r\n?/g, "\n"), { schema: "failsafe", lineCounter });
+  const document = parseDocument(text, { schema: "failsafe", lineCounter });
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
   const lineOf = (node: unknown) => lineAt(Object(node).range?.[0]);
   const fault = (node: unknown, why: string) => new Error(`line ${lineOf(node)}: ${why}`);

@@ -2,7 +2,7 @@
  * Judges a rule for one caller. A target's attributes may be values or SQL columns; what cannot be decided
  * without the row comes back as a SQL condition. So one rule decides a single request and filters a list.
  */
-import { and, isSQLWrapper, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, isSQLWrapper, or, SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { isAmong } from "../resources/page.ts";
 import type { Comparison, FieldCheck, Rule } from "./syntax.ts";
 
@@ -10,9 +10,16 @@ type Scalar = string | number | boolean | null;
 
 /** What is known of the caller, under oslo.policy's names: `roles`, `project_id`, `system_scope`, ... */
 export type Credentials = Record<string, Scalar | string[] | undefined>;
-/** A column must hold text or null. */
+/** A column must hold text or null, or be a `Flag`. */
 export type Target = Record<string, Scalar | SQLWrapper | undefined>;
 export type Verdict = boolean | SQL;
+
+/** A column or a condition that is 1, 0 or null, which rules see as `True`, `False` or `None`. */
+export class Flag extends SQL {
+  constructor(holds: SQL) {
+    super(sql`(${holds})`.queryChunks);
+  }
+}
 
 export interface Case {
   credentials: Credentials;
@@ -31,6 +38,9 @@ function spell(value: Scalar): string {
   return typeof value === "boolean" ? (value ? "True" : "False") : String(value);
 }
 
+const spellColumn = (column: SQLWrapper): SQLWrapper =>
+  column instanceof Flag ? sql`(case ${column} when 1 then 'True' when 0 then 'False' end)` : column;
+
 /** The text that a part of a check's right side stands for. Undefined makes the check fail. */
 function resolve(part: Comparison["right"][number], literal: boolean, subject: Case) {
   if (typeof part === "string") return part;
@@ -40,7 +50,7 @@ function resolve(part: Comparison["right"][number], literal: boolean, subject: C
     return mirrored === undefined || Array.isArray(mirrored) ? undefined : spell(mirrored);
   }
   // Unlike upstream, only a literal matches a null: a caller with no project does not own what has no owner.
-  if (isSQLWrapper(value)) return literal ? sql`ifnull(${value}, 'None')` : value;
+  if (isSQLWrapper(value)) return literal ? sql`ifnull(${spellColumn(value)}, 'None')` : spellColumn(value);
   return value === null && !literal ? undefined : spell(value);
 }
 
@@ -75,10 +85,9 @@ function checkField({ attribute, value, prefix }: FieldCheck, target: Target): V
     if (prefix) return spell(held).startsWith(value);
     return typeof held === "boolean" ? held === truth : spell(held) === value;
   }
-  if (prefix) return sql`instr(${held}, ${value}) is 1`;
-  return truth === undefined
-    ? sql`cast(${held} as text) is ${value}`
-    : sql`(${held}) is ${sql.raw(truth ? "1" : "0")}`;
+  if (prefix) return sql`instr(${spellColumn(held)}, ${value}) is 1`;
+  if (!(held instanceof Flag)) return sql`${held} is ${value}`;
+  return truth === undefined ? false : sql`${held} is ${sql.raw(truth ? "1" : "0")}`;
 }
 
 export function evaluate(rule: Rule, subject: Case): Verdict {

@@ -18,5 +18,6 @@ it.each([
   ["a bare @", "a: @\n", "line 1: not valid YAML"],
   ["two rules for one name", "a: role:x\n\na: role:y\n", 'line 3: "a" has a different rule'],
   ["two documents", "a: role:x\n---\nb: role:y\n", "line 2: a second document"],
+  ["very many brackets", `a: b\nc: ${"[".repeat(40_000)}`, "line 2: the file is nested too deeply"],
   ["a list", "- a\n", "line 1: expected lines like"],
 ])("refuses %s", (_what, text, told) => expect(() => parsePolicyFile(text)).toThrow(told));

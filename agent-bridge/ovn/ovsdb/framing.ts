@@ -16,9 +16,8 @@ export class Framer {
   #inString = false;
   #escaped = false;
 
-  /** The messages that this chunk completes. Throws if the stream is not JSON objects. */
-  push(chunk: Buffer): unknown[] {
-    const messages: unknown[] = [];
+  /** The messages that this chunk completes. Throws, after those before it, where the stream is not JSON objects. */
+  *push(chunk: Buffer): Generator<unknown, void> {
     let start = 0;
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at] ?? 0;
@@ -32,7 +31,7 @@ export class Framer {
         start = at + 1;
       } else if (byte === QUOTE) this.#inString = true;
       else if (byte === CLOSE && --this.#depth === 0) {
-        messages.push(JSON.parse(Buffer.concat([...this.#parts, chunk.subarray(start, at + 1)]).toString()));
+        yield JSON.parse(Buffer.concat([...this.#parts, chunk.subarray(start, at + 1)]).toString());
         this.#parts = [];
         this.#bytes = 0;
         start = at + 1;
@@ -41,6 +40,5 @@ export class Framer {
     if (start < chunk.length) this.#parts.push(chunk.subarray(start));
     this.#bytes += chunk.length - start;
     if (this.#bytes > MAX_MESSAGE_BYTES) throw new RangeError("The message is too large.");
-    return messages;
   }
 }

@@ -2,8 +2,9 @@
 import * as v from "valibot";
 import { bootMode } from "./bmc-commands.ts";
 import { image } from "./boot-commands.ts";
+import { mapOf } from "./map-schema.ts";
 
-const document = v.record(v.string(), v.unknown());
+const document = mapOf(v.unknown());
 const nothing = v.object({});
 
 /** How to reach a running ramdisk agent, as its heartbeat told. */

@@ -4,6 +4,7 @@ import { image } from "./boot-commands.ts";
 import { lvmName } from "./disk-parameters.ts";
 import { disk } from "./disks.ts";
 import { count, hostName, uuid } from "./guests.ts";
+import { mapOf } from "./map-schema.ts";
 
 export const CLOUD_IMAGE = "cloud-image";
 
@@ -76,7 +77,7 @@ const variable = v.pipe(v.string(), v.excludes("\0"));
 const osChoice = v.object({
   /** With its variant. Empty if the instance has none. */
   os: variable,
-  parameters: v.record(v.pipe(v.string(), v.regex(OS_PARAMETER_NAME)), variable),
+  parameters: mapOf(variable, v.pipe(v.string(), v.regex(OS_PARAMETER_NAME))),
   /** The parameters whose values no output may show. */
   hidden: v.array(v.string()),
 });

@@ -3,6 +3,7 @@
  * and posts what OVN says of chassis and ports. Every call is a POST with its token, and safe to repeat.
  */
 import * as v from "valibot";
+import { mapOf } from "./map-schema.ts";
 
 /** In `hello`, from a bridge that has an `[ovn]` table. */
 export const OVN_FEATURE = "ovn";
@@ -21,17 +22,11 @@ const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const name = v.pipe(v.string(), v.maxLength(4096));
 const texts = v.record(v.string(), v.string());
 
-/** Unlike `v.record`, it keeps every key: a host may be called `prototype`. */
-const mapOf = <Value>(value: v.GenericSchema<Value>) =>
-  v.custom<Record<string, Value>>(
-    (map) => typeof map === "object" && map !== null && Object.values(map).every((each) => v.is(value, each)),
-  );
-
 /** Names a row without its UUID. `ovn-tables.ts` says how a row's key follows from its columns. */
 const rowKey = v.object({ table: v.string(), key: v.string() });
 
 /** An atom, a set or a map. The bridge gives it the form that the database's schema has. */
-const cell = v.union([atom, v.array(atom), v.record(v.string(), atom)]);
+const cell = v.union([atom, v.array(atom), mapOf(atom)]);
 
 const wantedRow = v.object({
   table: v.string(),

@@ -6,6 +6,7 @@
  */
 import * as v from "valibot";
 import { bmc, bootMode } from "./bmc.ts";
+import { mapOf } from "./map-schema.ts";
 import {
   biosSetting,
   biosValue,
@@ -27,7 +28,7 @@ const timeoutSeconds = v.number();
 /** A restart must not cut the power. */
 const keepPower = v.optional(v.boolean());
 const mediaType = v.picklist(MEDIA_TYPES);
-const biosAttributes = v.record(v.string(), biosValue);
+const biosAttributes = mapOf(biosValue);
 /** `task` is the monitor of what the restart will finish. */
 const staged = v.object({ restart: v.boolean(), task: v.optional(v.string()) });
 /** False if a task went away with no outcome, as it does when the BMC restarts. */

@@ -1,5 +1,6 @@
 /** The commands that make the physical switches follow the record, through the operator's hook. */
 import * as v from "valibot";
+import { mapOf } from "./map-schema.ts";
 
 /** In `hello`, if the config has a hook or declares that none is needed. */
 export const SWITCHES_FEATURE = "switches";
@@ -15,8 +16,8 @@ export const plug = v.object({
   segmentation_id: v.nullable(v.number()),
   /** The VLAN tag on the machine's cable, for a trunk's subport. Null is untagged. */
   tag: v.nullable(v.number()),
-  local_link_information: v.array(v.record(v.string(), v.unknown())),
-  local_group_information: v.nullable(v.record(v.string(), v.unknown())),
+  local_link_information: v.array(mapOf(v.unknown())),
+  local_group_information: v.nullable(mapOf(v.unknown())),
 });
 
 export const switchCommands = {

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { type Call, empty, type GuardedRoute, json, type Method } from "../../http/route.ts";
 import type { JsonObject } from "../../json.ts";
+import { Flag } from "../../policy/evaluate.ts";
 import type { Fields } from "../../resources/field.ts";
 import type { Resource, RowOf } from "../../resources/resource.ts";
 import { type Collection, create, find, homeDomain, remove, targetOf, update } from "./collection.ts";
@@ -29,8 +30,7 @@ export function collectionRoutes<Own extends Fields>(kind: Collection<Own>): Gua
   const [all, one] = [`/${name}s`, `/${name}s/:id`];
   const answer = (call: Call, row: RowOf<Resource<Own>>, status = 200) =>
     json({ [name]: view(call, kind, row) }, status);
-  // Rules compare text, and the flag is stored as 0 or 1.
-  const isAdmin = "is_admin" in resource.fields ? sql`iif(is_admin, 'True', 'False')` : undefined;
+  const isAdmin = "is_admin" in resource.fields ? new Flag(sql`is_admin`) : undefined;
   const columns = { ...resource.table, is_admin: isAdmin };
   const listTarget = (row: JsonObject) => ({
     ...targetOf(name, row),

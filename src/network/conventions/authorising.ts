@@ -1,7 +1,7 @@
 /** Applies policy as upstream does: to the action, and to each attribute and sub-attribute that is set. */
-import { isSQLWrapper, type SQL } from "drizzle-orm";
+import { isSQLWrapper, type SQL, sql } from "drizzle-orm";
 import { isJsonObject, type JsonObject } from "../../json.ts";
-import type { Target } from "../../policy/evaluate.ts";
+import { Flag, type Target } from "../../policy/evaluate.ts";
 import { networkRules } from "../policy.ts";
 import type { Collection, Session } from "./definition.ts";
 import { fault, noSuchResource } from "./errors.ts";
@@ -15,7 +15,9 @@ export function targetOf(session: Session, of: Collection, row: JsonObject): Tar
   const { fields } = session.registry.shapeOf(of);
   const target: Target = {};
   for (const [name, value] of Object.entries(row)) {
+    if (value === null && fields.get(name)?.type === "json") continue;
     if (
+      value === null ||
       typeof value === "string" ||
       typeof value === "number" ||
       typeof value === "boolean" ||
@@ -69,12 +71,26 @@ export function authoriseOn(
   }
 }
 
+/** What a rule would find in a row that has been read, so that a list and a show agree. */
+function asRead(session: Session, of: Collection, expressions: Record<string, SQL>): JsonObject {
+  const { fields } = session.registry.shapeOf(of);
+  const row: JsonObject = Object.fromEntries([...fields].map(([name, { initial }]) => [name, initial]));
+  for (const [name, value] of Object.entries(expressions)) {
+    // A fact that is no field is an owner or a condition.
+    const type = fields.get(name)?.type ?? (name.endsWith(":project_id") ? "text" : "boolean");
+    if (type === "json") delete row[name];
+    else if (type === "boolean") row[name] = new Flag(value);
+    else row[name] = type === "text" ? value : sql`cast(${value} as text)`;
+  }
+  return row;
+}
+
 const columnTargets = new WeakMap<object, Target>();
 
 /** The target that makes a rule into a condition on the collection's rows. */
 export function columnsOf(session: Session, of: Collection): Target {
   const expressions = expressionsOf(session, of);
-  const target = columnTargets.get(expressions) ?? targetOf(session, of, expressions);
+  const target = columnTargets.get(expressions) ?? targetOf(session, of, asRead(session, of, expressions));
   columnTargets.set(expressions, target);
   return target;
 }

@@ -1,9 +1,8 @@
 /** What a caller may not read of a row, it may not find out by filtering or sorting either. */
 import { type SQL, sql } from "drizzle-orm";
 import { networkRules } from "../policy.ts";
-import { authorise, ruleFor, targetOf } from "./authorising.ts";
+import { authorise, columnsOf, ruleFor } from "./authorising.ts";
 import type { Collection, Session } from "./definition.ts";
-import { expressionsOf } from "./reading.ts";
 
 /** Upstream's own tests have a member find its project's networks by these. */
 const OPEN_TO_OWNER = /^get_network:provider:/;
@@ -14,7 +13,7 @@ export function whereShown(session: Session, of: Collection, attributes: string[
     .map((name) => `${ruleFor("get", of)}:${name.replace(/^(not-)?tags(-any)?$/, "tags")}`)
     .filter((rule) => networkRules.has(rule));
   if (rules.length === 0) return [];
-  const columns = targetOf(session, of, expressionsOf(session, of));
+  const columns = columnsOf(session, of);
   const { projectId } = session.caller;
   return rules.flatMap((rule) => {
     const condition = session.access.where(rule, columns);

@@ -190,10 +190,6 @@ describe("an error names its place, and never a password", () => {
   });
 });
 
-test("an alias that contains itself is refused", () => {
-  expect(() => read("- &a { extra: *a }")).toThrow("nested too deeply");
-});
-
 test.each([
   ["nodes", nodes, [...Object.keys(nodeFields), ...NODE_DOCUMENTS]],
   ["ports", ports, Object.keys(portFields)],

@@ -15,5 +15,5 @@ test("finds the same messages wherever the chunks end, even inside a character o
 });
 
 test.each(["HTTP/1.1 400 Bad Request", "{nonsense}"])("refuses %s", (text) => {
-  expect(() => new Framer().push(Buffer.from(text))).toThrow(SyntaxError);
+  expect(() => [...new Framer().push(Buffer.from(text))]).toThrow(SyntaxError);
 });

@@ -47,6 +47,8 @@ export function randomMessage(random, schema) {
       return firstFit(random, schema, NUMBERS);
     case "boolean":
       return oneIn(2);
+    case "custom":
+      return firstFit(random, schema, [{}, randomJson(random, 2)]);
     case "unknown":
       return randomJson(random, 2);
     default:

@@ -10,6 +10,7 @@ import {
 } from "../src/bridges/protocol/streams.ts";
 import type { StreamOrder } from "../src/bridges/streams.ts";
 import { fromBase64, toBase64 } from "../src/secrets/bytes.ts";
+import { sleep } from "../src/time.ts";
 
 const RECHECK_MS = 3000;
 /** A passing fault of the platform ends no session, but one that cannot be checked does not go on for ever. */
@@ -103,7 +104,7 @@ export class StreamSession {
 
   async #keepChecking(): Promise<void> {
     for (let unchecked = 0; unchecked < MOST_UNCHECKED; ) {
-      await new Promise((resolve) => setTimeout(resolve, RECHECK_MS));
+      await sleep(RECHECK_MS);
       if (this.#closed) return;
       try {
         const refusal = await this.#parts.recheck();

@@ -1,6 +1,7 @@
 import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
 import { placed } from "../placement.ts";
+import { sleep } from "../time.ts";
 
 /** Commits that follow a nudge this closely share the next one, so that a burst wakes each reader a few times. */
 const GAP_MS = 40;
@@ -14,7 +15,7 @@ export const feedObject = (env: Env) => placed(env, env.FEED, "feed");
 
 async function sendWhenDue(env: Env, nudge: { bridgesToo: boolean }): Promise<void> {
   const waitMs = Math.min(dueAt - Date.now(), GAP_MS);
-  if (waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
+  if (waitMs > 0) await sleep(waitMs);
   waiting = undefined;
   dueAt = Date.now() + GAP_MS;
   await feedObject(env).nudge(nudge.bridgesToo);

@@ -5,6 +5,7 @@
 import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
 import { placed } from "../placement.ts";
+import { sleep } from "../time.ts";
 import { type HistogramName, type LabelsOf, type Series, seriesOf, Tally } from "./histograms.ts";
 
 const HOLD_MS = 2000;
@@ -23,7 +24,7 @@ export function takeUnsent(): Series[] {
 }
 
 async function sendSoon(env: Env): Promise<void> {
-  await new Promise((resolve) => setTimeout(resolve, HOLD_MS));
+  await sleep(HOLD_MS);
   scheduledAt = undefined;
   const batch = takeUnsent();
   if (batch.length > 0) await metricsObject(env).add(batch);

@@ -43,6 +43,8 @@ async function start(sandbox) {
     `${SOURCES_IN_ROOT}/mariadb.sh`,
     "ironic",
     "--innodb-buffer-pool-size=512M",
+    // With it, Ironic's conductor now and then fails a deployment on its own concurrent update.
+    "--innodb-snapshot-isolation=OFF",
   ]);
   await sandbox.run("ironic-dbsync", ["ironic-dbsync", ...configured("noauth"), "create_schema"]);
   sandbox.spawn("ironic-conductor", ["ironic-conductor", ...configured("noauth")]);

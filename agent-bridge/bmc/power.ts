@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CommandArgs, Power } from "../../src/bridges/protocol/commands.ts";
 import { delayAfter } from "../back-off.ts";
-import { CommandFailure, type Run } from "../handler.ts";
+import { CommandFailure, isUnreachable, type Run } from "../handler.ts";
 import type { BmcDriver, PowerAction, PowerState } from "./driver.ts";
 
 type Switching = Exclude<PowerAction, "reset">;
@@ -62,7 +62,7 @@ async function reachState(bmc: PowerSwitch, action: Switching, timeoutSeconds: n
       silence = undefined;
     } catch (error) {
       // A BMC that shares the host's network port drops off while the power changes.
-      if (!(error instanceof CommandFailure && error.kind === "unreachable")) throw error;
+      if (!isUnreachable(error)) throw error;
       silence = error;
     }
   }

@@ -56,6 +56,15 @@ export function rowEntry(
 export const portEntry = (action: RowAction, port: Port, node: Node): Entry =>
   rowEntry("port", action, ports, port, [node.owner, node.lessee]);
 
+/** For a row that goes along with its node, or with the node's instance. */
+export const removalEntry = (subject: string, { uuid }: { uuid: string }, node: Node): Entry => ({
+  type: `baremetal.${subject}.delete.end`,
+  resourceId: uuid,
+  relatedId: node.uuid,
+  projects: [node.owner, node.lessee],
+  payload: { uuid, node_uuid: node.uuid },
+});
+
 /** A node has changed its conductor group. */
 export const NODE_MOVED = "rackwire.node.move";
 

@@ -6,13 +6,13 @@ import type { Edit, OwnOf } from "../conventions/collection.ts";
 import type { Draft } from "../nodes/draft.ts";
 import type { Node } from "../nodes/store.ts";
 import { type portgroups, portgroupsOfNode } from "../portgroups/store.ts";
-import { type ports, portsOfNode } from "../ports/store.ts";
+import type { PortEdit } from "../ports/membership.ts";
+import { portsOfNode } from "../ports/store.ts";
 import { agentPortsOf } from "./agent-networks.ts";
 import { changePorts, refreshVifs, unbindVifs } from "./binding.ts";
 import { nicOf, nicsOf, readNics, vifsOf } from "./nics.ts";
 import { plugsIn } from "./switches.ts";
 
-type PortEdit = Edit<OwnOf<typeof ports>, Node>;
 type GroupEdit = Edit<OwnOf<typeof portgroups>, Node>;
 
 /** The NICs that the port is or was a part of, as they will be. */

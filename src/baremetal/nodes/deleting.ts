@@ -17,7 +17,7 @@ import { firmwareComponents } from "../firmware/store.ts";
 import { history } from "../history/store.ts";
 import { deleteInspectionData } from "../inspection/blobs.ts";
 import { releaseNetworks } from "../networking/consequences.ts";
-import { portEntry } from "../notifications.ts";
+import { portEntry, removalEntry } from "../notifications.ts";
 import { portgroups, portgroupsOfNode } from "../portgroups/store.ts";
 import { ports } from "../ports/store.ts";
 import { deleteConfigDrives } from "../provision/config-drive.ts";
@@ -46,23 +46,12 @@ async function removeBelongings(draft: Draft): Promise<void> {
     ),
     detachChildren(node.uuid),
   );
-  draft.entries.push(...draft.ports.map((port) => portEntry("delete", port, node)));
-  for (const [kind, rows] of Object.entries({
-    portgroup: groups,
-    volumeconnector: connectors,
-    volumetarget: targets,
-  })) {
-    const projects = [node.owner, node.lessee];
-    for (const { uuid, node_uuid } of rows) {
-      draft.entries.push({
-        type: `baremetal.${kind}.delete.end`,
-        resourceId: uuid,
-        relatedId: node_uuid,
-        projects,
-        payload: { uuid, node_uuid },
-      });
-    }
-  }
+  draft.entries.push(
+    ...draft.ports.map((port) => portEntry("delete", port, node)),
+    ...groups.map((group) => removalEntry("portgroup", group, node)),
+    ...connectors.map((connector) => removalEntry("volumeconnector", connector, node)),
+    ...targets.map((target) => removalEntry("volumetarget", target, node)),
+  );
 }
 
 /**

@@ -31,7 +31,7 @@ import { powerArguments, provisionArguments, STATE_FIELDS } from "../provision/r
 import { STATES } from "../provision/state-machine.ts";
 import { VERB_NAMES } from "../provision/verbs.ts";
 import { raidConfig } from "../raid/config-schema.ts";
-import { traitList } from "../runbooks/routes.ts";
+import { traitList } from "../traits/requests.ts";
 import { nodeFilters } from "./list-routes.ts";
 import { maintenanceArguments, updateArguments } from "./routes.ts";
 import { nodes } from "./store.ts";

@@ -159,8 +159,6 @@ export const nodes = new Resource({
     secure_boot: optionalFlag({ since: 75 }),
     service_step: document({ since: 87 }),
 
-    // No hardware type reports these.
-
     /** The unmasked `driver_info` and `instance_info`, sealed; null if masking hid nothing. */
     driver_secrets: optionalText({ internal: true }),
     instance_secrets: optionalText({ internal: true }),

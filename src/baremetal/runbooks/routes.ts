@@ -1,18 +1,13 @@
-import * as v from "valibot";
 import { invalid } from "../../errors.ts";
 import { parseInput, readBody, readJson } from "../../http/body.ts";
 import { type Call, empty, type GuardedRoute, json, type Method, type Route } from "../../http/route.ts";
-import { sameJson } from "../../json.ts";
 import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { patchRow, updateRow } from "../conventions/collection-changes.ts";
 import { collectionRoute, collectionRoutes, viewRow } from "../conventions/collection-routes.ts";
 import { patchSchema } from "../conventions/json-patch.ts";
-import { object } from "../conventions/scalars.ts";
-import { trait } from "../conventions/traits-schema.ts";
+import { addedTrait, traitList } from "../traits/requests.ts";
 import { runbookCollection } from "./rules.ts";
 import { RUNBOOK_TRAITS_SINCE } from "./store.ts";
-
-export const traitList = v.pipe(object, v.strictObject({ traits: v.array(trait) }));
 
 /** A patch that may touch only that field. */
 const fieldRoute = (field: "owner" | "public") =>
@@ -56,9 +51,7 @@ export const runbookRoutes: Route[] = [
   }),
   traitsRoute("DELETE", "", (call) => setTraits(call, () => [])),
   traitsRoute("PUT", "/:trait", async (call) => {
-    const added = parseInput(trait, call.param("trait"), "trait");
-    if (!sameJson((await readJson(call.request)) ?? {}, {}))
-      throw invalid("No body should be provided when adding a trait");
+    const added = await addedTrait(call);
     const Location = `${call.base}/v1/runbooks/${encodeURIComponent(call.param("runbook"))}/traits/${added}`;
     return setTraits(call, (traits) => [...traits, added], { Location });
   }),

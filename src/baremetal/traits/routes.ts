@@ -1,14 +1,10 @@
-import * as v from "valibot";
-import { invalid } from "../../errors.ts";
 import { parseInput, readJson } from "../../http/body.ts";
 import { type Call, empty, json, type Route } from "../../http/route.ts";
-import { isJsonObject } from "../../json.ts";
 import { withoutQuery } from "../conventions/arguments.ts";
-import { object } from "../conventions/scalars.ts";
-import { trait } from "../conventions/traits-schema.ts";
 import { type Found, nodeRoute } from "../nodes/access.ts";
 import { askNode } from "../nodes/object.ts";
 import type { TraitChange } from "./editing.ts";
+import { addedTrait, traitList } from "./requests.ts";
 
 const since = 37;
 const SET = "baremetal:node:traits:set";
@@ -28,18 +24,14 @@ export const traitRoutes: Route[] = [
     async (_call, { node }) => json({ traits: node.traits }),
   ),
   nodeRoute("PUT", "/traits", SET, { since, earlier: 405 }, async (call, found) => {
-    const body = v.pipe(object, v.strictObject({ traits: v.array(trait) }));
     return apply(call, found, {
-      replace: parseInput(body, await readJson(call.request), "request body").traits,
+      replace: parseInput(traitList, await readJson(call.request), "request body").traits,
     });
   }),
   nodeRoute("DELETE", "/traits", DELETE, { since }, (call, found) => apply(call, found, { replace: [] })),
 
   nodeRoute("PUT", "/traits/:trait", SET, { since, earlier: 405 }, async (call, found) => {
-    const add = parseInput(trait, call.param("trait"), "trait");
-    const body = (await readJson(call.request)) ?? {};
-    if (!isJsonObject(body) || Object.keys(body).length > 0)
-      throw invalid("No body should be provided when adding a trait");
+    const add = await addedTrait(call);
     return apply(
       call,
       found,

@@ -5,7 +5,7 @@ import { ApiError, conflict, notFound } from "../errors.ts";
 import { randomToken, sha256 } from "../secrets/bytes.ts";
 import { dropFences } from "./fencing.ts";
 import { bridgeEntry } from "./presence.ts";
-import { type Bridge, bridgeByName, bridgeByTokenHash, bridges } from "./store.ts";
+import { type Bridge, bridgeByName, bridgeByTokenHash, bridges, recentMachineBridges } from "./store.ts";
 import { bridgeObject } from "./tunnel.ts";
 
 const TOKEN_PREFIX = "rwb_";
@@ -76,6 +76,7 @@ export async function revokeBridge(context: Context, name: string): Promise<Brid
       result: bridge,
     };
   });
+  recentMachineBridges.forget();
   await bridgeObject(context.env, revoked.uuid).review(revoked.uuid);
   return revoked;
 }

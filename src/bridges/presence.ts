@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import { change } from "../db/change.ts";
 import { latestEpoch } from "../epoch/interface.ts";
 import type { Hello } from "./protocol/tunnel.ts";
-import { type Bridge, bridgeByUuid, bridges } from "./store.ts";
+import { type Bridge, bridgeByUuid, bridges, recentMachineBridges } from "./store.ts";
 
 /** A clock that stands still while the bridge is away. Deadlines are set on it, so an outage fails no work. */
 export function bridgeClock(bridge: Bridge, now = Date.now()): number {
@@ -51,7 +51,7 @@ export function recordArrival(
       away_ms: bridge.away_ms + Math.max(0, now - awaySince),
     });
     return { writes, entries: [bridgeEntry("connect", row)], result: row };
-  });
+  }).finally(recentMachineBridges.forget);
 }
 
 export function recordDeparture(context: Context, uuid: string, lastSeen: number): Promise<void> {
@@ -60,5 +60,5 @@ export function recordDeparture(context: Context, uuid: string, lastSeen: number
     if (!bridge?.connected) return { writes: [], entries: [], result: undefined };
     const { row, writes } = bridges.update(bridge, { connected: false, disconnected_at: lastSeen });
     return { writes, entries: [bridgeEntry("disconnect", row)], result: undefined };
-  });
+  }).finally(recentMachineBridges.forget);
 }

@@ -1,5 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { primaryKey, sqliteTable, text as textColumn } from "drizzle-orm/sqlite-core";
+import { cached } from "../db/cached.ts";
 import type { Query } from "../db/database.ts";
 import { flag, integer, json, optionalText, text, time } from "../resources/field.ts";
 import { Resource, type RowOf } from "../resources/resource.ts";
@@ -50,6 +51,9 @@ export const bridgeByTokenHash = (hash: string) => bridges.one(eq(bridges.table.
 
 /** Those that drive or boot machines. */
 export const machineBridges = () => bridges.all(sql.raw(SERVES_MACHINES));
+
+/** For an enrolment, which a bridge that has just left does no harm. */
+export const recentMachineBridges = cached(machineBridges);
 
 export const ovnBridges = () => bridges.all(sql.raw(MANAGES_OVN));
 

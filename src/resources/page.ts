@@ -16,6 +16,8 @@ export interface PageRequest {
   limit: number;
   /** The stored fields that are needed, if not all. */
   columns?: string[] | undefined;
+  /** Stored fields that are shown as they are. They come as JSON text, which is far quicker than as columns. */
+  verbatim?: string[] | undefined;
 }
 
 /** SQLite sorts nulls first, and comparisons with them are never true, so they need their own cases. */
@@ -57,16 +59,32 @@ const PAGE_CHARACTERS = 4_000_000;
 
 export interface Page<Row> {
   rows: Row[];
+  /** For each row, its `verbatim` fields as members of an object, each followed by a comma. */
+  members: string[];
   /** Whether more rows may follow. */
   full: boolean;
+}
+
+function asMembers({ entries }: Resource<Fields>, names: string[]): string {
+  const fields = entries.filter(([name]) => names.includes(name));
+  const values = fields.map(([name, { type }]) => {
+    if (type === "json") return `ifnull("${name}", 'null')`;
+    if (type === "boolean") return `case "${name}" when 1 then 'true' when 0 then 'false' else 'null' end`;
+    return `json_quote("${name}")`;
+  });
+  return `format(${[`'${fields.map(([name]) => `"${name}":%s,`).join("")}'`, ...values].join(", ")})`;
 }
 
 function pageStatement(resource: Resource<Fields>, request: PageRequest, where: SQL | undefined): SQL {
   const { table } = resource;
   const names = request.columns ?? resource.storedNames;
-  const documents = resource.entries.filter(([name, field]) => field.type === "json" && names.includes(name));
+  const { verbatim = [] } = request;
+  const isRead = (name: string) => names.includes(name) || verbatim.includes(name);
+  const documents = resource.entries.filter(([name, field]) => field.type === "json" && isRead(name));
   const size = sql.raw(["0", ...documents.map(([name]) => `ifnull(length("${name}"), 0)`)].join(" + "));
-  const columns = sql`${sql.raw(names.map((name) => `"${name}"`).join(", "))}, ${size} as page_size`;
+  const selected = names.map((name) => `"${name}"`);
+  if (verbatim.length > 0) selected.push(`${asMembers(resource, verbatim)} as page_members`);
+  const columns = sql`${sql.raw(selected.join(", "))}, ${size} as page_size`;
   const direction = sql.raw(request.descending ? "desc" : "asc");
   const key = sql.identifier(request.sortKey);
   const order = orderOf(request);
@@ -95,6 +113,7 @@ export function pageQueries<Own extends Fields>(
       statement: pageStatement(resource, request, where),
       decode: (raws) => ({
         rows: resource.all().decode(raws),
+        members: raws.map((raw) => String(raw.page_members ?? "")),
         full:
           raws.length === request.limit ||
           raws.reduce((sum, raw) => sum + Number(raw.page_size), 0) >= PAGE_CHARACTERS,

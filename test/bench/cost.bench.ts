@@ -1,8 +1,6 @@
-/** Counts what each kind of work would be billed on Cloudflare, and prices the month of docs/cloudflare.md. */
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { build } from "esbuild";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
+import { buildWithWorker } from "../support/other-worker.ts";
 import { ADMIN_PASSWORD } from "../support/rackwire.ts";
 import { Site } from "../support/site.ts";
 import { PLAN, PRICES, priceOf } from "./prices.ts";
@@ -41,19 +39,10 @@ function printTable(title, rows) {
 }
 
 async function meteredSite({ onTestFinished }) {
-  const folder = mkdtempSync(`${inject("buildDirectory")}-metered-`);
+  const worker = await buildWithWorker("test/bench/metered-worker.ts");
   const site = new Site();
-  onTestFinished(() => site.stop().finally(() => rmSync(folder, { recursive: true })));
-  cpSync(inject("buildDirectory"), folder, { recursive: true });
-  await build({
-    entryPoints: ["test/bench/metered-worker.ts"],
-    outfile: `${folder}/worker.js`,
-    bundle: true,
-    format: "esm",
-    conditions: ["workerd", "worker"],
-    external: ["cloudflare:*"],
-  });
-  site.rackwire.buildDirectory = folder;
+  onTestFinished(() => site.stop().finally(worker.remove));
+  site.rackwire.buildDirectory = worker.directory;
   return site.start({ settings: { power_sync_interval_seconds: 10 } });
 }
 

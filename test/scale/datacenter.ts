@@ -1,12 +1,9 @@
-/** A Rackwire that can be grown to any size, and whose statements can be watched. */
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { build } from "esbuild";
-import { inject } from "vitest";
 import { OVN_FEATURE, OvnPath } from "../../src/bridges/protocol/ovn.ts";
 import { clusterOf } from "../support/cluster.ts";
 import { FakeHost } from "../support/cluster-site.ts";
 import { ADMIN, ADMIN_PROJECT, createProject, createUser, SYSTEM, signIn } from "../support/identity.ts";
 import { networkClient } from "../support/network.ts";
+import { buildWithWorker } from "../support/other-worker.ts";
 import { chassis } from "../support/ovn-witness.ts";
 import { Rackwire } from "../support/rackwire.ts";
 import { Model } from "./model.ts";
@@ -35,7 +32,7 @@ export class Datacenter {
   bridge = new SilentBridge(this.rackwire);
   /** `admin`, and the members of two projects: `large`, which has all the copies, and `small`. */
   callers = {};
-  #folder = mkdtempSync(`${inject("buildDirectory")}-watched-`);
+  #worker;
   #host;
 
   run = (statements) => this.rackwire.ok("POST", "/watch/sql", statements);
@@ -67,16 +64,8 @@ export class Datacenter {
 
   async start({ guestsPerHost }) {
     const { rackwire } = this;
-    cpSync(inject("buildDirectory"), this.#folder, { recursive: true });
-    await build({
-      ...{
-        entryPoints: ["test/scale/watched-worker.ts"],
-        outfile: `${this.#folder}/worker.js`,
-        bundle: true,
-      },
-      ...{ format: "esm", conditions: ["workerd", "worker"], external: ["cloudflare:*"] },
-    });
-    rackwire.buildDirectory = this.#folder;
+    this.#worker = await buildWithWorker("test/scale/watched-worker.ts");
+    rackwire.buildDirectory = this.#worker.directory;
     await rackwire.start();
     await rackwire.ok("PATCH", "/rackwire/v1/settings", {
       network_quotas: Object.fromEntries(QUOTAS.map((name) => [name, -1])),
@@ -142,7 +131,7 @@ export class Datacenter {
     this.bridge.close();
     await this.stopHost();
     await this.rackwire.stop();
-    rmSync(this.#folder, { recursive: true, force: true });
+    this.#worker?.remove();
   }
 
   /** Seven are deployed, two are free and one is in maintenance. */
@@ -205,7 +194,7 @@ export class Datacenter {
 
   async #modelHost(guests) {
     const { rackwire, cluster } = this;
-    const site = { rackwire, cluster, wiretap: rackwire, storage: this.#folder };
+    const site = { rackwire, cluster, wiretap: rackwire, storage: this.#worker.directory };
     // The cluster's own rows come with its first host.
     this.#host = new FakeHost(site, "first", HOST);
     await this.#host.join();

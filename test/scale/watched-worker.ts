@@ -4,7 +4,7 @@ import worker, * as real from "../../src/worker.ts";
 const QUIET_MS = 3;
 
 /** Each statement's costliest run, and the sums of all. */
-const nothingYet = () => ({ statements: new Map(), queries: 0, rowsRead: 0, rowsWritten: 0 });
+const nothingYet = () => ({ statements: new Map(), roundTrips: 0, queries: 0, rowsRead: 0, rowsWritten: 0 });
 let seen = nothingYet();
 
 function note({ sql, values }, { rows_read: rows, rows_written }) {
@@ -14,12 +14,14 @@ function note({ sql, values }, { rows_read: rows, rows_written }) {
   if (rows >= (seen.statements.get(sql)?.rows ?? 0)) seen.statements.set(sql, { sql, values, rows });
 }
 
-const watched = (env) => ({
+const watched = (env, isBackground) => ({
   ...env,
   DB: {
     prepare: (sql) => ({ bind: (...values) => ({ sql, values }) }),
     async batch(bound) {
       const results = await run(env, bound);
+      if (isBackground && isRequestsOnly) return results;
+      seen.roundTrips++;
       for (const [at, { meta }] of results.entries()) note(bound[at], meta);
       return results;
     },
@@ -28,16 +30,19 @@ const watched = (env) => ({
 
 const run = ({ DB }, bound) => DB.batch(bound.map(({ sql, values = [] }) => DB.prepare(sql).bind(...values)));
 
-const watchedClass = (Class) =>
+/** Leaves out what Feed, the bridges and their objects do at times of their own. */
+let isRequestsOnly = false;
+
+const watchedClass = (Class, isBackground = false) =>
   class extends Class {
     constructor(ctx, env) {
-      super(ctx, watched(env));
+      super(ctx, watched(env, isBackground));
     }
   };
 
-export const BridgeObject = watchedClass(real.BridgeObject);
+export const BridgeObject = watchedClass(real.BridgeObject, true);
 export const ClusterObject = watchedClass(real.ClusterObject);
-export const FeedObject = watchedClass(real.FeedObject);
+export const FeedObject = watchedClass(real.FeedObject, true);
 export const MetricsObject = watchedClass(real.MetricsObject);
 export const NetworkObject = watchedClass(real.NetworkObject);
 export const NodeObject = watchedClass(real.NodeObject);
@@ -55,13 +60,18 @@ async function endWatch() {
 export default {
   async fetch(request, env, lifetime) {
     const { pathname, search } = new URL(request.url);
-    if (pathname === "/watch/seen") return Response.json(await endWatch());
+    if (pathname === "/watch/seen") {
+      isRequestsOnly = search === "?requests-only";
+      return Response.json(await endWatch());
+    }
+    if (pathname.startsWith("/watch/not/"))
+      return worker.fetch(new Request(request.url.replace("/watch/not", ""), request), env, lifetime);
     if (pathname === "/watch/sql") {
       const failed = (error) => new Response(String(error), { status: 400 });
       return run(env, await request.json()).then((results) => Response.json(results), failed);
     }
     // Copied hosts have no socket, so a sweep would record them as gone. Only the test's own is let through.
     if (pathname === "/rackwire/v1/sweep" && !search) return Response.json({});
-    return worker.fetch(request, watched(env), lifetime);
+    return worker.fetch(request, watched(env, pathname.includes("/uplink/")), lifetime);
   },
 };

@@ -2,12 +2,12 @@
  * Fails and interrupts each step of an instance's creation, migration and removal in turn, on the hosts `a` and `b`.
  * A point is just before a step, or just after it has done its work and before that is recorded.
  */
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { creation } from "./cluster.ts";
 import { ClusterSite, runningOn } from "./cluster-site.ts";
+import { buildWithWorker } from "./other-worker.ts";
 import { until } from "./site.ts";
 
 const PATIENT = { timeout: 50_000, interval: 50 };
@@ -202,23 +202,15 @@ class JobOrdeal {
 
 export function useJobOrdeal(Host = undefined) {
   const ordeal = new JobOrdeal();
-  const directory = `${inject("buildDirectory")}-job-ordeal-${process.pid}`;
+  let worker;
   beforeAll(async () => {
-    cpSync(inject("buildDirectory"), directory, { recursive: true });
-    await build({
-      ...{
-        entryPoints: ["test/support/job-ordeal-worker.ts"],
-        outfile: `${directory}/worker.js`,
-        bundle: true,
-      },
-      ...{ format: "esm", conditions: ["workerd", "worker"], external: ["cloudflare:*"] },
-    });
-    ordeal.site.rackwire.buildDirectory = directory;
+    worker = await buildWithWorker("test/support/job-ordeal-worker.ts");
+    ordeal.site.rackwire.buildDirectory = worker.directory;
     await ordeal.site.start({ a: {}, b: {} }, Host);
   });
   afterAll(async () => {
     await ordeal.site.stop();
-    rmSync(directory, { recursive: true, force: true });
+    worker.remove();
   });
   return ordeal;
 }

@@ -8,11 +8,10 @@
  *
  * Each ordeal acts after the step has done its work, and before that is recorded.
  */
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { build } from "esbuild";
-import { inject } from "vitest";
 import { networkAdmin } from "./network.ts";
+import { buildWithWorker } from "./other-worker.ts";
 import { Site } from "./site.ts";
 import { step } from "./steps.ts";
 import { link, vlan } from "./vifs.ts";
@@ -24,19 +23,7 @@ const LOOK_EVERY_MS = 150;
 const PATIENCE_MS = 120_000;
 
 /** A copy of the run's build, whose Worker obeys orders. */
-export async function buildOrdealWorker() {
-  const directory = `${inject("buildDirectory")}-ordeal`;
-  cpSync(inject("buildDirectory"), directory, { recursive: true });
-  await build({
-    entryPoints: ["test/support/ordeal-worker.ts"],
-    outfile: `${directory}/worker.js`,
-    bundle: true,
-    format: "esm",
-    conditions: ["workerd", "worker"],
-    external: ["cloudflare:*"],
-  });
-  return { directory, remove: () => rmSync(directory, { recursive: true, force: true }) };
-}
+export const buildOrdealWorker = () => buildWithWorker("test/support/ordeal-worker.ts");
 
 const isAtRest = (node) =>
   node.reservation === null &&

@@ -39,6 +39,7 @@ export interface Listing {
   page: PageRequest;
   /** The field that markers name. */
   key: string;
+  /** The fields that the view has to show. */
   selection: Selection;
   /** Whether every field is shown, rather than some. */
   whole: boolean;
@@ -53,6 +54,8 @@ interface ListOptions {
   filters?: Record<string, Filter> | undefined;
   /** Stored fields that the view needs, whichever are shown. */
   needs?: string[] | undefined;
+  /** The only fields whose values the view changes. With it, a detailed list passes the others on as stored. */
+  alters?: string[];
 }
 
 export const isSortable = ({ virtual, type }: Field): boolean => !virtual && type !== "json";
@@ -91,7 +94,10 @@ export function parseListing<Own extends Fields>(
   }
   const whole = Boolean(options.detail || given.detail);
   if (whole && given.fields) throw invalid("Can not specify ?detail=True and fields in the same request.");
-  const selection = select(resource, call.version, given.fields ?? (whole ? "all" : "summary"));
+  const shown = select(resource, call.version, given.fields ?? (whole ? "all" : "summary"));
+  const isVerbatim = ([name, { virtual, type }]: Selection[number]) =>
+    whole && options.alters && !options.alters.includes(name) && !virtual && type !== "time";
+  const selection = shown.filter((entry) => !isVerbatim(entry));
 
   const stored = selection.filter(([, field]) => !field.virtual).map(([name]) => name);
   // The arguments named in `filters` were parsed to conditions.
@@ -103,6 +109,7 @@ export function parseListing<Own extends Fields>(
     marker: given.marker,
     limit: Math.min(given.limit ?? MAX_LIMIT, MAX_LIMIT),
     columns: [...new Set([resource.key, ...stored, ...(options.needs ?? [])])],
+    verbatim: shown.filter(isVerbatim).map(([name]) => name),
   };
   return { page, key: resource.key, selection, whole };
 }
@@ -119,12 +126,17 @@ interface Collection<Row> {
 export function answerPage<Row extends JsonObject>(
   call: OpenCall,
   { page, key }: Listing,
-  [{ rows, full }, markerExists]: [Page<Row>, boolean],
+  [{ rows, members, full }, markerExists]: [Page<Row>, boolean],
   { name, noun, view }: Collection<Row>,
 ): Response {
   if (!markerExists) throw notFound(`${noun} ${page.marker} could not be found.`);
   const next = new URL(call.url);
   next.searchParams.set("limit", String(page.limit));
   next.searchParams.set("marker", String(rows.at(-1)?.[key]));
-  return json({ [name]: rows.map(view), next: full ? next.href : undefined });
+  if (!page.verbatim?.length) return json({ [name]: rows.map(view), next: full ? next.href : undefined });
+  const items = rows.map((row, at) => `{${members[at]}${JSON.stringify(view(row)).slice(1)}`);
+  const rest = full ? `,"next":${JSON.stringify(next.href)}` : "";
+  return new Response(`{"${name}":[${items.join(",")}]${rest}}`, {
+    headers: { "Content-Type": "application/json" },
+  });
 }

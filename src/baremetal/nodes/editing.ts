@@ -1,13 +1,13 @@
 /** The rules for enrolling and changing a node. */
 import { eq, type SQL, sql } from "drizzle-orm";
-import { machineBridges } from "../../bridges/store.ts";
+import { machineBridges, recentMachineBridges } from "../../bridges/store.ts";
 import type { Context } from "../../context.ts";
 import { change, guard } from "../../db/change.ts";
 import { conflict, invalid } from "../../errors.ts";
 import { currentSettings } from "../../settings/store.ts";
 import { dropAllocation } from "../allocations/allocating.ts";
 import { chassis } from "../chassis/store.ts";
-import { randomPlacement, requireKnownPlace } from "../conductors/placement.ts";
+import { bridgeOf, randomPlacement, requireKnownPlace } from "../conductors/placement.ts";
 import { applyPatch } from "../conventions/input.ts";
 import type { Operation } from "../conventions/json-patch.ts";
 import { isLogicalName, toUuid } from "../conventions/scalars.ts";
@@ -92,7 +92,8 @@ export async function enrol(
     ...(await conceal(context.env, given, { driver_info, instance_info })),
   };
   requireRoomForWork(node);
-  const all = await context.db.get(machineBridges());
+  const recent = await recentMachineBridges.get(context.db);
+  const all = bridgeOf(node, recent) ? recent : await context.db.get(machineBridges());
   requireKnownPlace(node, all);
   if (node.console_enabled && node.console_interface === "no-console")
     throw unsupportedInterface(node.driver, "console");

@@ -12,7 +12,7 @@ import { boolean, commaList, string, toBoolean, toUuid } from "../conventions/sc
 import { STATES } from "../provision/state-machine.ts";
 import { listable } from "./access.ts";
 import { IS_GROUPED, nodes } from "./store.ts";
-import { requireSortable, VIEW_NEEDS, viewNode } from "./view.ts";
+import { requireSortable, VIEW_ALTERS, VIEW_NEEDS, viewNode } from "./view.ts";
 
 const { table } = nodes;
 const FAULTS = ["power failure", "clean failure", "rescue abort failure", "service failure"];
@@ -62,6 +62,7 @@ export async function listNodes(call: Call, detail: boolean, within?: SQL): Prom
     detail,
     filters: nodeFilters(placed),
     needs: VIEW_NEEDS,
+    alters: VIEW_ALTERS,
   });
   await requireSortable(call, listing.page.sortKey, visible);
   const inChassis = toUuid(call.url.searchParams.get("chassis_uuid") ?? "");

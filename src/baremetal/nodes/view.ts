@@ -23,6 +23,9 @@ export const SUBRESOURCES = [
 /** Each has its own rule, because it tells a lessee about the infrastructure. */
 const GUARDED_FIELDS = ["last_error", "reservation", "driver_info", "driver_internal_info"];
 
+/** The stored fields that a view may show otherwise than they are. */
+export const VIEW_ALTERS = [...GUARDED_FIELDS, "provision_state"];
+
 const UNREDACTED = "baremetal:node:get:filter_threshold";
 
 /** An order tells of the values, so nodes are not sorted by a field that is redacted in any of them. */

@@ -29,12 +29,12 @@ async function live(client, { nodes }, at) {
 }
 
 export const baremetalWorkloads = [
-  { name: "Enrol a node", runs: 500, run: enrol },
-  { name: "Enrol, 8 clients", runs: 500, clients: 8, run: enrol },
-  { name: "Show a node", runs: 1000, run: show },
+  { name: "Enrol a node", runs: 1000, run: enrol },
+  { name: "Enrol, 8 clients", runs: 1000, clients: 8, repeats: true, run: enrol },
+  { name: "Show a node", runs: 2000, run: show },
   {
     name: "Patch a node",
-    runs: 300,
+    runs: 500,
     run: (client, { nodes }, at) =>
       client.send("PATCH", `/v1/nodes/${nodes[at]}`, [{ op: "add", path: "/extra/rack", value: at }]),
     check: (answer) => assert.equal(typeof answer.json().extra.rack, "number"),
@@ -45,7 +45,13 @@ export const baremetalWorkloads = [
     run: (client) => client.send("GET", "/v1/nodes/detail?limit=1000"),
     check: (answer) => assert.equal(answer.json().nodes.length, 1000),
   },
-  { name: "Manage, provide, deploy and undeploy a node, 8 clients", runs: 80, clients: 8, run: live },
-  { name: "Enrol a node, with a token", authenticated: true, runs: 500, run: enrol },
-  { name: "Show a node, with a token", authenticated: true, runs: 1000, run: show },
+  {
+    name: "Manage, provide, deploy and undeploy a node, 8 clients",
+    runs: 80,
+    clients: 8,
+    polls: true,
+    run: live,
+  },
+  { name: "Enrol a node, with a token", authenticated: true, repeats: true, runs: 1000, run: enrol },
+  { name: "Show a node, with a token", authenticated: true, repeats: true, runs: 2000, run: show },
 ];

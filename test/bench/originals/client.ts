@@ -1,45 +1,40 @@
 /** A light HTTP client, since its own time counts against whichever server it calls. */
-import http from "node:http";
-import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Pool } from "undici";
 
 const FIRST_POLL_MS = 2;
 const LAST_POLL_MS = 50;
 const PATIENCE_MS = 300_000;
 
 export class Client {
-  #transport;
-  #options;
+  #pool;
   #headers;
-  #prefix;
 
-  constructor(url, headers = {}) {
-    const { protocol, hostname, port, pathname } = new URL(url);
-    this.#transport = protocol === "https:" ? https : http;
+  constructor(origin, headers = {}) {
     // Both servers' certificates are self-signed. workerd closes a connection after five idle seconds.
-    const agent = new this.#transport.Agent({ keepAlive: true, timeout: 3000, rejectUnauthorized: false });
-    this.#options = { hostname, port, agent };
-    this.#prefix = pathname.replace(/\/$/, "");
+    this.#pool = new Pool(origin, { keepAliveTimeout: 3000, connect: { rejectUnauthorized: false } });
     this.#headers = { "Content-Type": "application/json", ...headers };
   }
 
   /** Resolves once the whole answer has come, and throws unless it is a success. It is parsed only if asked. */
   send(method, path, body = undefined) {
-    const content = body === undefined ? "" : JSON.stringify(body);
-    const headers = { ...this.#headers, "Content-Length": Buffer.byteLength(content) };
-    const options = { ...this.#options, method, path: this.#prefix + path, headers };
+    const request = { method, path, headers: this.#headers, body: body && JSON.stringify(body) };
+    const chunks = [];
+    const text = () => Buffer.concat(chunks).toString();
     return new Promise((resolve, reject) => {
-      const request = this.#transport.request(options, (response) => {
-        const chunks = [];
-        response.on("data", (chunk) => chunks.push(chunk)).on("error", reject);
-        response.on("end", () => {
-          const { statusCode: status, headers } = response;
-          const text = () => Buffer.concat(chunks).toString();
-          if (status < 300) resolve({ headers, json: () => JSON.parse(text()) });
-          else reject(Object.assign(new Error(`${method} ${path}: ${status} ${text()}`), { status }));
-        });
+      let head;
+      this.#pool.dispatch(request, {
+        onRequestStart() {},
+        onResponseStart(_, status, headers) {
+          head = { status, headers };
+        },
+        onResponseData: (_, chunk) => chunks.push(chunk),
+        onResponseError: (_, error) => reject(error),
+        onResponseEnd() {
+          if (head.status < 300) resolve({ headers: head.headers, json: () => JSON.parse(text()) });
+          else reject(new Error(`${method} ${path}: ${head.status} ${text()}`));
+        },
       });
-      request.on("error", reject).end(content);
     });
   }
 

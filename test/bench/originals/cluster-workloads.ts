@@ -32,10 +32,11 @@ export const clusterWorkloads = [
   {
     name: "Tag job, from submit to success",
     runs: 50,
+    polls: true,
     run: (client, _kept, at) => runJob(client, "PUT", `/2/tags?tag=tag-${at}`),
   },
-  { name: "Create a diskless instance", runs: 25, run: createInstance },
-  { name: "Create instances, 8 clients", runs: 25, clients: 8, run: createInstance },
+  { name: "Create a diskless instance", runs: 25, polls: true, run: createInstance },
+  { name: "Create instances, 8 clients", runs: 25, clients: 8, repeats: true, run: createInstance },
   {
     name: "List 50 instances in bulk",
     runs: 50,

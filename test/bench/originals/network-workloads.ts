@@ -55,16 +55,17 @@ export const networkWorkloads = [
   {
     name: "Create a port, until OVN has it",
     aside: true,
+    repeats: true,
     runs: 50,
     run: async (client, kept) => untilInOvn(kept.northboundPort, await createPortOn(1)(client, kept)),
   },
-  { name: "250 ports on one network, 8 clients", runs: 250, clients: 8, run: createPortOn(2) },
+  { name: "250 ports on one network, 8 clients", runs: 250, clients: 8, repeats: true, run: createPortOn(2) },
   {
     name: "Create 100 ports in bulk",
     runs: 6,
     run: (client, { networks }, at) =>
       client.send("POST", "/v2.0/ports", {
-        ports: Array(100).fill({ project_id, network_id: networks[3 + at].network_id }),
+        ports: Array(100).fill({ project_id, network_id: networks[(3 + at) % networks.length].network_id }),
       }),
     check: (answer) => assert.equal(answer.json().ports.length, 100),
   },
@@ -99,6 +100,12 @@ export const networkWorkloads = [
       await client.send("PUT", `/v2.0/routers/${router}/add_router_interface`, { subnet_id });
     },
   },
-  { name: "Create a port, with a token", authenticated: true, runs: 100, run: createPortOn(9) },
-  { name: "Show a port, with a token", authenticated: true, runs: 500, run: showPort },
+  {
+    name: "Create a port, with a token",
+    authenticated: true,
+    repeats: true,
+    runs: 100,
+    run: createPortOn(9),
+  },
+  { name: "Show a port, with a token", authenticated: true, repeats: true, runs: 500, run: showPort },
 ];

@@ -1,4 +1,7 @@
-/** Runs a workload against one server. `kept` is that server's own, for ids that later workloads need. */
+/**
+ * Runs a workload against one server. `kept` is that server's own, for ids that later workloads need. A workload
+ * also says if it `polls` for work to end, `repeats` another's requests, or stands `aside` from the mean.
+ */
 export async function time({ runs, clients = 1, before, run, check }, client, kept) {
   await before?.(client, kept);
   const samples = [];

@@ -56,6 +56,28 @@ test("a list is brief unless fields or detail are asked for", async () => {
   expect(await keys("/detail")).toContain("driver_info");
 });
 
+test.each(["1.1", "1.50", "latest"])(
+  "at %s a detailed list has each node just as it is shown",
+  async (version) => {
+    const odd = 'a "quote", a \\, 100%s, \u0001, \n and 🖥';
+    const numbers = '"extra": {"big": 12345678901234567890, "one": 1.0}';
+    const fields = JSON.stringify({
+      driver: "fake-hardware",
+      description: odd,
+      automated_clean: false,
+      properties: { odd },
+    });
+    const { uuid } = await rackwire.ok("POST", "/v1/nodes", fields.replace("{", `{${numbers},`));
+    const list = await rackwire.request("GET", "/v1/nodes/detail", undefined, { version });
+    const shown = list.body.nodes.map((node) =>
+      rackwire.ok("GET", `/v1/nodes/${node.uuid}`, undefined, { version }),
+    );
+    expect(list.body.nodes).toEqual(await Promise.all(shown));
+    expect(list.text).toContain('"extra":{"big":12345678901234567890,"one":1.0}');
+    await rackwire.ok("DELETE", `/v1/nodes/${uuid}`);
+  },
+);
+
 test.each([
   ["limit=0", 400],
   ["sort_key=extra", 400],

@@ -1,5 +1,5 @@
 import { decodeJwt, SignJWT, UnsecuredJWT } from "jose";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { hmacKeys } from "../../../../src/secrets/sealing.ts";
 import {
   ADMIN,
@@ -103,6 +103,16 @@ describe("a token is refused", () => {
 
   test.each([
     ["once it has expired", () => resigned(good, { exp: Math.floor(Date.now() / 1000) })],
+    [
+      "once it has expired, though it was good when last seen",
+      async () => {
+        const exp = Math.ceil(Date.now() / 1000) + 2;
+        const token = await resigned(good, { exp });
+        expect(await statusOfNodes(rackwire, { "X-Auth-Token": token })).toBe(200);
+        await vi.waitUntil(() => Date.now() > exp * 1000, { timeout: 10_000 });
+        return token;
+      },
+    ],
     ["with altered claims", () => withClaims({ exp: 9e9 })],
     [
       "with a signature altered in its spare bits",

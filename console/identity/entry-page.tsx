@@ -7,7 +7,7 @@ import { EventList } from "../parts/event-list.tsx";
 import { PageHeader } from "../parts/page-header.tsx";
 import { PageLink } from "../parts/page-link.tsx";
 import { Facts, Panel } from "../parts/panel.tsx";
-import { useProjectName } from "../parts/project-field.tsx";
+import { useProjectName } from "../parts/projects.ts";
 import { Loaded } from "../parts/states.tsx";
 import { useSession } from "../session/store.ts";
 import { type Entry, entryPath, type Kind, useDirectory } from "./directory.ts";

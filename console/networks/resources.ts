@@ -1,5 +1,7 @@
 /** What these pages read of Neutron's resources. Policy hides the optional attributes from some callers. */
 
+import { groupBy } from "../../src/lists.ts";
+
 export interface Owned {
   id: string;
   description: string;
@@ -119,12 +121,7 @@ export const addressesOf = ({ fixed_ips }: Pick<PortBrief, "fixed_ips">): string
 
 /** A function from a key to the items that have it. */
 export function grouped<Item>(items: Item[], by: (item: Item) => string): (key: string) => Item[] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(by(item));
-    if (group) group.push(item);
-    else groups.set(by(item), [item]);
-  }
+  const groups = groupBy(items, by);
   return (key) => groups.get(key) ?? [];
 }
 

@@ -1,21 +1,7 @@
-/** The system's scope has no project, so what it makes for one must name it. */
 import { Select, TextInput } from "@mantine/core";
 import { type ReactNode, useEffect } from "react";
-import { useList } from "../api/queries.ts";
-import type { Named } from "../session/keystone.ts";
 import { useSession } from "../session/store.ts";
-
-function useProjects() {
-  const { isSystem } = useSession();
-  return useList<Named>("/v3/projects", "projects", { enabled: isSystem, live: ["identity.project.*"] });
-}
-
-/** A function from a project's id to its name, or to the id if the name cannot be read. */
-export function useProjectName(): (id: string | null | undefined) => string {
-  const { project } = useSession();
-  const known = useProjects().data ?? (project ? [project] : []);
-  return (id) => known.find((each) => each.id === id)?.name ?? id ?? "";
-}
+import { useProjectList } from "./projects.ts";
 
 interface Props {
   value?: string;
@@ -29,7 +15,7 @@ interface Props {
  */
 export function ProjectField({ value, onChange, error }: Props) {
   const { project } = useSession();
-  const { data: projects = [], isError } = useProjects();
+  const { data: projects = [], isError } = useProjectList();
   const suggested = (project ?? projects.find(({ name }) => name === "admin") ?? projects[0])?.id;
   useEffect(() => {
     if (!value && suggested) onChange(suggested);

@@ -6,7 +6,7 @@ import { useAction, useGet } from "../api/queries.ts";
 import { Copyable } from "../parts/copyable.tsx";
 import { PageHeader } from "../parts/page-header.tsx";
 import { Facts, Panel } from "../parts/panel.tsx";
-import { useProjectName } from "../parts/project-field.tsx";
+import { useProjectName } from "../parts/projects.ts";
 import { RelativeTime } from "../parts/relative-time.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { DeliveriesPanel } from "./deliveries-panel.tsx";

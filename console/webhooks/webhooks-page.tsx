@@ -7,7 +7,7 @@ import { openDialog } from "../parts/dialog-form.tsx";
 import { PageHeader } from "../parts/page-header.tsx";
 import { PageLink } from "../parts/page-link.tsx";
 import { Panel } from "../parts/panel.tsx";
-import { useProjectName } from "../parts/project-field.tsx";
+import { useProjectName } from "../parts/projects.ts";
 import { RelativeTime } from "../parts/relative-time.tsx";
 import { EmptyState, Loaded } from "../parts/states.tsx";
 import { useSession } from "../session/store.ts";

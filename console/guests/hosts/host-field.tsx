@@ -1,5 +1,5 @@
 import type { SelectProps } from "@mantine/core";
-import { Choice } from "../../networks/parts/choice.tsx";
+import { Choice } from "../../parts/choice.tsx";
 import { useHosts } from "../queries.ts";
 import { formatSize } from "../resources.ts";
 import { stateOf } from "./state.ts";

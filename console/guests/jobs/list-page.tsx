@@ -1,8 +1,8 @@
 import { Group, SegmentedControl, Switch } from "@mantine/core";
 import { ListChecks } from "lucide-react";
-import { useSearch } from "../../networks/parts/search.tsx";
 import { PageHeader } from "../../parts/page-header.tsx";
 import { Panel } from "../../parts/panel.tsx";
+import { useSearch } from "../../parts/search.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
 import { useUrlState } from "../../parts/url-state.ts";
 import { useJobs } from "../queries.ts";

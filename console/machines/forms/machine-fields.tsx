@@ -11,8 +11,8 @@ import {
 } from "@mantine/core";
 import type { UseFormReturnType } from "@mantine/form";
 import { useList } from "../../api/queries.ts";
+import { useProjects } from "../../parts/projects.ts";
 import { useSession } from "../../session/store.ts";
-import { useProjects } from "../projects.ts";
 import { type Enrolment, protocolOf } from "./enrolment.ts";
 
 type Form = UseFormReturnType<Enrolment>;

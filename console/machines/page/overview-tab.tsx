@@ -3,11 +3,11 @@ import { path } from "../../api/client.ts";
 import { Copyable } from "../../parts/copyable.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
 import { Facts, Panel } from "../../parts/panel.tsx";
+import { useProjects } from "../../parts/projects.ts";
 import { RelativeTime } from "../../parts/relative-time.tsx";
 import { imageOf } from "../forms/deployment.ts";
 import { valuesOf } from "../forms/enrolment.ts";
 import { type MachineDetail, sentence } from "../machine.ts";
-import { useProjects } from "../projects.ts";
 import { sizeOf } from "./sizes.ts";
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));

@@ -1,4 +1,5 @@
 /** Which machines the table shows and in what order, as the URL's query says. */
+import { groupBy } from "../../../src/lists.ts";
 import { isBusy, type Machine, nameOf, needsAttention } from "../machine.ts";
 
 const STATUSES = {
@@ -60,11 +61,7 @@ export const { compare } = new Intl.Collator("en", { numeric: true });
 /** The machines come in the order of their names, and keep it where the key is the same. */
 export function sorted(machines: Machine[], { key, descending }: Order, projectName: ProjectName): Machine[] {
   if (key === "name") return descending ? machines.toReversed() : machines;
-  const groups = new Map<string, Machine[]>();
-  for (const machine of machines) {
-    const value = SORT_KEYS[key](machine, projectName) ?? "";
-    if (!groups.get(value)?.push(machine)) groups.set(value, [machine]);
-  }
+  const groups = groupBy(machines, (machine) => SORT_KEYS[key](machine, projectName) ?? "");
   const values = [...groups.keys()].filter(Boolean).sort(compare);
   // Blanks go last in either direction.
   return [...(descending ? values.reverse() : values), ""].flatMap((value) => groups.get(value) ?? []);

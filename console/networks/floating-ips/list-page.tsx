@@ -1,19 +1,19 @@
 import { Group } from "@mantine/core";
 import { Globe, Link2, Plus, Trash2, Unlink } from "lucide-react";
 import { api, path } from "../../api/client.ts";
+import { Absent, Addresses, Note, RowAction } from "../../parts/cells.tsx";
 import { confirmDestroy } from "../../parts/confirm.tsx";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
+import { DialogButton } from "../../parts/dialog-button.tsx";
 import { openDialog } from "../../parts/dialog-form.tsx";
 import { PageHeader } from "../../parts/page-header.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
 import { Panel } from "../../parts/panel.tsx";
+import { useSearch } from "../../parts/search.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
 import { pageOf } from "../pages.ts";
-import { Absent, Addresses, Note, RowAction } from "../parts/cells.tsx";
-import { DialogButton } from "../parts/dialog-button.tsx";
-import { Status, useProjectColumn } from "../parts/resource.tsx";
-import { useSearch } from "../parts/search.tsx";
 import { namer, useFloatingIps, useNetworks, useRights } from "../queries.ts";
+import { Status, useProjectColumn } from "../resource-parts.tsx";
 import { type FloatingIp, nameOf } from "../resources.ts";
 import { AllocateForm, AssociateForm } from "./forms.tsx";
 

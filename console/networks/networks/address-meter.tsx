@@ -1,8 +1,8 @@
 import { Skeleton } from "@mantine/core";
+import { Absent } from "../../parts/cells.tsx";
+import { Meter } from "../../parts/meter.tsx";
 import { useSession } from "../../session/store.ts";
 import { describeUse, shareOf, totalUse } from "../address-use.ts";
-import { Absent } from "../parts/cells.tsx";
-import { Meter } from "../parts/meter.tsx";
 import type { Held } from "../queries.ts";
 import type { Network, Subnet } from "../resources.ts";
 

@@ -1,4 +1,4 @@
-import { Label } from "../parts/cells.tsx";
+import { Label } from "../../parts/cells.tsx";
 import type { Network } from "../resources.ts";
 
 const SEGMENT_NAMES = new Map([

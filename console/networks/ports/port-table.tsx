@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { isRouterInterface, isRouterPort, Owner } from "../../../src/network/ports/owners.ts";
 import { path } from "../../api/client.ts";
+import { Absent, Addresses } from "../../parts/cells.tsx";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
 import { collator } from "../../parts/text.ts";
 import { useSession } from "../../session/store.ts";
 import { pageOf } from "../pages.ts";
-import { Absent, Addresses } from "../parts/cells.tsx";
-import { Status } from "../parts/resource.tsx";
+import { Status } from "../resource-parts.tsx";
 import { addressesOf, nameOf, type PortBrief } from "../resources.ts";
 
 const GUEST = "compute:ganeti";

@@ -2,10 +2,10 @@ import { type SelectProps, TextInput } from "@mantine/core";
 import { isNotEmpty, useForm } from "@mantine/form";
 import { useNavigate } from "react-router";
 import { api, path } from "../../api/client.ts";
+import { Choice } from "../../parts/choice.tsx";
 import { DialogForm } from "../../parts/dialog-form.tsx";
 import { ProjectField } from "../../parts/project-field.tsx";
 import { pageOf } from "../pages.ts";
-import { Choice } from "../parts/choice.tsx";
 import { namer, useNetworks, useRights, useSubnets } from "../queries.ts";
 import { nameOf, type Router } from "../resources.ts";
 

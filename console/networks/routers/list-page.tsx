@@ -1,15 +1,15 @@
 import { Plus, Router as RouterIcon } from "lucide-react";
+import { Absent, Addresses } from "../../parts/cells.tsx";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
+import { DialogButton } from "../../parts/dialog-button.tsx";
 import { PageHeader } from "../../parts/page-header.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
 import { Panel } from "../../parts/panel.tsx";
+import { useSearch } from "../../parts/search.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
 import { pageOf } from "../pages.ts";
-import { Absent, Addresses } from "../parts/cells.tsx";
-import { DialogButton } from "../parts/dialog-button.tsx";
-import { nameColumn, Status, useProjectColumn } from "../parts/resource.tsx";
-import { useSearch } from "../parts/search.tsx";
 import { namer, useNetworks, useRights, useRouters } from "../queries.ts";
+import { nameColumn, Status, useProjectColumn } from "../resource-parts.tsx";
 import { outsideAddressesOf, type Router } from "../resources.ts";
 import { CreateRouterForm } from "./forms.tsx";
 

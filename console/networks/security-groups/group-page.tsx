@@ -3,13 +3,14 @@ import { Cable } from "lucide-react";
 import { useParams } from "react-router";
 import { path } from "../../api/client.ts";
 import { useGet } from "../../api/queries.ts";
+import { Label } from "../../parts/cells.tsx";
 import { PageHeader } from "../../parts/page-header.tsx";
 import { Facts, Panel } from "../../parts/panel.tsx";
+import { ResourcePage } from "../../parts/resource-page.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
-import { Label } from "../parts/cells.tsx";
-import { EditAndDelete, ownedFacts, ResourcePage } from "../parts/resource.tsx";
 import { PortTable } from "../ports/port-table.tsx";
 import { GROUP_EVENTS, usePorts, useRights } from "../queries.ts";
+import { EditAndDelete, ownedFacts } from "../resource-parts.tsx";
 import { nameOf, type SecurityGroup } from "../resources.ts";
 import { RulesPanel } from "./rules-panel.tsx";
 

@@ -3,18 +3,19 @@ import { isNotEmpty, useForm } from "@mantine/form";
 import { Plus, Shield } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "../../api/client.ts";
+import { Absent } from "../../parts/cells.tsx";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
+import { DialogButton } from "../../parts/dialog-button.tsx";
 import { DialogForm } from "../../parts/dialog-form.tsx";
 import { PageHeader } from "../../parts/page-header.tsx";
 import { Panel } from "../../parts/panel.tsx";
 import { ProjectField } from "../../parts/project-field.tsx";
+import { useSearch } from "../../parts/search.tsx";
 import { EmptyState, Loaded } from "../../parts/states.tsx";
+import { collator } from "../../parts/text.ts";
 import { pageOf } from "../pages.ts";
-import { Absent } from "../parts/cells.tsx";
-import { DialogButton } from "../parts/dialog-button.tsx";
-import { nameColumn, useProjectColumn } from "../parts/resource.tsx";
-import { useSearch } from "../parts/search.tsx";
 import { useRights, useSecurityGroups } from "../queries.ts";
+import { nameColumn, useProjectColumn } from "../resource-parts.tsx";
 import type { Rule, SecurityGroup } from "../resources.ts";
 import { describeTraffic } from "./traffic.ts";
 
@@ -58,9 +59,7 @@ function gistOf(rule: Rule): string {
 
 const allowed = (direction: Rule["direction"]) => (group: SecurityGroup) => {
   const rules = group.security_group_rules.filter((rule) => rule.direction === direction);
-  const kinds = [...new Set(rules.map(gistOf))].sort((a, b) =>
-    a.localeCompare(b, undefined, { numeric: true }),
-  );
+  const kinds = [...new Set(rules.map(gistOf))].sort(collator.compare);
   if (kinds.length === 0) return <Absent>Nothing</Absent>;
   return (
     kinds.slice(0, MOST_NAMED).join(", ") +

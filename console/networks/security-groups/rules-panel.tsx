@@ -1,13 +1,14 @@
 import { Plus, ShieldBan, Trash2 } from "lucide-react";
 import { api, path } from "../../api/client.ts";
+import { Note, RowAction } from "../../parts/cells.tsx";
 import { confirmDestroy } from "../../parts/confirm.tsx";
 import { type Column, DataTable } from "../../parts/data-table.tsx";
+import { DialogButton } from "../../parts/dialog-button.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
 import { Panel } from "../../parts/panel.tsx";
 import { EmptyState } from "../../parts/states.tsx";
+import { collator } from "../../parts/text.ts";
 import { pageOf } from "../pages.ts";
-import { Note, RowAction } from "../parts/cells.tsx";
-import { DialogButton } from "../parts/dialog-button.tsx";
 import { namer, useRights, useSecurityGroups } from "../queries.ts";
 import type { Rule, SecurityGroup } from "../resources.ts";
 import { RuleForm } from "./rule-form.tsx";
@@ -68,7 +69,7 @@ export function RulesPanel({ group, direction }: { group: SecurityGroup; directi
   ];
   const rules = group.security_group_rules
     .filter((rule) => rule.direction === direction)
-    .sort((a, b) => inWords(a).localeCompare(inWords(b), undefined, { numeric: true }));
+    .sort((a, b) => collator.compare(inWords(a), inWords(b)));
   const empty = (
     <EmptyState icon={ShieldBan} title={nothing}>
       {group.stateful ? "Replies pass without a rule." : "It is stateless, so even replies need a rule."}

@@ -1,7 +1,7 @@
 /** The picture as nested lists, which says in words what the lines do. */
 
+import { Absent } from "../../parts/cells.tsx";
 import { PageLink } from "../../parts/page-link.tsx";
-import { Absent } from "../parts/cells.tsx";
 import { type Graph, keyOf, type Vertex } from "./graph.ts";
 import { detailsOf, KINDS, labelOf } from "./kinds.ts";
 

@@ -1,5 +1,5 @@
 import { Select, type SelectProps } from "@mantine/core";
-import { messageOf } from "../../api/errors.ts";
+import { messageOf } from "../api/errors.ts";
 
 interface Props<Item> extends Omit<SelectProps, "data" | "onChange"> {
   query: { data: Item[] | undefined; error: unknown };

@@ -1,6 +1,6 @@
 import { Button, type ButtonProps } from "@mantine/core";
 import type { ReactNode } from "react";
-import { openDialog } from "../../parts/dialog-form.tsx";
+import { openDialog } from "./dialog-form.tsx";
 
 interface Props extends ButtonProps {
   /** The dialog's. */

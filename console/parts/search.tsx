@@ -1,7 +1,7 @@
 import { TextInput } from "@mantine/core";
 import { Search, SearchX } from "lucide-react";
-import { EmptyState } from "../../parts/states.tsx";
-import { useSetUrlState, useUrlState } from "../../parts/url-state.ts";
+import { EmptyState } from "./states.tsx";
+import { useSetUrlState, useUrlState } from "./url-state.ts";
 
 /** A search in the URL's `q`: its box, its test of a row's texts, and what to show if it finds nothing. */
 export function useSearch(label: string) {

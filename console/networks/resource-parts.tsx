@@ -2,25 +2,20 @@
 import { Button, Switch, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { Pencil, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
-import { api } from "../../api/client.ts";
-import { hasStatus } from "../../api/errors.ts";
-import { confirmDestroy } from "../../parts/confirm.tsx";
-import { Copyable } from "../../parts/copyable.tsx";
-import type { Column } from "../../parts/data-table.tsx";
-import { DialogForm } from "../../parts/dialog-form.tsx";
-import { PageHeader } from "../../parts/page-header.tsx";
-import { PageLink } from "../../parts/page-link.tsx";
-import { Panel } from "../../parts/panel.tsx";
-import { useProjectName } from "../../parts/project-field.tsx";
-import { RelativeTime } from "../../parts/relative-time.tsx";
-import { ErrorState, LoadingState } from "../../parts/states.tsx";
-import { StatusBadge } from "../../parts/status-badge.tsx";
-import { useSession } from "../../session/store.ts";
-import { type Named, nameOf, type Owned } from "../resources.ts";
-import { Note } from "./cells.tsx";
-import { DialogButton } from "./dialog-button.tsx";
+import { api } from "../api/client.ts";
+import { Note } from "../parts/cells.tsx";
+import { confirmDestroy } from "../parts/confirm.tsx";
+import { Copyable } from "../parts/copyable.tsx";
+import type { Column } from "../parts/data-table.tsx";
+import { DialogButton } from "../parts/dialog-button.tsx";
+import { DialogForm } from "../parts/dialog-form.tsx";
+import { PageLink } from "../parts/page-link.tsx";
+import { useProjectName } from "../parts/projects.ts";
+import { RelativeTime } from "../parts/relative-time.tsx";
+import { StatusBadge } from "../parts/status-badge.tsx";
+import { useSession } from "../session/store.ts";
+import { type Named, nameOf, type Owned } from "./resources.ts";
 
 export function Status({ of }: { of: { status: string; admin_state_up?: boolean } }) {
   if (of.admin_state_up === false) return <StatusBadge tone="warning">Disabled</StatusBadge>;
@@ -55,30 +50,6 @@ export const ownedFacts = ({ id, project_id, created_at }: Owned) => ({
   Created: <RelativeTime time={created_at} />,
   ID: <Copyable text={id} label="ID" />,
 });
-
-interface PageProps<Data> {
-  query: { data: Data | undefined; error: unknown; refetch(): unknown };
-  /** The heading until it has loaded. */
-  title: string;
-  parent: { label: string; to: string };
-  children(data: Data): ReactNode;
-}
-
-/** One resource's page, which keeps its heading and its way back while it loads or is gone. */
-export function ResourcePage<Data>({
-  query: { data, error, refetch },
-  title,
-  parent,
-  children,
-}: PageProps<Data>) {
-  if (data !== undefined && !hasStatus(error, 403, 404)) return children(data);
-  return (
-    <>
-      <PageHeader title={title} parent={parent} />
-      <Panel flush>{error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />}</Panel>
-    </>
-  );
-}
 
 interface Editable {
   of: Named & { admin_state_up?: boolean };

@@ -13,8 +13,8 @@ import { exchange } from "./exchange.ts";
 import { Link } from "./injection/link.ts";
 
 export const HOSTS = ["host1", "host2", "host3"];
-export const HOST_MEMORY = 768;
-const MACHINES = 5;
+export const HOST_MEMORY = 1024;
+const MACHINES = 8;
 const LOOPBACK = ["127.0.0.1/32"];
 
 export class Installation {
@@ -99,7 +99,7 @@ export class Installation {
   }
 
   async #connect(name, bridge) {
-    const link = new Link(this.#traps);
+    const link = new Link(this.#traps, this.rackwire.url);
     this.links.push(link);
     await link.start(this.rackwire.url);
     const { token } = await this.rackwire.ok("POST", "/rackwire/v1/bridges", { name });

@@ -4,7 +4,7 @@ import { audit, gatherEvidence, violationsIn } from "./checks/evidence.ts";
 import { deal, injectAll } from "./injection/injecting.ts";
 import { Traps } from "./injection/traps.ts";
 import { Installation } from "./installation.ts";
-import { Tally, Violation } from "./tally.ts";
+import { Stopped, Tally, Violation } from "./tally.ts";
 import { Api } from "./work/api.ts";
 import { OPERATIONS, setUp, startClients } from "./work/clients.ts";
 import { Ledger } from "./work/ledger.ts";
@@ -27,7 +27,6 @@ export class FaultRun {
   /** The highest job id that a client has seen, and what that was before each submission. */
   lastJob = 0;
   readonly lastJobBefore = new Map();
-  isStirring = false;
   evidence;
   #isDone = false;
 
@@ -47,6 +46,7 @@ export class FaultRun {
     for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 2, 400)) {
       const answer = await look();
       if (answer) return answer;
+      if (this.tally.hasFailed) throw new Stopped();
       if (Date.now() > deadline) throw new Violation("finished", `Gave up waiting until ${what}.`);
       await sleep(pauseMs);
     }
@@ -68,7 +68,6 @@ export class FaultRun {
   }
 
   async #stir(deck) {
-    this.isStirring = true;
     const working = [...startClients(this), this.#keepAuditing()].map((each) => this.tally.watch(each));
     await injectAll(this, deck);
     for (const deadline = Date.now() + this.patienceMs; Date.now() < deadline; await sleep(100))
@@ -80,12 +79,13 @@ export class FaultRun {
   async #keepAuditing() {
     while (!this.isOver) {
       for (const violation of await audit(this)) this.tally.add(violation);
+      await this.api.keepSignedIn();
       await sleep(AUDIT_EVERY_MS);
     }
   }
 
   async #workAndCheck(deck) {
-    await this.api.signIn();
+    await this.api.keepSignedIn();
     await setUp(this);
     // Only what is done among the faults counts as work.
     this.tally.counts.acknowledged = {};

@@ -10,6 +10,9 @@ export class Violation extends Error {
   }
 }
 
+/** Thrown through a story once the run is over, which leaves what the story has made for the last check. */
+export class Stopped extends Error {}
+
 export class Tally {
   readonly counts = { faults: {}, acknowledged: {}, refused: {}, unanswered: {} };
   readonly violations = [];
@@ -37,9 +40,10 @@ export class Tally {
 
   /** Never rejects. An error of the run's own fails it too. */
   watch(work) {
-    return work.catch((error) =>
-      this.add(error instanceof Violation ? error : { check: "run", message: error.stack }),
-    );
+    return work.catch((error) => {
+      if (error instanceof Violation) this.add(error);
+      else if (!(error instanceof Stopped)) this.add({ check: "run", message: error.stack });
+    });
   }
 
   toString() {

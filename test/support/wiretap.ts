@@ -6,6 +6,11 @@ import { relay } from "../../cli/join-streams.ts";
 import { PING, PONG } from "../../src/bridges/protocol/tunnel.ts";
 import { UplinkPath } from "../../src/bridges/protocol/uplink.ts";
 
+function pass(socket, frame) {
+  socket.send(String(frame));
+  return socket.readyState === WebSocket.OPEN;
+}
+
 export class Wiretap {
   url = "";
   /** Every command so far, by id. */
@@ -17,7 +22,7 @@ export class Wiretap {
   /** Whether a call with this path is lost on its way there, or its answer on the way back. */
   losesRequest = (_path) => false;
   losesAnswer = (_path) => false;
-  /** Gets each frame of either direction, and passes it on by calling `send`. */
+  /** Gets each frame of either direction, and passes it on by calling `send`, which says whether it could. */
   carry = (_message, send) => send();
   /** While it is, no call and no new tunnel gets through. */
   isDown = false;
@@ -75,14 +80,14 @@ export class Wiretap {
     plane.on("message", (data) => {
       const message = String(data) === PONG ? {} : JSON.parse(data);
       if (message.type === "command") this.commands.set(message.id, message);
-      this.carry(message, () => bridge.send(String(data)));
+      this.carry(message, () => pass(bridge, data));
     });
     bridge.on("message", async (data) => {
       const message = String(data) === PING ? {} : JSON.parse(data);
       this.onFrame(message);
       if (message.type === "result" && message.outcome.status !== "running")
         await this.onOutcome(this.commands.get(message.id));
-      this.carry(message, () => plane.send(String(data)));
+      this.carry(message, () => pass(plane, data));
     });
     bridge.on("error", () => {}).on("close", () => plane.terminate());
     plane.on("close", (code) => (code >= 4000 ? bridge.close(code) : bridge.terminate()));

@@ -26,6 +26,7 @@ const CALLS = [
   "/v1/heartbeat",
   "/config-drives/",
 ];
+const DELAYS_MS = [20, 100, 500, 2500];
 /** Until the kill that follows. */
 const FROZEN_MS = 60_000;
 
@@ -42,22 +43,14 @@ const atEveryTry = () => ({ isLasting: true });
 
 const onFrame = (share, point, ...types) => ({
   share,
-  inject: ({ traps }, random) =>
-    traps.lay(point, (type) => types.includes(type), { ms: random.pick([0, 50, 500, 2500]) + 20 }),
+  inject: ({ traps }, random) => traps.lay(point, (type) => types.includes(type), random.pick(DELAYS_MS)),
 });
 
-const onCall = (share, point, how = (_run, _random) => ({})) => ({
+const onCall = (share, point) => ({
   share,
-  inject(run, random) {
+  inject({ traps }, random) {
     const part = random.pick(CALLS);
-    return run.traps.lay(point, (path) => path.includes(part), how(run, random));
-  },
-});
-
-const repeating = ({ installation }, random) => ({
-  async repeat({ method, path, body }, headers) {
-    await sleep(random.between(0, 1000));
-    await exchange(installation.rackwire.url, method, path, { headers, body });
+    return traps.lay(point, (path) => path.includes(part), random.pick(DELAYS_MS));
   },
 });
 
@@ -73,28 +66,26 @@ const onControlPlane = (share, kill) => ({
   },
 });
 
-/** These wait for a command, so that they strike while the bridge has work. */
-const onBridge = (share, kill) => ({
+/** These strike just after the bridge has been sent a command. */
+const onBridge = (share, choose, kill = (installation, { bridge }) => installation.killBridge(bridge)) => ({
   share,
   kills: true,
   async inject({ installation, traps }, random) {
-    await traps.lay("frame", (type) => type === "command");
+    const victim = choose(installation, random);
+    if (!(await traps.lay("command", (url) => url === victim.bridge.config.url))) return false;
     await sleep(random.between(0, 20));
-    await kill(installation, random);
+    await kill(installation, victim);
     return true;
   },
 });
+const anyHost = ({ hosts }, random) => random.pick(hosts);
 
 export const FAULTS = {
   "kill rackwire serve": onControlPlane(14, (installation) => installation.killServe()),
   "kill workerd": onControlPlane(8, (installation) => installation.killWorkerd()),
-  "kill the rack's bridge": onBridge(12, (installation) => installation.killBridge(installation.site)),
-  "kill a host's bridge": onBridge(14, (installation, random) =>
-    installation.killBridge(random.pick(installation.hosts).bridge),
-  ),
-  "cut a host's power": onBridge(4, (installation, random) =>
-    installation.cutPower(random.pick(installation.hosts)),
-  ),
+  "kill the rack's bridge": onBridge(12, ({ site }) => ({ bridge: site })),
+  "kill a host's bridge": onBridge(14, anyHost),
+  "cut a host's power": onBridge(4, anyHost, (installation, host) => installation.cutPower(host)),
   "kill ovsdb-server": {
     share: 8,
     kills: true,
@@ -127,10 +118,10 @@ export const FAULTS = {
   "drop a nudge": onFrame(20, "drop frame", "changed"),
   "repeat a command": onFrame(60, "repeat frame", "command"),
   "repeat a result": onFrame(30, "repeat frame", "result"),
-  "delay a bridge's call": onCall(30, "delay call", (_run, random) => ({ ms: random.between(100, 3000) })),
+  "delay a bridge's call": onCall(30, "delay call"),
   "drop a bridge's call": onCall(35, "drop call"),
   "drop the answer to a bridge": onCall(35, "drop answer"),
-  "repeat a bridge's call": onCall(40, "repeat call", repeating),
+  "repeat a bridge's call": onCall(40, "repeat call"),
   "drop the answer to a client": { share: 50, inject: ({ traps }) => traps.lay("drop client's answer") },
   "repeat a client's request": { share: 40, inject: ({ traps }) => traps.lay("repeat client's request") },
 

@@ -21,7 +21,6 @@ export function deal(seed, count, only = "") {
 
 async function inject(run, kind, random) {
   await run.until(`"${kind}" finds something to hit`, async () => {
-    if (run.tally.hasFailed) return true;
     if (!(await FAULTS[kind].inject(run, random))) return false;
     run.tally.count("faults", kind);
     return true;

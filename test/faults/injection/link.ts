@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { commands } from "../../../src/bridges/protocol/commands.ts";
 import { Wiretap } from "../../support/wiretap.ts";
+import { exchange } from "../exchange.ts";
 
 export class Link extends Wiretap {
   /** The outcomes that the bridge has given for each command that acts, by the command's name and id. */
@@ -10,19 +11,23 @@ export class Link extends Wiretap {
   /** A WebSocket keeps its frames in order, so a delay holds up all that follow. */
   #clear = Promise.resolve();
 
-  constructor(traps) {
+  constructor(traps, upstream) {
     super();
     this.#traps = traps;
+    this.onCall = ({ method, path, body }, headers) =>
+      traps.spring("repeat call", path, async (ms) => {
+        await sleep(ms);
+        return "status" in (await exchange(upstream, method, path, { headers, body }));
+      });
   }
 
-  losesRequest = (path) => Boolean(this.#traps.spring("drop call", path));
-  losesAnswer = (path) => Boolean(this.#traps.spring("drop answer", path));
-  onCall = (call, headers) => this.#traps.spring("repeat call", call.path)?.repeat(call, headers);
+  losesRequest = (path) => this.#traps.spring("drop call", path);
+  losesAnswer = (path) => this.#traps.spring("drop answer", path);
 
-  beforeRequest = async (path) => {
-    const delay = this.#traps.spring("delay call", path);
-    if (delay) await sleep(delay.ms);
-  };
+  beforeRequest = (path) =>
+    new Promise((pass) => {
+      if (!this.#traps.spring("delay call", path, (ms) => sleep(ms, true).finally(pass))) pass();
+    });
 
   onFrame = ({ type, id, outcome }) => {
     if (type !== "result" || outcome.status === "running") return;
@@ -32,12 +37,13 @@ export class Link extends Wiretap {
   };
 
   carry = ({ type }, send) => {
-    this.#traps.spring("frame", type);
+    if (type === "command") this.#traps.spring("command", this.url);
     if (this.#traps.spring("drop frame", type)) return;
-    const delay = type && this.#traps.spring("delay frame", type);
-    if (delay) this.#clear = this.#clear.then(() => sleep(delay.ms));
-    void this.#clear.then(send);
-    const repeat = this.#traps.spring("repeat frame", type);
-    if (repeat) void this.#clear.then(() => sleep(repeat.ms)).then(send);
+    this.#traps.spring("delay frame", type, (ms) => {
+      this.#clear = this.#clear.then(() => sleep(ms, true));
+      return this.#clear;
+    });
+    const sent = this.#clear.then(send);
+    this.#traps.spring("repeat frame", type, (ms) => sent.then(() => sleep(ms)).then(send));
   };
 }

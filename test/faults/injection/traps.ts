@@ -7,24 +7,24 @@ export const TRAP_MS = 2000;
 export class Traps {
   readonly #laid = new Set();
 
-  /** Resolves with whether something that `matches` came by the point in time. `how` goes to whoever springs it. */
-  lay(point, matches = (_victim) => true, how = {}) {
+  /** Resolves with whether something that `matches` came by the point in time, and was hit. */
+  lay(point, matches = (_victim) => true, ms = 0) {
     return new Promise((resolve) => {
-      const end = (hasStruck) => {
+      const end = (hasHit) => {
         clearTimeout(timer);
         this.#laid.delete(trap);
-        resolve(hasStruck);
+        resolve(hasHit);
       };
-      const trap = { point, matches, how, end };
+      const trap = { point, matches, ms, end };
       const timer = setTimeout(end, TRAP_MS, false);
       this.#laid.add(trap);
     });
   }
 
-  /** If it gives anything, the fault has been counted, and the caller must carry it out. */
-  spring(point, victim = undefined) {
+  /** Whether a trap has caught the victim. `harm` then gets the trap's time, and says whether it has hit. */
+  spring(point, victim = undefined, harm = async (_ms) => true) {
     const trap = [...this.#laid].find((each) => each.point === point && each.matches(victim));
-    trap?.end(true);
-    return trap?.how;
+    trap?.end(harm(trap.ms));
+    return trap !== undefined;
   }
 }

@@ -4,6 +4,7 @@ import { ADMIN, ADMIN_PROJECT, SYSTEM, signIn } from "../../support/identity.ts"
 import { exchange } from "../exchange.ts";
 import { Violation } from "../tally.ts";
 
+const RENEW_MS = 30 * 60_000;
 const CARRIED_OUT = /The request was carried out as/;
 
 const isClear = ({ status }) => status !== undefined && status !== 503 && status !== 429;
@@ -11,18 +12,21 @@ const isClear = ({ status }) => status !== undefined && status !== 503 && status
 export class Api {
   readonly #run;
   #tokens;
+  #signedInAt = 0;
 
   constructor(run) {
     this.#run = run;
   }
 
-  async signIn() {
-    const { rackwire } = this.#run.installation;
-    const [system, project] = [
-      await signIn(rackwire, ADMIN, SYSTEM),
-      await signIn(rackwire, ADMIN, ADMIN_PROJECT),
-    ];
-    this.#tokens = { system, project };
+  /** Before its tokens expire, which a very long run would see. */
+  async keepSignedIn() {
+    if (Date.now() - this.#signedInAt < RENEW_MS) return;
+    const tokenFor = (scope) =>
+      this.#run.until("a sign-in", () =>
+        signIn(this.#run.installation.rackwire, ADMIN, scope).catch(() => false),
+      );
+    this.#tokens = { system: await tokenFor(SYSTEM), project: await tokenFor(ADMIN_PROJECT) };
+    this.#signedInAt = Date.now();
   }
 
   /** The body, or undefined for a 404. It is asked for until it comes. */

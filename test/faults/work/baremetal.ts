@@ -1,4 +1,5 @@
 /** Clients of the bare metal API, who race for a few machines. */
+import { setTimeout as sleep } from "node:timers/promises";
 import { machineProblems } from "../checks/machines.ts";
 import { Violation } from "../tally.ts";
 import { isAtRest, NOTICE_BOARD } from "./kinds.ts";
@@ -6,6 +7,7 @@ import { create, remove } from "./network.ts";
 
 /** Nodes with no machine behind them, which change hands quickly. */
 const SPARES = ["spare-1", "spare-2"];
+const WHEN_FULL_MS = 1000;
 
 async function enrol(client, name = client.newName()) {
   const request = ["POST", "/v1/nodes", { name, driver: "fake-hardware" }];
@@ -99,7 +101,7 @@ async function deploy(client, tenancy) {
 
 export async function useMachine(client) {
   const tenancy = await allocate(client, "metal");
-  if (!tenancy.node) return release(client, tenancy);
+  if (!tenancy.node) return release(client, tenancy).then(() => sleep(WHEN_FULL_MS));
   const states = `/v1/nodes/${tenancy.node}/states`;
   const port = await deploy(client, tenancy);
   for (const target of ["power off", "power on"].slice(0, client.random.between(1, 2))) {

@@ -1,38 +1,28 @@
 /** One user, who makes one write at a time, and whose choices the seed repeats. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Random } from "../../conformance/random.ts";
-import { Violation } from "../tally.ts";
+import { Stopped, Violation } from "../tally.ts";
 import { isUnfinished, PREFIX } from "./kinds.ts";
 
-const MOST_THINKING_MS = 300;
 /** A plan changes nothing, and gives up on a host that does not answer it. */
-const HOST_IS_AWAY = /Can't contact node|It did not answer in time|FailHost/;
-
-/** Thrown through a story once the run is over, which leaves what the story has made for the last check. */
-class Stopped extends Error {}
+const HOST_IS_AWAY = /Can't contact node|cannot confirm that instance|It did not answer in time|FailHost/;
 
 export class Client {
   readonly run;
   readonly random;
   readonly #name;
+  readonly #thinkingMs;
   #serial = 0;
 
-  constructor(run, name) {
+  constructor(run, name, thinkingMs = 0) {
     this.run = run;
     this.random = new Random(`${run.seed} ${name}`);
     this.#name = name;
+    this.#thinkingMs = thinkingMs;
   }
 
   newName() {
     return `${PREFIX}${this.#name}-${++this.#serial}`;
-  }
-
-  async repeat(story) {
-    try {
-      for (;;) await story(this);
-    } catch (error) {
-      if (!(error instanceof Stopped)) throw error;
-    }
   }
 
   /**
@@ -43,7 +33,7 @@ export class Client {
     const { operation, name, mayBeRefused } = write;
     const { ledger, tally } = this.run;
     for (;;) {
-      if (this.run.isStirring) await sleep(this.random.between(0, MOST_THINKING_MS));
+      await sleep(this.random.between(0, 2 * this.#thinkingMs));
       if (this.run.isOver) throw new Stopped();
       const { verdict, text, found, tookEffect } = await ledger.record(write, send);
       if (verdict === "unanswered")

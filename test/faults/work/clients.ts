@@ -4,13 +4,13 @@ import { Client } from "./client.ts";
 import { setUpCluster, useGuest } from "./cluster.ts";
 import { networkStories, setUpNetworks } from "./network.ts";
 
-/** How many of each there are, and the stories that each goes through in turn. */
+/** Each client goes through its stories in turn. Those whose writes are quick think for longer between them. */
 const ROLES = {
-  tenant: [5, [useMachine]],
-  bidder: [3, [useSpare]],
-  clerk: [2, [keepCatalogue, keepNote]],
-  netadmin: [4, networkStories],
-  vmadmin: [5, [useGuest]],
+  tenant: { count: 8, thinkingMs: 100, stories: [useMachine] },
+  bidder: { count: 3, thinkingMs: 400, stories: [useSpare] },
+  clerk: { count: 2, thinkingMs: 300, stories: [keepCatalogue, keepNote] },
+  netadmin: { count: 5, thinkingMs: 150, stories: networkStories },
+  vmadmin: { count: 8, thinkingMs: 100, stories: [useGuest] },
 };
 
 const CREATED = [
@@ -47,11 +47,11 @@ export async function setUp(run) {
   await setUpMachines(client);
 }
 
-/** Each resolves once the run is over. */
+/** Each is stopped once the run is over. */
 export const startClients = (run) =>
-  Object.entries(ROLES).flatMap(([role, [count, stories]]) =>
-    Array.from({ length: count }, (_, number) => {
-      let turn = number;
-      return new Client(run, `${role}${number}`).repeat((client) => stories[turn++ % stories.length](client));
+  Object.entries(ROLES).flatMap(([role, { count, thinkingMs, stories }]) =>
+    Array.from({ length: count }, async (_, number) => {
+      const client = new Client(run, `${role}${number}`, thinkingMs);
+      for (let turn = number; ; turn++) await stories[turn % stories.length](client);
     }),
   );

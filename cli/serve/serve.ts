@@ -13,6 +13,7 @@ import { DEMO_RACK, enrolRack } from "./demo.ts";
 import { startLocalBridge } from "./local-bridge.ts";
 import type { OutsideKeystone } from "./outside-keystone.ts";
 import { describeOvn } from "./ovn.ts";
+import { patiently } from "./patiently.ts";
 import { followUsersFile } from "./rapi-users.ts";
 import { keepControlPlane } from "./restarting.ts";
 import { forgetFailedUpgrade, takeRestorePoint } from "./restore-points.ts";
@@ -151,21 +152,23 @@ async function startParts(options: ServeOptions, started: Keep): Promise<Running
   started({ stop: () => plane.stop().finally(tls.stop) });
   const client = new Client(url, { Authorization: `Bearer ${localToken}` });
 
-  if (options.dnsDomain !== undefined)
-    await client.request("PATCH", "/rackwire/v1/settings", { dns_domain: options.dnsDomain });
-  if (options.rapiUsers !== undefined) started(await followUsersFile(client, options.rapiUsers));
+  const { dnsDomain: dns_domain, rapiUsers } = options;
+  if (dns_domain !== undefined)
+    await patiently(() => client.request("PATCH", "/rackwire/v1/settings", { dns_domain }));
+  if (rapiUsers !== undefined) started(await patiently(() => followUsersFile(client, rapiUsers)));
 
   const rack = options.demo
     ? started(await startRack({ ...DEMO_RACK, stateFile: state.path("rack.json") }))
     : undefined;
+  const exposed = isExposed(options);
   const bridge = options.bridge
-    ? started(await startLocalBridge({ client, state, rack, ovn, exposed: isExposed(options) }))
+    ? started(await patiently(() => startLocalBridge({ client, state, rack, ovn, exposed })))
     : undefined;
   await bridge?.connected;
   await bridge?.joined;
-  if (rack) await enrolRack(client, rack);
+  if (rack) await patiently(() => enrolRack(client, rack));
   await started(driveSweep(client)).first;
-  const banner = await welcome({
+  const running = {
     url,
     tlsUrl: origin("https", tlsHost, tls.port),
     certificateFile: certificateFiles?.cert ?? state.path("certificate.pem"),
@@ -174,7 +177,8 @@ async function startParts(options: ServeOptions, started: Keep): Promise<Running
     keystone,
     rack,
     ovn: ovn && bridge?.ovn && (await describeOvn(ovn, bridge.ovn)),
-  });
+  };
+  const banner = await patiently(() => welcome(running));
   ready = true;
   // The last to start is the first to stop: requests in flight may need the bridge.
   started({

@@ -3,6 +3,7 @@
  * without the row comes back as a SQL condition. So one rule decides a single request and filters a list.
  */
 import { and, isSQLWrapper, or, SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { ownValue } from "../json.ts";
 import { isAmong } from "../resources/page.ts";
 import type { Comparison, FieldCheck, Rule } from "./syntax.ts";
 
@@ -29,9 +30,6 @@ export interface Case {
   callerInTarget?: boolean | undefined;
 }
 
-const own = <Value>(record: Record<string, Value>, key: string) =>
-  Object.hasOwn(record, key) ? record[key] : undefined;
-
 /** Rules are written for Python, and compare its spellings. */
 function spell(value: Scalar): string {
   if (value === null) return "None";
@@ -44,9 +42,9 @@ const spellColumn = (column: SQLWrapper): SQLWrapper =>
 /** The text that a part of a check's right side stands for. Undefined makes the check fail. */
 function resolve(part: Comparison["right"][number], literal: boolean, subject: Case) {
   if (typeof part === "string") return part;
-  const value = own(subject.target, part.attribute);
+  const value = ownValue(subject.target, part.attribute);
   if (value === undefined) {
-    const mirrored = subject.callerInTarget ? own(subject.credentials, part.attribute) : undefined;
+    const mirrored = subject.callerInTarget ? ownValue(subject.credentials, part.attribute) : undefined;
     return mirrored === undefined || Array.isArray(mirrored) ? undefined : spell(mirrored);
   }
   // Unlike upstream, only a literal matches a null: a caller with no project does not own what has no owner.
@@ -60,7 +58,7 @@ const lowerAscii = (text: string) => text.replace(/[A-Z]/g, (letter) => letter.t
 function compare({ left, literal, right }: Comparison, subject: Case): Verdict {
   const parts = right.map((part) => resolve(part, literal, subject));
   const isRole = !literal && left === "role";
-  const value = literal ? left : own(subject.credentials, isRole ? "roles" : left);
+  const value = literal ? left : ownValue(subject.credentials, isRole ? "roles" : left);
   if (value === undefined || parts.includes(undefined)) return false;
 
   const isFixed = right.every((part) => typeof part === "string");
@@ -78,7 +76,7 @@ function compare({ left, literal, right }: Comparison, subject: Case): Verdict {
 }
 
 function checkField({ attribute, value, prefix }: FieldCheck, target: Target): Verdict {
-  const held = own(target, attribute);
+  const held = ownValue(target, attribute);
   if (held === undefined || held === null) return false;
   const truth = /^(true|false)$/i.test(value) ? value.toLowerCase() === "true" : undefined;
   if (!isSQLWrapper(held)) {

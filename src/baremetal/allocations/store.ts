@@ -4,22 +4,20 @@ import type { Query } from "../../db/database.ts";
 import { choice, document, json, optionalText, text } from "../../resources/field.ts";
 import { isAmong } from "../../resources/page.ts";
 import { Resource, type RowOf } from "../../resources/resource.ts";
-import { isLogicalName, object, string, uuid } from "../conventions/scalars.ts";
+import { logicalName, object, string, uuid } from "../conventions/scalars.ts";
 import { trait } from "../conventions/traits-schema.ts";
 import { IS_FREE, type Node, nodes } from "../nodes/store.ts";
-
-const name = v.pipe(v.string(), v.check(isLogicalName, 'expected letters, digits and "-._~"'));
 
 export const allocations = new Resource({
   table: "allocations",
   key: "uuid",
   fields: {
     uuid: text({ input: uuid, only: "create", unique: true }),
-    name: optionalText({ input: name, unique: true, index: "sparse" }),
+    name: optionalText({ input: logicalName, unique: true, index: "sparse" }),
     extra: document({ input: object }),
     resource_class: optionalText({ input: string(80), only: "create", filter: 52 }),
     traits: json<string[]>([], { input: v.array(trait), only: "create" }),
-    candidate_nodes: json<string[]>([], { input: v.array(name), only: "create" }),
+    candidate_nodes: json<string[]>([], { input: v.array(logicalName), only: "create" }),
     owner: optionalText({ input: string(255), only: "create", since: 60, filter: 60, index: "sparse" }),
     state: choice<"allocating" | "active" | "error">("allocating", { filter: 52 }),
     node_uuid: optionalText({ unique: true, index: "sparse", references: () => nodes.table.uuid }),

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { plainValue } from "../../json.ts";
 import { string } from "../conventions/scalars.ts";
-import { bmcOf } from "../drivers/bmc-access.ts";
+import { throughBmc } from "../drivers/bmc-access.ts";
 import { type Implementation, noArguments, offer } from "../drivers/contract.ts";
 import { requestedSettings } from "./values.ts";
 
@@ -17,7 +17,7 @@ const priorities = { clean: 0, service: 0 };
 
 export const biosInterfaces: Record<string, Implementation> = {
   redfish: {
-    validate: (env, { node }) => bmcOf(env, node),
+    ...throughBmc,
     refresh: () => [{ name: "bios-cache" }],
     offers: {
       apply_configuration: offer(requestedSettings, {

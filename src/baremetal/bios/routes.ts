@@ -2,7 +2,7 @@ import { invalid, notFound } from "../../errors.ts";
 import { type Call, json, type Route } from "../../http/route.ts";
 import { queryArguments } from "../conventions/arguments.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
-import { select, show, timestamp } from "../conventions/view.ts";
+import { refuseFieldsWithDetail, select, show, timestamp } from "../conventions/view.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { type BiosSetting, biosSettings, settingsOfNode } from "./store.ts";
 
@@ -26,7 +26,7 @@ export const biosRoutes: Route[] = [
     if ((detail !== undefined || fields) && call.version < REGISTRY_SINCE) {
       throw invalid(`The query parameters detail and fields need API version 1.${REGISTRY_SINCE}.`);
     }
-    if (detail && fields) throw invalid("Can not specify ?detail=True and fields in the same request.");
+    refuseFieldsWithDetail(detail, fields);
     const view = viewer(call, call.param("node"), fields ?? (detail ? "all" : "summary"));
     return json({ bios: (await call.db.get(settingsOfNode(node.uuid))).map(view) });
   }),

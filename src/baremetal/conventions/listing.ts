@@ -11,7 +11,7 @@ import { toStored } from "../../resources/table.ts";
 import { type Argument, anyText, queryArguments } from "./arguments.ts";
 import { boolean, integer, uuid } from "./scalars.ts";
 import { requireVersion } from "./versions.ts";
-import { fieldsArgument, type Selection, select } from "./view.ts";
+import { fieldsArgument, refuseFieldsWithDetail, type Selection, select } from "./view.ts";
 
 const MAX_LIMIT = 1000;
 export const DETAIL_SINCE = 43;
@@ -93,7 +93,7 @@ export function parseListing<Own extends Fields>(
     throw invalid(`Invalid query parameter ?detail=${given.detail} received.`);
   }
   const whole = Boolean(options.detail || given.detail);
-  if (whole && given.fields) throw invalid("Can not specify ?detail=True and fields in the same request.");
+  refuseFieldsWithDetail(whole, given.fields);
   const shown = select(resource, call.version, given.fields ?? (whole ? "all" : "summary"));
   const isVerbatim = ([name, { virtual, type }]: Selection[number]) =>
     whole && options.alters && !options.alters.includes(name) && !virtual && type !== "time";

@@ -19,6 +19,10 @@ export const timestamp = (ms: unknown): string | null =>
 
 export const fieldsArgument: Argument<string[]> = { schema: commaList, since: 8 };
 
+export function refuseFieldsWithDetail(detail: boolean | undefined, fields: string[] | undefined): void {
+  if (detail && fields) throw invalid("Can not specify ?detail=True and fields in the same request.");
+}
+
 export type Selection = [string, Field][];
 
 const selections = memoized((_entries: Selection) => new Map<string, Selection>());

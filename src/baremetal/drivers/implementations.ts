@@ -16,11 +16,9 @@ import { raidInterfaces } from "../raid/implementations.ts";
 import { agentRaid } from "../ramdisk/raid-interface.ts";
 import { requireNewBridge } from "../ramdisk/session.ts";
 import { vendorInterfaces } from "../vendor/implementations.ts";
-import { bmcOf } from "./bmc-access.ts";
+import { throughBmc } from "./bmc-access.ts";
 import type { Implementation } from "./contract.ts";
 import { INTERFACE_NAMES, type Interface, plainInterface } from "./hardware-types.ts";
-
-const throughBmc: Implementation = { validate: (env, { node }) => bmcOf(env, node) };
 
 const agentRescue: Implementation = {
   validate(env, world) {

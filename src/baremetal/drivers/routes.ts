@@ -5,7 +5,7 @@ import type { JsonObject } from "../../json.ts";
 import { currentSettings } from "../../settings/store.ts";
 import { queryArguments, withoutQuery } from "../conventions/arguments.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
-import { links } from "../conventions/view.ts";
+import { links, refuseFieldsWithDetail } from "../conventions/view.ts";
 import { driverProperties } from "./driver-info.ts";
 import { hardwareTypes, INTERFACE_NAMES, INTERFACES } from "./hardware-types.ts";
 import { type Driver, findDriver, liveDrivers } from "./live.ts";
@@ -55,8 +55,7 @@ export const driverRoutes: Route[] = [
     policy: "baremetal:driver:get",
     async handle(call) {
       const given = queryArguments(call, driverListArguments);
-      if (given.detail && given.fields)
-        throw invalid("Can not specify ?detail=True and fields in the same request.");
+      refuseFieldsWithDetail(given.detail, given.fields);
       const drivers = given.type === "classic" ? [] : await liveDrivers(call.db);
       const detail = Boolean(given.detail || given.fields);
       return json({

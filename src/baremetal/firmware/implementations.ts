@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { bmcOf } from "../drivers/bmc-access.ts";
+import { throughBmc } from "../drivers/bmc-access.ts";
 import { type Implementation, offer } from "../drivers/contract.ts";
 import { componentUpdates, planUpdates } from "./updates.ts";
 
 export const firmwareInterfaces: Record<string, Implementation> = {
   redfish: {
-    validate: (env, { node }) => bmcOf(env, node),
+    ...throughBmc,
     refresh: () => [{ name: "firmware-cache" }],
     offers: {
       update: offer(componentUpdates, {

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { invalid } from "../../errors.ts";
 import { json, type Route } from "../../http/route.ts";
 import { queryArguments } from "../conventions/arguments.ts";
 import { boolean, commaList } from "../conventions/scalars.ts";
-import { select, show, timestamp } from "../conventions/view.ts";
+import { refuseFieldsWithDetail, select, show, timestamp } from "../conventions/view.ts";
 import { nodeRoute } from "../nodes/access.ts";
 import { componentsOfNode, firmwareComponents } from "./store.ts";
 
@@ -14,7 +13,7 @@ export const firmwareRoutes: Route[] = [
       detail: { schema: boolean },
       fields: { schema: v.pipe(commaList, v.array(v.picklist(all.map(([name]) => name)))) },
     });
-    if (detail && fields) throw invalid("Can not specify ?detail=True and fields in the same request.");
+    refuseFieldsWithDetail(detail, fields);
     const selection = fields ? select(firmwareComponents, call.version, fields) : all;
     const firmware = (await call.db.get(componentsOfNode(node.uuid))).map((row) => ({
       created_at: timestamp(row.created_at),

@@ -2,7 +2,7 @@ import { INSPECTION_FEATURE } from "../../bridges/protocol/inspection.ts";
 import { invalid } from "../../errors.ts";
 import { bootOf } from "../boot/implementations.ts";
 import { bridgeOf } from "../conductors/placement.ts";
-import { bmcOf } from "../drivers/bmc-access.ts";
+import { throughBmc } from "../drivers/bmc-access.ts";
 import type { Implementation } from "../drivers/contract.ts";
 import type { World } from "../nodes/world.ts";
 import {
@@ -60,7 +60,7 @@ const agent: InspectInterface = {
 };
 
 const redfish: InspectInterface = {
-  validate: (env, { node }) => bmcOf(env, node),
+  ...throughBmc,
   steps: () => [{ name: "inspect-redfish" }],
 };
 

@@ -1,10 +1,8 @@
 import * as v from "valibot";
 import { fromText } from "../conventions/scalars.ts";
-import { bmcOf } from "../drivers/bmc-access.ts";
+import { throughBmc } from "../drivers/bmc-access.ts";
 import { type Implementation, noArguments, offer } from "../drivers/contract.ts";
 import { imageUpdates, planUpdates } from "../firmware/updates.ts";
-
-const throughBmc: Implementation = { validate: (env, { node }) => bmcOf(env, node) };
 
 /** A time with no zone is in UTC. */
 function toTime(text: string): string | undefined {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { boolean } from "../conventions/scalars.ts";
-import { bmcOf } from "../drivers/bmc-access.ts";
+import { throughBmc } from "../drivers/bmc-access.ts";
 import { type Implementation, noArguments, offer } from "../drivers/contract.ts";
 import type { NodeStep, StepKind } from "../provision/stored-work.ts";
 import { raidConfig } from "./config-schema.ts";
@@ -23,7 +23,7 @@ const planFor = (args: Record<keyof ReturnType<typeof choices>, boolean>): NodeS
 
 export const raidInterfaces: Record<string, Implementation> = {
   redfish: {
-    validate: (env, { node }) => bmcOf(env, node),
+    ...throughBmc,
     offers: {
       create_configuration: offer(v.strictObject(choices(true)), {
         priorities: { clean: 0, service: 0 },

@@ -1,46 +1,16 @@
 /** The network API's rules run in this process, on a real D1, so that a test can step in between two queries. */
-import { Miniflare } from "miniflare";
-import { afterAll, beforeAll } from "vitest";
-import { migrate } from "../../cli/serve/migrate.ts";
-import { createContext } from "../../src/context.ts";
 import { ownSession, runLocked } from "../../src/network/dispatch.ts";
-import { FEED } from "./database.ts";
+import { useDatabase } from "./database.ts";
 
 const ADMIN = { userId: "admin", projectId: "admin", credentials: "unrestricted" };
 
-/** One call for each batch. Miniflare's own proxy makes several for each statement, which is far slower. */
-const RELAY = `export default {
-  fetch: async (request, { DB }) =>
-    DB.batch((await request.json()).map(({ text, values = [] }) => DB.prepare(text).bind(...values))).then(
-      (results) => Response.json(results),
-      (error) => new Response(String(error), { status: 500 }),
-    ),
-}`;
-
 export function useNetworkInProcess() {
-  let runtime;
-  const d1 = {
-    prepare: (text) => ({ text, bind: (...values) => ({ text, values }) }),
-    async batch(statements) {
-      const answer = await runtime.dispatchFetch("http://relay/", {
-        method: "POST",
-        body: JSON.stringify(statements),
-      });
-      if (!answer.ok) throw new Error(await answer.text());
-      return answer.json();
-    },
-  };
-  beforeAll(() => {
-    runtime = new Miniflare({ modules: true, script: RELAY, d1Databases: ["DB"], cf: false });
-    return migrate(d1, "migrations");
-  });
-  afterAll(() => runtime.dispose());
+  const database = useDatabase();
 
   /** `beforeQuery` gets the number of each round trip, from 0. */
   function context(beforeQuery = async (_count) => {}) {
     let count = 0;
-    const batch = (statements) => beforeQuery(count++).then(() => d1.batch(statements));
-    return createContext({ DB: { ...d1, batch }, FEED }, { waitUntil() {} });
+    return database.context((statements) => beforeQuery(count++).then(() => database.d1.batch(statements)));
   }
 
   /** `path` is the route's, as in `/ports/:id`. Gives what is under the answer's first key, or throws. */
@@ -64,7 +34,7 @@ export function useNetworkInProcess() {
     context,
     call,
     session: () => ownSession(context()),
-    rows: async (text) => (await d1.batch([{ text }]))[0].results,
+    rows: database.rows,
   };
 }
 

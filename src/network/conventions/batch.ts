@@ -2,7 +2,8 @@
 import { and, type SQL, sql } from "drizzle-orm";
 import type { Entry } from "../../changelog/store.ts";
 import { change, guard, type Plan } from "../../db/change.ts";
-import { type ApiError, interrupted } from "../../errors.ts";
+import type { RawRow } from "../../db/database.ts";
+import { ApiError, interrupted } from "../../errors.ts";
 import { type JsonObject, sameJson } from "../../json.ts";
 import { isAmong } from "../../resources/page.ts";
 import type { Resource } from "../../resources/resource.ts";
@@ -39,8 +40,8 @@ const belongsTo = (row: JsonObject): string | undefined =>
 
 class Draft implements Batch {
   readonly session: Session;
-  /** They come before every write, so that they all judge the record as it was read. */
-  readonly #guards: SQL[] = [];
+  /** Their guards come before every write, so that they all judge the record as it was read. */
+  readonly #reliedOn: SQL[] = [];
   readonly #refusals: { condition: SQL; error: () => ApiError }[] = [];
   readonly #duplicates = new Map<string, () => ApiError>();
   readonly #writes: SQL[] = [];
@@ -51,6 +52,7 @@ class Draft implements Batch {
     { relatedId?: string | undefined; attributes: JsonObject; previous: JsonObject }
   >();
   readonly #written = new Set<string>();
+  readonly #referenced = new Map<Collection, Map<string, Stored>>();
   /** The revisions that a guard holds already. */
   readonly #guarded = new Map<string, number>();
 
@@ -113,10 +115,22 @@ class Draft implements Batch {
   }
 
   async reference<Row extends Stored>(of: Collection<Row>, ids: string[]): Promise<Map<string, Row>> {
-    const found = await findAll(this.session, of, ids);
+    const known = this.#referenced.get(of) ?? new Map<string, Stored>();
+    const found = await findAll(
+      this.session,
+      of,
+      ids.filter((id) => !known.has(id)),
+    );
     const where = and(isAmong(column(of, "uuid"), [...found.keys()]), visibleTo(this.session, of));
     if (found.size > 0) this.#guardCount(of.resource, where, found.size);
-    return found;
+    for (const [id, row] of found) known.set(id, row);
+    this.#referenced.set(of, known);
+    // `findAll` has thrown for any that is missing, and only this collection's rows are filed under it.
+    return new Map(ids.map((id) => [id, known.get(id) as Row]));
+  }
+
+  referenced(of: Collection, id: string): Stored | undefined {
+    return this.#referenced.get(of)?.get(id);
   }
 
   touch(of: Collection, ids: string[]): void {
@@ -143,7 +157,7 @@ class Draft implements Batch {
   }
 
   relyOn(condition: SQL): void {
-    this.#guards.push(guard(condition));
+    this.#reliedOn.push(condition);
   }
 
   refuseIf(condition: SQL, error: () => ApiError): void {
@@ -179,7 +193,7 @@ class Draft implements Batch {
     if (this.#writes.length === 0 && this.#entries.length === 0) return { writes: [], entries: [], result };
     const refusals = this.#refusals.map(({ condition }) => guard(sql`(${condition}) is not true`));
     return {
-      writes: [...this.#guards, ...refusals, ...this.#writes],
+      writes: [...this.#reliedOn.map(guard), ...refusals, ...this.#writes],
       entries: this.#entries,
       result,
       nudges: true,
@@ -196,18 +210,35 @@ class Draft implements Batch {
     if (refusal) throw refusal.error();
   }
 
-  async #bump({ resource, member }: Collection, ids: string[]): Promise<void> {
-    if (ids.length === 0) return;
-    const which = isAmong(sql`uuid`, ids);
-    const owner = resource.storedNames.includes("project_id") ? sql`project_id` : sql`''`;
+  /** Whether a rival has changed something since it was read, so that later reads may not fit with it. */
+  async isOutdated(): Promise<boolean> {
+    if (this.#reliedOn.length === 0) return false;
+    const broken = await this.session.db.batch(
+      this.#reliedOn.map((condition) => sql`select 1 where (${condition}) is not true`),
+    );
+    return broken.some((rows) => rows.length > 0);
+  }
+
+  async #ownersOf(of: Collection, ids: string[]): Promise<RawRow[]> {
+    const { table, storedNames } = of.resource;
+    const known = ids.flatMap((id) => this.referenced(of, id) ?? []);
+    if (known.length === ids.length) return known;
+    const columns = storedNames.includes("project_id") ? sql`uuid, project_id` : sql`uuid`;
     const [rows = []] = await this.session.db.batch([
-      sql`select uuid, ${owner} as owner from ${resource.table} where ${which}`,
+      sql`select ${columns} from ${table} where ${isAmong(sql`uuid`, ids)}`,
     ]);
+    return rows;
+  }
+
+  async #bump(of: Collection, ids: string[]): Promise<void> {
+    const { resource, member } = of;
+    const which = isAmong(sql`uuid`, ids);
+    const rows = await this.#ownersOf(of, ids);
     if (rows.length === 0) return;
     this.write(
       sql`update ${resource.table} set revision = revision + 1, updated_at = ${Date.now()} where ${which}`,
     );
-    for (const { uuid: id, owner: project } of rows) {
+    for (const { uuid: id, project_id: project } of rows) {
       this.#written.add(String(id));
       const told = this.#told.get(String(id));
       this.log({
@@ -256,7 +287,14 @@ export async function planBatch<Result>(
   if (session.db.remaining < SPARE_STATEMENTS)
     throw interrupted("Other changes kept overtaking this one. Try again.");
   const draft = new Draft(session);
-  return draft.finish(await plan(draft), isFirstAttempt);
+  try {
+    return await draft.finish(await plan(draft), isFirstAttempt);
+  } catch (error) {
+    // A refusal stands only if it was true of one state of the record.
+    const isRefusal = error instanceof ApiError && error.status < 500;
+    if (isRefusal && (await draft.isOutdated())) return planBatch(session, plan);
+    throw error;
+  }
 }
 
 /**

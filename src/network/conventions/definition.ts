@@ -70,6 +70,8 @@ export interface Batch {
   remove<Row extends Stored>(of: Collection<Row>, rows: Row[]): Promise<void>;
   /** The rows by id, with derived fields, or the collection's 404. The caller must still see them at the commit. */
   reference<Row extends Stored>(of: Collection<Row>, ids: string[]): Promise<Map<string, Row>>;
+  /** The row, if `reference` has read it already. */
+  referenced(of: Collection, id: string): Stored | undefined;
   /** Bumps the revisions and logs an update, once each, unless this batch writes the row anyway. */
   touch(of: Collection, ids: string[]): void;
   /** What the entry of a touched row says, besides its id. */

@@ -64,7 +64,7 @@ async function authoriseCreation(batch: Batch, of: Collection, givens: JsonObjec
   for (const [name, { collection, field, judgedUnseen }] of relationsOf(of)) {
     const ids = givens.map((given) => given[field]).filter((id) => typeof id === "string");
     if (judgedUnseen) unseen.push([collection, ids]);
-    const found = await (judgedUnseen
+    const found = await (judgedUnseen && !session.seesAll
       ? findAll({ ...session, seesAll: true }, collection, ids)
       : batch.reference(collection, ids));
     // Policy goes by whether it is shared, and an external network can still be seen once it is not.

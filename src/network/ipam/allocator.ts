@@ -65,10 +65,8 @@ export async function allocate(
   const sources = new Map(open.flatMap((wish) => wish.from).map((source) => [source.uuid, source]));
   const fromLowest = new Set(open.flatMap((wish) => (wish.lowest ? wish.from.map(({ uuid }) => uuid) : [])));
   const spans = [...sources.values()].flatMap((source) => spansOf(source, fromLowest.has(source.uuid)));
-  const [held, free] = await db.read(
-    holdersOf(exact),
-    freeRanges(spans, wishes.length + pending.held.length),
-  );
+  const ranges = freeRanges(spans, wishes.length + pending.held.length);
+  const [free, held = []] = await (exact.length > 0 ? db.read(ranges, holdersOf(exact)) : db.read(ranges));
 
   const taken = new Set(held.map(nameOf));
   for (const ip of pending.released) taken.delete(nameOf(ip));

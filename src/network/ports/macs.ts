@@ -15,6 +15,14 @@ const nameOf = (mac: unknown, network: unknown) => `${mac} ${network}`;
 
 /** Checks the ports' new MACs, and gives one to each that has none. */
 export async function settleMacs(batch: Batch, rows: Port[]): Promise<void> {
+  const [lone] = rows;
+  if (rows.length === 1 && lone?.mac_address === "") {
+    // One is so seldom taken that planning again costs less than looking first.
+    lone.mac_address = randomMac(BASE_MAC);
+    return batch.write(
+      guard(sql`not exists (select 1 from ${ports.table} where mac_address = ${lone.mac_address})`),
+    );
+  }
   const named = rows.filter((row) => row.mac_address !== "");
   const blank = rows.filter((row) => row.mac_address === "");
   const wanted = blank.length === 0 ? 0 : Math.ceil(blank.length * 1.25) + SPARE_CANDIDATES;

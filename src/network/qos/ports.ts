@@ -6,6 +6,7 @@ import { type Batch, extend } from "../conventions/definition.ts";
 import { fault } from "../conventions/errors.ts";
 import { refuseAny } from "../conventions/obstacles.ts";
 import { rowsOf } from "../conventions/reading.ts";
+import { networkCollection } from "../networks/rules.ts";
 import { isSwitched, switched } from "../ports/ovn-support.ts";
 import { portCollection } from "../ports/rules.ts";
 import { type Port, ports } from "../ports/store.ts";
@@ -70,17 +71,24 @@ async function checkFit(batch: Batch, uses: { port: Port; policy: unknown }[]): 
   }
 }
 
+/** By network. */
+async function policiesOf(batch: Batch, networks: string[]): Promise<Map<unknown, unknown>> {
+  const known = networks.flatMap((id) => batch.referenced(networkCollection, id) ?? []);
+  if (known.length === networks.length)
+    return new Map(known.map((network) => [network.uuid, network.qos_policy_id]));
+  const [bindings = []] = await batch.session.db.batch([
+    sql`select * from ${qosBindingTable} where ${isAmong(qosBindingTable.object_id, networks)}`,
+  ]);
+  return new Map(bindings.map((binding) => [binding.object_id, binding.policy_id]));
+}
+
 export const qosOfPorts = extend(portCollection, {
   fields: { ...qosFields, qos_network_policy_id: optionalText() },
   derived: () => ({ qos_network_policy_id: qosPolicyOf(table.network_id) }),
 
   // After the binding's own hook, so that a policy which the caller cannot see is first of all not found.
   async afterCreate(batch, items) {
-    const networks = [...new Set(items.map(({ row }) => row.network_id))];
-    const [bindings = []] = await batch.session.db.batch([
-      sql`select * from ${qosBindingTable} where ${isAmong(qosBindingTable.object_id, networks)}`,
-    ]);
-    const inherited = new Map(bindings.map((binding) => [binding.object_id, binding.policy_id]));
+    const inherited = await policiesOf(batch, [...new Set(items.map(({ row }) => row.network_id))]);
     await checkFit(
       batch,
       items.map(({ row }) => ({ port: row, policy: row.qos_policy_id ?? inherited.get(row.network_id) })),

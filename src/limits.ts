@@ -6,6 +6,7 @@ export const PlatformLimit = {
   rowBytes: 2_000_000,
   queriesPerInvocation: 1000,
   statementBytes: 100_000,
+  functionArguments: 32,
   urlBytes: 16_384,
   pbkdf2Rounds: 100_000,
 } as const;

@@ -1,7 +1,9 @@
 /** Keyset paging in one round trip: a page costs the same however far into the list it is. */
 import { and, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Query } from "../db/database.ts";
-import type { Fields } from "./field.ts";
+import { PlatformLimit } from "../limits.ts";
+import { inParts } from "../lists.ts";
+import type { Field, Fields } from "./field.ts";
 import type { Resource, RowOf } from "./resource.ts";
 
 export interface PageRequest {
@@ -66,7 +68,13 @@ export interface Page<Row> {
 }
 
 function asMembers({ entries }: Resource<Fields>, names: string[]): string {
-  const fields = entries.filter(([name]) => names.includes(name));
+  const shown = entries.filter(([name]) => names.includes(name));
+  return inParts(shown, PlatformLimit.functionArguments - 1)
+    .map(formatted)
+    .join(" || ");
+}
+
+function formatted(fields: [string, Field][]): string {
   const values = fields.map(([name, { type }]) => {
     if (type === "json") return `ifnull("${name}", 'null')`;
     if (type === "boolean") return `case "${name}" when 1 then 'true' when 0 then 'false' else 'null' end`;

@@ -4,6 +4,7 @@
  */
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { HOST_REPORT_PATH } from "../../src/bridges/protocol/hosts.ts";
+import { PlatformLimit } from "../../src/limits.ts";
 import { creation } from "../support/cluster.ts";
 import { Datacenter } from "./datacenter.ts";
 import { backgroundSteps, cursorsOf, guestSteps, machineSteps, networkSteps } from "./requests.ts";
@@ -105,6 +106,24 @@ test("no statement reads more rows of a larger datacenter", async () => {
     }
   }
   expect(faults).toEqual([]);
+});
+
+/** The functions that are called with more arguments than D1 is said to take. workerd takes more. */
+function overfed(sql) {
+  const open = [];
+  const found = [];
+  for (const [token] of sql.matchAll(/'[^']*'|"[^"]*"|\w*\(|[),]/g)) {
+    if (token.endsWith("(")) open.push({ name: token.slice(0, -1), count: 1 });
+    else if (token === "," && open.length > 0) open.at(-1).count++;
+    else if (token === ")") found.push(open.pop());
+  }
+  return found.filter(({ name, count }) => name && count > PlatformLimit.functionArguments);
+}
+
+test("no function has too many arguments for D1", () => {
+  const all = new Set([...rounds[1].values()].flat().map(({ sql }) => sql));
+  expect([...all].flatMap(overfed)).toEqual([]);
+  expect(overfed(`select f('(', g(1, 2)${", 1".repeat(31)})`)).toEqual([{ name: "f", count: 33 }]);
 });
 
 test("a delete finds the rows that refer to its own through an index", async () => {

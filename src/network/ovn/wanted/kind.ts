@@ -1,6 +1,8 @@
 /** What each resource's file declares: how to read its facts, which changes reach it, and its rows. */
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Unit } from "../../../bridges/protocol/ovn.ts";
+import { PlatformLimit } from "../../../limits.ts";
+import { inParts } from "../../../lists.ts";
 import type { Resource } from "../../../resources/resource.ts";
 import type { Settings } from "../../../settings/definition.ts";
 import type { Topic } from "./causes.ts";
@@ -30,6 +32,17 @@ export const themselves: Reach = (changed) => sql`select value as id from ${chan
 
 export const idsOf = (table: SQLWrapper): SQL => sql`select uuid as id from ${table}`;
 
+type Member = [name: string, value: SQL];
+
+/** Each takes two arguments, and the object that they are added to one. */
+const MEMBERS_PER_CALL = Math.floor((PlatformLimit.functionArguments - 1) / 2);
+
+const asArguments = (members: Member[], prefix: string): SQL =>
+  sql.join(
+    members.map(([name, value]) => sql`${sql.raw(`'${prefix}${name}'`)}, ${value}`),
+    sql`, `,
+  );
+
 /** The named fields of the row called `alias`, and further values, as one JSON object. */
 export function factsOf(
   { fields }: Resource,
@@ -37,13 +50,16 @@ export function factsOf(
   names: readonly string[],
   more: Record<string, SQL> = {},
 ): SQL {
-  const own = names.map((name) => {
+  const own = names.map((name): Member => {
     const [column, type] = [`${alias}."${name}"`, fields[name]?.type];
     const value = type === "boolean" ? `iif(${column}, 'true', 'false')` : column;
-    return `'${name}', ${type === "boolean" || type === "json" ? `json(${value})` : value}`;
+    return [name, sql.raw(type === "boolean" || type === "json" ? `json(${value})` : value)];
   });
-  const others = Object.entries(more).map(([name, value]) => sql`${sql.raw(`'${name}'`)}, ${value}`);
-  return sql`json_object(${sql.join([sql.raw(own.join(", ")), ...others], sql`, `)})`;
+  const [first = [], ...rest] = inParts([...own, ...Object.entries(more)], MEMBERS_PER_CALL);
+  return rest.reduce(
+    (object, members) => sql`json_set(${object}, ${asArguments(members, "$.")})`,
+    sql`json_object(${asArguments(first, "")})`,
+  );
 }
 
 /** A select that gives JSON, as a value within facts. */

@@ -35,9 +35,11 @@ async function order({ installation }, wanted) {
   return answer.body === true;
 }
 
+/** It lets some batches pass, or it would always hit the first of a piece of work. */
 const onDatabase = (share, moment, how = (_random) => ({})) => ({
   share,
-  inject: (run, random) => order(run, { moment, place: random.pick(PLACES), ...how(random) }),
+  inject: (run, random) =>
+    order(run, { moment, place: random.pick(PLACES), skips: random.between(0, 8), ...how(random) }),
 });
 const atEveryTry = () => ({ isLasting: true });
 

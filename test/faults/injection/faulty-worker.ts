@@ -15,6 +15,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function take(moment, place) {
   const order = [...orders].find((each) => each.moment === moment && (each.place ?? place) === place);
+  if (order && order.skips-- > 0) return undefined;
   orders.delete(order);
   return order;
 }

@@ -35,7 +35,10 @@ export const remove = (client, kind, { id, name }, fields = null) =>
 async function createNetwork(client, cidr, body = {}, { name = undefined, pools = undefined } = {}) {
   const network = await create(client, "network", body, { name });
   const fields = { network_id: network.id, cidr };
-  return { network, subnet: await create(client, "subnet", { ...fields, ip_version: 4, allocation_pools: pools }, { fields }) };
+  return {
+    network,
+    subnet: await create(client, "subnet", { ...fields, ip_version: 4, allocation_pools: pools }, { fields }),
+  };
 }
 
 const plug = (client, verb, router, subnet) =>
@@ -83,7 +86,9 @@ export async function setUpNetworks(client) {
   await client.run.api.read(`/v2.0/quotas/${project_id}`, "PUT", { quota });
   const { network: tenant, subnet } = await createNetwork(
     client,
-    "10.1.0.0/24", { name: "tenant" }, { name: NOTICE_BOARD, pools: [{ start: "10.1.0.2", end: "10.1.0.17" }] },
+    "10.1.0.0/24",
+    { name: "tenant" },
+    { name: NOTICE_BOARD, pools: [{ start: "10.1.0.2", end: "10.1.0.17" }] },
   );
   const { network: wire } = await createNetwork(client, "10.2.0.0/27", {
     ...physical("vlan"),

@@ -38,10 +38,10 @@ export class Installation {
     this.#traps = traps;
   }
 
-  async start() {
+  async start(scale) {
     [this.central, this.rack] = await Promise.all([
       startCentral(),
-      startRack({ size: MACHINES, plainHttp: true, stepMs: 20 }),
+      startRack({ size: Math.ceil(MACHINES * scale), plainHttp: true, stepMs: 20 }),
       this.#run("serve", this.rackwire),
     ]);
     for (const name of HOSTS) await this.central.addChassisRow(name);

@@ -18,6 +18,8 @@ export class FaultRun {
   readonly ledger = new Ledger(this);
   readonly installation;
   readonly seed;
+  /** The share of the clients and the machines that take part. */
+  readonly scale;
   /** Whatever takes longer is stuck. */
   readonly patienceMs;
   /** The networks and the group that all clients use. */
@@ -30,9 +32,10 @@ export class FaultRun {
   evidence;
   #isDone = false;
 
-  constructor({ buildDirectory, seed, patienceMs = 180_000 }) {
+  constructor({ buildDirectory, seed, scale = 1, patienceMs = 180_000 }) {
     this.installation = new Installation(buildDirectory, this.traps);
     this.seed = seed;
+    this.scale = scale;
     this.patienceMs = patienceMs;
   }
 
@@ -59,7 +62,7 @@ export class FaultRun {
   /** The first violation ends the faults and the work. */
   async carryOut(faults, only = undefined) {
     try {
-      await this.installation.start();
+      await this.installation.start(this.scale);
       await this.tally.watch(this.#workAndCheck(deal(this.seed, faults, only)));
     } finally {
       await this.installation.stop();

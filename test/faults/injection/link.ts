@@ -33,7 +33,8 @@ export class Link extends Wiretap {
     if (type !== "result" || outcome.status === "running") return;
     const { name } = this.commands.get(id);
     const key = `${name} ${id}`;
-    if (!commands[name].query) this.outcomes.set(key, [...(this.outcomes.get(key) ?? []), outcome]);
+    // A command with no name only asks how far the bridge has read.
+    if (name && !commands[name].query) this.outcomes.set(key, [...(this.outcomes.get(key) ?? []), outcome]);
   };
 
   carry = ({ type }, send) => {

@@ -50,7 +50,7 @@ export async function setUp(run) {
 /** Each is stopped once the run is over. */
 export const startClients = (run) =>
   Object.entries(ROLES).flatMap(([role, { count, thinkingMs, stories }]) =>
-    Array.from({ length: count }, async (_, number) => {
+    Array.from({ length: Math.ceil(count * run.scale) }, async (_, number) => {
       const client = new Client(run, `${role}${number}`, thinkingMs);
       for (let turn = number; ; turn++) await stories[turn % stories.length](client);
     }),

@@ -7,7 +7,7 @@ const TRIALS = {
   addresses: { faults: 1000, only: "slow" },
   idempotency: { faults: 1000, only: "client" },
   journal: { faults: 40, only: "repeat a command" },
-  "job-recovery": { faults: 3, only: "kill workerd", patienceMs: 60_000 },
+  "job-recovery": { faults: 1000, only: "kill", patienceMs: 60_000 },
   interruptions: { faults: 1000, only: "read at every try" },
 };
 
@@ -16,6 +16,7 @@ test.each(Object.entries(GUARDS))(
   { timeout: 1_200_000 },
   async (without, { caughtBy }) => {
     const { tally } = await runOnce({ seed: "guards", faults: 0, without, ...TRIALS[without] });
-    expect(tally.violations.map(({ check }) => check)).toContain(caughtBy);
+    const found = tally.violations.map(({ check, message }) => `${check}: ${message}`);
+    expect(found).toContainEqual(expect.stringMatching(caughtBy));
   },
 );

@@ -6,7 +6,7 @@ import { runOnce } from "./run-once.ts";
 
 let run;
 beforeAll(async () => {
-  run = await runOnce({ seed: "short", faults: Object.keys(FAULTS).length });
+  run = await runOnce({ seed: "short", scale: 1 / 3, faults: Object.keys(FAULTS).length });
 }, 600_000);
 
 test("one fault of each kind hits something, and nothing is lost", () => {

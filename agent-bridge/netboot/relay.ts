@@ -50,9 +50,27 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buf
   return Buffer.concat(parts);
 }
 
+interface Answer {
+  headers: Record<string, string>;
+  content: Uint8Array;
+}
+
 interface Parts {
   uplink: Pick<Uplink, "relay">;
   log: Log;
+}
+
+/**
+ * An agent that gets no list of versions guesses an old one, serves without TLS, and is then refused for good.
+ * So while the control plane does not answer, it gets the last list.
+ */
+interface Known {
+  versions?: Answer;
+}
+
+function send(response: ServerResponse, status: number, { headers, content }: Answer): void {
+  response.writeHead(status, { ...headers, "content-length": content.length });
+  response.end(content);
 }
 
 const maxBytesOf = ({ pathname }: URL) =>
@@ -60,13 +78,14 @@ const maxBytesOf = ({ pathname }: URL) =>
 
 export function createRelay(parts: Parts) {
   const held = { calls: 0, bytes: 0 };
+  const known: Known = {};
   return async (url: URL, request: IncomingMessage, response: ServerResponse): Promise<void> => {
     if (held.calls >= MOST_CALLS || held.bytes >= MOST_HELD_BYTES)
       return fault(response, 503, "The bridge is relaying too many calls. Try again.");
     const bytes = Math.min(Number(request.headers["content-length"] ?? Infinity), maxBytesOf(url));
     held.calls++;
     held.bytes += bytes;
-    await relay(parts, url, request, response).finally(() => {
+    await relay(parts, known, url, request, response).finally(() => {
       held.calls--;
       held.bytes -= bytes;
     });
@@ -75,6 +94,7 @@ export function createRelay(parts: Parts) {
 
 async function relay(
   { uplink, log }: Parts,
+  known: Known,
   url: URL,
   request: IncomingMessage,
   response: ServerResponse,
@@ -83,6 +103,7 @@ async function relay(
   const body = await readBody(request, maxBytes);
   if (!body) return fault(response, 413, `A ramdisk's request may have at most ${maxBytes} bytes.`);
   const peer = request.socket.remoteAddress ?? "";
+  const asksVersions = url.pathname === "/";
   const hungUp = new AbortController();
   response.on("close", () => hungUp.abort());
   try {
@@ -106,14 +127,15 @@ async function relay(
         path: url.pathname,
         status: answer.status,
       });
-    response.writeHead(answer.status, {
-      ...only(ANSWER_HEADERS, answer.headers),
-      "content-length": content.length,
-    });
-    response.end(content);
+    const given = { headers: only(ANSWER_HEADERS, answer.headers), content };
+    if (asksVersions && answer.status === 200) known.versions = given;
+    const isBusy = answer.status === 429 || answer.status === 503;
+    if (asksVersions && isBusy && known.versions) send(response, 200, known.versions);
+    else send(response, answer.status, given);
   } catch (error) {
     if (!(error instanceof CommandFailure)) throw error;
     log.warn("cannot relay a ramdisk's call", { peer, path: url.pathname, because: error.message });
+    if (asksVersions && known.versions) return send(response, 200, known.versions);
     fault(response, 503, "The bridge cannot reach its control plane. Check the bridge's log.");
   }
 }

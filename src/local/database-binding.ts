@@ -14,16 +14,25 @@ function toBound(value: unknown): SqlStorageValue {
 }
 
 export function databaseBinding(object: () => DurableObjectStub<LocalDatabase>) {
+  let askedAt = 0;
+
+  /** One asks for all. The object's own work queues behind these calls, so one from each of thousands would stop it. */
+  function askAfterObject(): void {
+    if (Math.abs(Date.now() - askedAt) < PATIENCE_MS / 2) return;
+    askedAt = Date.now();
+    const giveUp = (error: unknown) => {
+      for (const each of [...queue.running, ...queue.waiting.splice(0)])
+        each.settle(new Error(`D1_ERROR: ${error}`));
+    };
+    object().attend().catch(giveUp);
+  }
+
   async function batch(statements: Statement[]): Promise<Result[]> {
     if (!queue.onArrival) await object().attend();
     const { promise, resolve } = Promise.withResolvers<Result[] | Error>();
     const own: Batch = { statements, settle: resolve };
-    const giveUp = (error: unknown) => {
-      queue.waiting = queue.waiting.filter((each) => each !== own);
-      resolve(new Error(`D1_ERROR: ${error}`));
-    };
     // Without a timer, workerd would also take this request for one that hangs.
-    const watch = setInterval(() => object().attend().catch(giveUp), PATIENCE_MS);
+    const watch = setInterval(askAfterObject, PATIENCE_MS);
     queue.waiting.push(own);
     queue.onArrival?.();
     const outcome = await promise;

@@ -97,6 +97,17 @@ test("passes on a refusal, and answers 503 for a redirect or a control plane tha
   expect((await site.get("/v1")).status).toBe(503);
 });
 
+test("gives the last list of versions while the control plane is busy or away", async () => {
+  const site = await startSite();
+  const versions = async () => (await site.get("/")).text();
+  site.plane.routes["/"] = (response) => response.writeHead(200).end("the versions");
+  expect(await versions()).toBe("the versions");
+  site.plane.routes["/"] = (response) => response.writeHead(503, { "retry-after": "1" }).end();
+  expect(await versions()).toBe("the versions");
+  site.plane.stop();
+  expect(await versions()).toBe("the versions");
+});
+
 test("holds only so many ramdisks' calls, and passes on the control plane's Retry-After", async () => {
   const site = await startSite();
   site.plane.routes["/v1"] = (response) => response.writeHead(503, { "retry-after": "7" }).end();

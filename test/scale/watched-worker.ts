@@ -4,7 +4,14 @@ import worker, * as real from "../../src/worker.ts";
 const QUIET_MS = 3;
 
 /** Each statement's costliest run, and the sums of all. */
-const nothingYet = () => ({ statements: new Map(), roundTrips: 0, queries: 0, rowsRead: 0, rowsWritten: 0 });
+const nothingYet = () => ({
+  statements: new Map(),
+  roundTrips: 0,
+  batches: 0,
+  queries: 0,
+  rowsRead: 0,
+  rowsWritten: 0,
+});
 let seen = nothingYet();
 
 function note({ sql, values }, { rows_read: rows, rows_written }) {
@@ -20,6 +27,7 @@ const watched = (env, isBackground) => ({
     prepare: (sql) => ({ bind: (...values) => ({ sql, values }) }),
     async batch(bound) {
       const results = await run(env, bound);
+      seen.batches++;
       if (isBackground && isRequestsOnly) return results;
       seen.roundTrips++;
       for (const [at, { meta }] of results.entries()) note(bound[at], meta);

@@ -6,7 +6,7 @@ import { createContext } from "../../src/context.ts";
 
 export const FEED = { getByName: () => ({ nudge: async () => {} }) };
 
-const RELAY = `export default {
+export const RELAY = `export default {
   async fetch(request, { DB }) {
     const statements = (await request.json()).map(({ text, values }) => DB.prepare(text).bind(...values));
     return DB.batch(statements).then(
@@ -17,7 +17,7 @@ const RELAY = `export default {
 };`;
 
 /** Miniflare's own proxy blocks at each `prepare` and `bind`, and loses its place on a busy machine. */
-function relayedTo(runtime) {
+export function relayedTo(runtime) {
   async function batch(statements) {
     const response = await runtime.dispatchFetch("http://d1/", {
       method: "POST",

@@ -33,7 +33,12 @@ export function launch(
     /** Resolves with the match, or rejects if the command ends first. */
     waitFor: (pattern) =>
       new Promise((resolve, reject) => {
-        const check = () => pattern.test(seen.output) && resolve(pattern.exec(seen.output));
+        const check = () => {
+          const match = pattern.exec(seen.output);
+          if (!match) return;
+          child.stdout.off("data", check);
+          resolve(match);
+        };
         child.stdout.on("data", check);
         ended.then(() => reject(new Error(`${command} ended before printing ${pattern}:\n${seen.output}`)));
         check();

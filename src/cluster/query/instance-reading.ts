@@ -30,6 +30,9 @@ const namesOnly = (where: SQL): Query<Instance[]> => ({
   decode: (rows) => rows.map((row) => instances.decode(row)),
 });
 
+/** For more, reading every node costs less than finding theirs. */
+const FEW = 100;
+
 const areBare = (fields: string[]) => fields.every((name) => name === "name" || name === "uuid");
 
 export function listInstances({ db }: Context, fields: string[], filter?: unknown) {
@@ -62,7 +65,7 @@ export async function readInstances(context: Context, { keys, fields }: Wanted):
     sightingsWhere(isSeen),
     networks.all(isTheirNetwork),
     networkNames(isTheirNetwork),
-    ...siteQueries(keys && isTheirNode),
+    ...siteQueries(keys && keys.length <= FEW ? isTheirNode : undefined),
   );
   const cluster = found ?? (await readCluster(context));
   const sites = new Map(sitesOf(...around).map((site) => [site.node.uuid, site]));

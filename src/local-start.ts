@@ -2,6 +2,7 @@
 import type { Env } from "./env.ts";
 
 let migrated = false;
+let started = false;
 
 /** workerd listens from its first moment, so an early request waits here. */
 export async function untilMigrated({ LOCAL_START }: Env): Promise<void> {
@@ -9,5 +10,8 @@ export async function untilMigrated({ LOCAL_START }: Env): Promise<void> {
   migrated = (await LOCAL_START.fetch("http://local/migrated")).ok;
 }
 
-export const hasStarted = async ({ LOCAL_START }: Env): Promise<boolean> =>
-  !LOCAL_START || (await LOCAL_START.fetch("http://local/ready")).ok;
+/** Asked only until it is so, since under a flood the question itself can fail. */
+export async function hasStarted({ LOCAL_START }: Env): Promise<boolean> {
+  started ||= !LOCAL_START || (await LOCAL_START.fetch("http://local/ready")).ok;
+  return started;
+}

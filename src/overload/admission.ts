@@ -2,27 +2,33 @@
  * Bounds what one isolate works on at once. Users, ramdisks, bridges and callers with no credentials each have
  * a lane, so that a flood of one kind does not shut out the reports that work under way is waiting for.
  */
-import { pause } from "../db/database.ts";
 import { ApiError } from "../errors.ts";
 import type { OpenCall, Route } from "../http/route.ts";
 import { PlatformLimit } from "../limits.ts";
 import { limitsInForce } from "./limits-in-force.ts";
 import { Occupancy } from "./occupancy.ts";
 import { shed } from "./refusal.ts";
+import { Room } from "./room.ts";
 
 /** No setting lowers it. */
-export const MOST_BRIDGE_CALLS = 2500;
+const MOST_BRIDGE_CALLS = 2500;
 /** Any report of a bridge is smaller. */
-export const SMALL_BODY_BYTES = 10_000;
+const SMALL_BODY_BYTES = 10_000;
 /** A body takes several times its size while it is worked on. */
-export const BODY_ROOM_BYTES = 4 * 1024 * 1024;
+const BODY_ROOM_BYTES = 4 * 1024 * 1024;
 /** What a body of undeclared length is taken for. */
 const USUAL_LIMIT_BYTES = 1024 * 1024;
-export const LONGEST_WAIT_MS = 60_000;
-const LONGEST_PAUSE_MS = 1000;
+const MOST_LISTS = 8;
+const COUNTED_FOR_MS = 60_000;
+/** A list that takes longer is waiting for something, such as a bridge. */
+const LIST_COUNTED_FOR_MS = 2000;
 
-const lane = () => ({ requests: new Occupancy(LONGEST_WAIT_MS), bodies: new Occupancy(LONGEST_WAIT_MS) });
+const lane = () => ({
+  requests: new Occupancy(COUNTED_FOR_MS),
+  bodies: new Room(BODY_ROOM_BYTES, COUNTED_FOR_MS),
+});
 const lanes = { user: lane(), public: lane(), ramdisk: lane(), bridge: lane() };
+const lists = new Room(MOST_LISTS, LIST_COUNTED_FOR_MS);
 
 function bodyBytes(request: Request, { method }: Route): number {
   if (method === "GET") return 0;
@@ -31,16 +37,9 @@ function bodyBytes(request: Request, { method }: Route): number {
   return Math.min(Number(declared), BODY_ROOM_BYTES);
 }
 
-/** The body stays in its socket meanwhile. This polls, since one request may not await another's promise. */
-async function withBodyRoom(bodies: Occupancy, bytes: number, handle: () => Promise<Response>) {
-  const deadline = Date.now() + LONGEST_WAIT_MS;
-  for (let looks = 0; bodies.held(Date.now()) >= BODY_ROOM_BYTES; looks++) {
-    if (Date.now() > deadline) throw shed(503, "Rackwire is working on too many large requests.");
-    await pause(Math.min(50 * 2 ** looks, LONGEST_PAUSE_MS));
-  }
-  const leave = bodies.take(bytes, Date.now());
-  return handle().finally(leave);
-}
+/** A path that names no object may be a list, whose page can take a tenth of the heap. */
+const mayList = ({ method, path, open }: Route) =>
+  path === "/2/query/:resource" || (method === "GET" && !open && !path.includes(":"));
 
 export async function admit(
   route: Route,
@@ -59,7 +58,9 @@ export async function admit(
   const leave = requests.take(1, now);
   try {
     const bytes = bodyBytes(request, route);
-    return await (bytes > SMALL_BODY_BYTES ? withBodyRoom(bodies, bytes, handle) : handle());
+    const inTurn = mayList(route) ? () => lists.use(1, handle) : handle;
+    // A body that waits stays in its socket.
+    return await (bytes > SMALL_BODY_BYTES ? bodies.use(bytes, inTurn) : inTurn());
   } finally {
     leave();
   }

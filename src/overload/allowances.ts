@@ -1,7 +1,7 @@
 /** A token bucket for each sender. */
 
 /** A sender that has rested may spend this many seconds' worth at once. */
-export const BURST_SECONDS = 10;
+const BURST_SECONDS = 10;
 export const MOST_SENDERS = 10_000;
 
 export class Allowances {

@@ -41,6 +41,21 @@ test("500 ports are made on one network at once", SLOW, async () => {
   });
 });
 
+test.each(["/v1/nodes/detail", "/v2.0/ports", "/rackwire/v1/events?limit=1000"])(
+  "lists of %s that would not fit in the heap together take turns",
+  SLOW,
+  async (path) => {
+    const read = async () => {
+      const response = await fetch(rackwire.url + path, {
+        headers: { ...ADMIN, Connection: "close", "X-OpenStack-Ironic-API-Version": "latest" },
+      });
+      await response.body.pipeTo(new WritableStream());
+      return response;
+    };
+    expect(await atOnce(200, read)).toEqual({ 200: 200 });
+  },
+);
+
 test("large bodies that would not fit in the heap together take turns", SLOW, async () => {
   const { uuid } = await rackwire.enrol();
   const patch = (at) => [{ op: "add", path: "/extra/a", value: `${at}€${"x".repeat(900_000)}` }];

@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { retryAfterMs } from "../../../src/bridges/protocol/retry-after.ts";
 import { Allowances, MOST_SENDERS } from "../../../src/overload/allowances.ts";
 import { Backlog, MOST_WAITING, MOST_WAITING_CHARACTERS } from "../../../src/overload/backlog.ts";
 import { Occupancy } from "../../../src/overload/occupancy.ts";
+import { Room } from "../../../src/overload/room.ts";
 import { overloadSettings } from "../../../src/overload/settings-schema.ts";
 import { gate } from "../../agent-bridge/core-fixtures.ts";
 
@@ -38,6 +39,24 @@ test("what is never given back stops counting, and a late return takes nothing f
   expect([occupancy.held(1999), occupancy.held(2000)]).toEqual([6, 1]);
   giveBack();
   expect([occupancy.held(2000), occupancy.held(9000)]).toEqual([1, 0]);
+});
+
+test("a request that waits for room gets it when another leaves, even by failing, or 503 after a minute", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [room, first, ran] = [new Room(1, 600_000), gate(), []];
+  const failed = room
+    .use(1, () => first.opened.then(() => Promise.reject(new Error("failed"))))
+    .catch(String);
+  void room.use(1, () => ran.push("second") && gate().opened);
+  const third = room.use(1, async () => ran.push("third")).catch(({ status }) => status);
+  expect(ran).toEqual([]);
+  first.open();
+  await failed;
+  await vi.advanceTimersByTimeAsync(0);
+  expect(ran).toEqual(["second"]);
+  await vi.advanceTimersByTimeAsync(62_000);
+  expect([await third, ran]).toEqual([503, ["second"]]);
 });
 
 test.each([

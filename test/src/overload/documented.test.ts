@@ -8,7 +8,9 @@ const ROWS = readFileSync("docs/limits.md", "utf8").split("\n");
 /** The start of a row, a file, and the constants there that the row states. */
 const STATED = `
   Calls of bridges | src/overload/admission.ts MOST_BRIDGE_CALLS
-  Bodies being | src/overload/admission.ts SMALL_BODY_BYTES BODY_ROOM_BYTES LONGEST_WAIT_MS
+  Bodies being | src/overload/admission.ts SMALL_BODY_BYTES BODY_ROOM_BYTES
+  Lists being | src/overload/admission.ts MOST_LISTS
+  Lists being | src/overload/room.ts LONGEST_WAIT_MS
   Event streams | src/events/streaming.ts MOST_STREAMS
   Senders whose | src/overload/allowances.ts MOST_SENDERS
   A URL | src/limits.ts urlBytes

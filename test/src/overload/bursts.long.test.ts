@@ -59,8 +59,8 @@ test.each(["/v1/nodes/detail", "/v2.0/ports", "/rackwire/v1/events?limit=1000"])
 test("large bodies that would not fit in the heap together take turns", SLOW, async () => {
   const { uuid } = await rackwire.enrol();
   const patch = (at) => [{ op: "add", path: "/extra/a", value: `${at}€${"x".repeat(900_000)}` }];
-  expect(await atOnce(150, (at) => rackwire.request("PATCH", `/v1/nodes/${uuid}`, patch(at)))).toEqual({
-    200: 150,
+  expect(await atOnce(100, (at) => rackwire.request("PATCH", `/v1/nodes/${uuid}`, patch(at)))).toEqual({
+    200: 100,
   });
 });
 

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { Tunnel } from "../../../agent-bridge/tunnel.ts";
@@ -22,6 +23,9 @@ async function set(name, value) {
   onTestFinished(async () => {
     const client = new Client(rackwire.url, basic("admin", ADMIN_PASSWORD));
     await client.request("PATCH", "/rackwire/v1/settings", { [name]: null });
+    // The first request after half a second has the limits read again.
+    await sleep(600);
+    await client.request("GET", "/v1");
   });
 }
 

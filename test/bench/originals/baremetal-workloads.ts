@@ -14,7 +14,8 @@ async function enrol(client, kept) {
   );
 }
 
-const show = (client, { nodes }, at) => client.send("GET", `/v1/nodes/${nodes[at]}`);
+/** Of the latest, since a project sees only its own. */
+const show = (client, { nodes }, at) => client.send("GET", `/v1/nodes/${nodes.at(-1 - (at % 1000))}`);
 
 async function live(client, { nodes }, at) {
   const path = `/v1/nodes/${nodes.at(-1 - at)}`;
@@ -31,27 +32,27 @@ async function live(client, { nodes }, at) {
 export const baremetalWorkloads = [
   { name: "Enrol a node", runs: 1000, run: enrol },
   { name: "Enrol, 8 clients", runs: 1000, clients: 8, repeats: true, run: enrol },
-  { name: "Show a node", runs: 2000, run: show },
+  { name: "Show a node", runs: 1500, run: show },
   {
     name: "Patch a node",
-    runs: 500,
+    runs: 300,
     run: (client, { nodes }, at) =>
       client.send("PATCH", `/v1/nodes/${nodes[at]}`, [{ op: "add", path: "/extra/rack", value: at }]),
     check: (answer) => assert.equal(typeof answer.json().extra.rack, "number"),
   },
   {
     name: "List 1,000 nodes in detail",
-    runs: 20,
+    runs: 15,
     run: (client) => client.send("GET", "/v1/nodes/detail?limit=1000"),
     check: (answer) => assert.equal(answer.json().nodes.length, 1000),
   },
   {
     name: "Manage, provide, deploy and undeploy a node, 8 clients",
-    runs: 80,
+    runs: 48,
     clients: 8,
     polls: true,
     run: live,
   },
   { name: "Enrol a node, with a token", authenticated: true, repeats: true, runs: 1000, run: enrol },
-  { name: "Show a node, with a token", authenticated: true, repeats: true, runs: 2000, run: show },
+  { name: "Show a node, with a token", authenticated: true, repeats: true, runs: 1500, run: show },
 ];

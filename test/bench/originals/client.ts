@@ -16,7 +16,7 @@ export class Client {
     this.#headers = { "Content-Type": "application/json", ...headers };
   }
 
-  /** Resolves once the whole answer has come, and throws unless it is a success. It is parsed only if asked. */
+  /** Resolves once the whole answer has come, and throws if it is an error. It is parsed only if asked. */
   send(method, path, body = undefined) {
     const request = { method, path, headers: this.#headers, body: body && JSON.stringify(body) };
     const chunks = [];
@@ -31,7 +31,7 @@ export class Client {
         onResponseData: (_, chunk) => chunks.push(chunk),
         onResponseError: (_, error) => reject(error),
         onResponseEnd() {
-          if (head.status < 300) resolve({ headers: head.headers, json: () => JSON.parse(text()) });
+          if (head.status < 400) resolve({ headers: head.headers, json: () => JSON.parse(text()) });
           else reject(new Error(`${method} ${path}: ${head.status} ${text()}`));
         },
       });

@@ -59,8 +59,9 @@ export class Client {
       });
       const text = `job ${job.id}: ${JSON.stringify(opresult)}`;
       if (status === "success") return { verdict: "acknowledged", text };
-      if (opresult[0][0] === "OpPrereqError" || HOST_IS_AWAY.test(text) || mayFail())
-        return { verdict: "refused", text };
+      if (opresult[0][0] === "OpPrereqError" || HOST_IS_AWAY.test(text)) return { verdict: "refused", text };
+      // A migration that fails past its point of no return leaves the guest with the target.
+      if (mayFail()) return { verdict: "unanswered", text };
       throw new Violation("finished", `"${write.operation}" of ${write.name} failed in ${text}`);
     });
   }

@@ -4,6 +4,7 @@
  */
 import { ApiError } from "../errors.ts";
 import type { OpenCall, Route } from "../http/route.ts";
+import { sourceOf } from "../identity/interface.ts";
 import { PlatformLimit } from "../limits.ts";
 import { limitsInForce } from "./limits-in-force.ts";
 import { Occupancy } from "./occupancy.ts";
@@ -53,14 +54,17 @@ export async function admit(
   if (route.path === "/healthcheck") return handle();
   const { requests, bodies } = lanes[route.open ?? "user"];
   const most = route.open === "bridge" ? MOST_BRIDGE_CALLS : limitsInForce(call).max_requests_in_flight;
+  // On these routes, anyone can hold a place by keeping back its body.
+  const source = route.open === "public" || route.open === "ramdisk" ? sourceOf(call.address) : undefined;
   const now = Date.now();
-  if (requests.held(now) >= most) throw shed(503, `Rackwire is at its limit of ${most} requests in flight.`);
-  const leave = requests.take(1, now);
+  if (requests.isFull(most, now, source))
+    throw shed(503, `Rackwire is at its limit of ${most} requests in flight.`);
+  const leave = requests.take(1, now, source);
   try {
     const bytes = bodyBytes(request, route);
     const inTurn = mayList(route) ? () => lists.use(1, handle) : handle;
     // A body that waits stays in its socket.
-    return await (bytes > SMALL_BODY_BYTES ? bodies.use(bytes, inTurn) : inTurn());
+    return await (bytes > SMALL_BODY_BYTES ? bodies.use(bytes, inTurn, source) : inTurn());
   } finally {
     leave();
   }

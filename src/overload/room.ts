@@ -18,15 +18,15 @@ export class Room {
   }
 
   /** Any free room lets a request in, so that small ones cannot keep a large one out. */
-  async use<Result>(amount: number, work: () => Promise<Result>): Promise<Result> {
-    if (!this.#isFull()) return this.#stay(amount, work);
+  async use<Result>(amount: number, work: () => Promise<Result>, source?: string): Promise<Result> {
+    if (!this.#isFull(source)) return this.#stay(amount, work, source);
     const deadline = Date.now() + LONGEST_WAIT_MS;
     let resume = () => {};
     const wake = () => resume();
     // It runs to the very end: a request that is woken by another, and has no timer, is ended as hung.
     const looking = setInterval(wake, LOOK_EVERY_MS);
     try {
-      while (this.#isFull()) {
+      while (this.#isFull(source)) {
         if (Date.now() > deadline) throw shed(503, "Rackwire is working on too many large requests.");
         this.#waiting.add(wake);
         await new Promise<void>((resolve) => {
@@ -34,15 +34,15 @@ export class Room {
         });
       }
       this.#waiting.delete(wake);
-      return await this.#stay(amount, work);
+      return await this.#stay(amount, work, source);
     } finally {
       clearInterval(looking);
       this.#waiting.delete(wake);
     }
   }
 
-  async #stay<Result>(amount: number, work: () => Promise<Result>): Promise<Result> {
-    const leave = this.#occupancy.take(amount, Date.now());
+  async #stay<Result>(amount: number, work: () => Promise<Result>, source?: string): Promise<Result> {
+    const leave = this.#occupancy.take(amount, Date.now(), source);
     this.#callNext();
     try {
       return await work();
@@ -52,8 +52,8 @@ export class Room {
     }
   }
 
-  #isFull(): boolean {
-    return this.#occupancy.held(Date.now()) >= this.#size;
+  #isFull(source?: string): boolean {
+    return this.#occupancy.isFull(this.#size, Date.now(), source);
   }
 
   #callNext(): void {

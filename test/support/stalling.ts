@@ -5,11 +5,12 @@ import { connect, createServer } from "node:net";
 import { onTestFinished } from "vitest";
 
 /** A POST that stays in flight, since it keeps back its last byte until `finish`, which gives the status. */
-export function stalledPost(url, headers, body) {
+export function stalledPost(url, headers, body, localAddress = undefined) {
   const text = JSON.stringify(body);
   const sent = request(url, {
     method: "POST",
     agent: false,
+    localAddress,
     headers: { ...headers, "Content-Type": "application/json", "Content-Length": text.length },
   });
   const status = new Promise((resolve) =>

@@ -59,6 +59,18 @@ test("a request that waits for room gets it when another leaves, even by failing
   expect([await third, ran]).toEqual([503, ["second"]]);
 });
 
+test("a source that holds nothing finds room in a full place, up to twice its size", () => {
+  const occupancy = new Occupancy(1000);
+  const areShutOut = (now) => ["a", "b", "c", undefined].map((source) => occupancy.isFull(2, now, source));
+  occupancy.take(2, 0, "a");
+  const giveBack = occupancy.take(1, 1000, "b");
+  expect(areShutOut(1000)).toEqual([true, true, false, true]);
+  giveBack();
+  expect(areShutOut(1000)).toEqual([true, false, false, true]);
+  occupancy.take(2, 1000, "c");
+  expect(areShutOut(1000)).toEqual([true, true, true, true]);
+});
+
 test.each([
   ["calls", MOST_WAITING, ""],
   ["characters", 2, "x".repeat(MOST_WAITING_CHARACTERS / 2)],

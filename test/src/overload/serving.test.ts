@@ -126,6 +126,32 @@ test("with too many requests in flight users get 503, health and reports go on, 
   await untilStatus(201, "POST", "/v1/chassis", {});
 });
 
+describe("one address with no credentials that keeps back its bodies shuts out no other", () => {
+  const post = (path, from, bytes) => stalledPost(rackwire.url + path, {}, { a: "x".repeat(bytes) }, from);
+
+  test("from signing in", async () => {
+    await set("max_requests_in_flight", 2);
+    const signIn = (from) => post("/v3/auth/tokens", from, 1);
+    await vi.waitUntil(async () => {
+      const stalled = [signIn("127.0.0.1"), signIn("127.0.0.1")];
+      await sleep(100);
+      if ((await rackwire.request("GET", "/v3")).status === 503) return true;
+      for (const each of stalled) each.hangUp();
+    }, eventually);
+    await expect.poll(() => signIn("127.0.0.2").finish(), eventually).toBe(400);
+  });
+
+  test("from reporting an inspection", async () => {
+    const path = "/v1/continue_inspection";
+    function isHeldUp() {
+      for (let at = 0; at < 5; at++) post(path, "127.0.0.1", 1_000_000);
+      return Promise.race([post(path, "127.0.0.1", 20_000).finish(), sleep(500, "held up")]);
+    }
+    await expect.poll(isHeldUp, eventually).toBe("held up");
+    expect(await post(path, "127.0.0.2", 20_000).finish()).toBe(400);
+  });
+});
+
 describe("a bridge", () => {
   const PASSWORD = "x".repeat(500_000);
   const nodeOf = (conductor_group, redfish_password) =>

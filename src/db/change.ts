@@ -26,6 +26,8 @@ export interface Plan<Result> {
   result: Result;
   /** Bridges should hear of it at once, rather than when they next poll. */
   nudges?: boolean;
+  /** The plan has seen for itself that a rival has overtaken it. */
+  isOvertaken?: boolean;
   /** The answer when a unique index refuses the write; `columns` reads like `nodes.name`. */
   onDuplicate?(columns: string): ApiError | undefined;
 }
@@ -68,7 +70,7 @@ const logged = (context: Context, entries: Entry[]): SQL[] =>
 /** One attempt at a change. False if a guard has failed, and nothing is written. */
 export async function tryToCommit(context: Context, plan: Plan<unknown>): Promise<boolean> {
   if (plan.writes.length === 0 && plan.entries.length === 0) return true;
-  if (!(await commit(context, plan))) return false;
+  if (plan.isOvertaken || !(await commit(context, plan))) return false;
   nudgeFeed(context, plan.nudges ?? false);
   return true;
 }

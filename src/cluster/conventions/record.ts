@@ -12,7 +12,7 @@ export interface Named {
 }
 
 /** A part of one atomic change. */
-export type Changes = Partial<Omit<Plan<unknown>, "result">>;
+export type Changes = Partial<Omit<Plan<unknown>, "result" | "isOvertaken">>;
 
 export const together = (...parts: (Changes | undefined)[]): Required<Changes> => ({
   writes: parts.flatMap((part) => part?.writes ?? []),

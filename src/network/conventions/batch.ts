@@ -197,6 +197,8 @@ class Draft implements Batch {
       entries: this.#entries,
       result,
       nudges: true,
+      // A touched row has no entry only if it was deleted after it was read.
+      isOvertaken: this.#entries.length === 0 && this.#touched.size > 0,
       onDuplicate: (columns) => [...this.#duplicates].find(([indexed]) => columns.includes(indexed))?.[1](),
     };
   }

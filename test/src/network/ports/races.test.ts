@@ -1,4 +1,8 @@
 import { expect, it } from "vitest";
+import { amend } from "../../../../src/network/conventions/amending.ts";
+import { transact } from "../../../../src/network/conventions/batch.ts";
+import { ownSession } from "../../../../src/network/dispatch.ts";
+import { portCollection } from "../../../../src/network/ports/rules.ts";
 import { atEveryPoint, useNetworkInProcess } from "../../../support/network-in-process.ts";
 
 const database = useNetworkInProcess();
@@ -50,3 +54,16 @@ it("a project gets no port on an external network that has just been unshared", 
     );
     expect(outcome.status).toBe(isUnshared ? 403 : "DOWN");
   }));
+
+it("a port that is deleted while its status is being recorded is passed over", async () => {
+  const network = await call("POST", "/networks", { network: { project_id } });
+  const { id } = await call("POST", "/ports", { port: { project_id, network_id: network.id } });
+  const plans = [];
+  await transact(await ownSession(database.context()), async (batch) => {
+    const found = (await portsOn(network)).filter(({ uuid }) => uuid === id);
+    plans.push(found.length);
+    if (found.length > 0) await call("DELETE", "/ports/:id", undefined, { id });
+    amend(batch, portCollection, found, ["status"]);
+  });
+  expect(plans).toEqual([1, 0]);
+});

@@ -4,6 +4,8 @@ import type { LocalDatabase } from "./database-object.ts";
 
 /** A batch that waits this long asks whether the object is still there. */
 const PATIENCE_MS = 2000;
+/** Behind the first in the queue. Thousands of short timers would take the time that a busy database lacks. */
+const FOLLOWER_PATIENCE_MS = 60_000;
 
 /** D1 sends values as JSON. */
 function toBound(value: unknown): SqlStorageValue {
@@ -32,7 +34,10 @@ export function databaseBinding(object: () => DurableObjectStub<LocalDatabase>) 
     const { promise, resolve } = Promise.withResolvers<Result[] | Error>();
     const own: Batch = { statements, settle: resolve };
     // Without a timer, workerd would also take this request for one that hangs.
-    const watch = setInterval(askAfterObject, PATIENCE_MS);
+    const watch = setInterval(
+      askAfterObject,
+      queue.waiting.length === 0 ? PATIENCE_MS : FOLLOWER_PATIENCE_MS,
+    );
     queue.waiting.push(own);
     queue.onArrival?.();
     const outcome = await promise;

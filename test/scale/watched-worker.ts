@@ -78,6 +78,8 @@ export default {
       const failed = (error) => new Response(String(error), { status: 400 });
       return run(env, await request.json()).then((results) => Response.json(results), failed);
     }
+    // A real bridge calls at times of its own. The tests make the same calls, at known ones.
+    if (request.headers.get("User-Agent") === "rackwire-bridge") return worker.fetch(request, env, lifetime);
     // Copied hosts have no socket, so a sweep would record them as gone. Only the test's own is let through.
     if (pathname === "/rackwire/v1/sweep" && !search) return Response.json({});
     return worker.fetch(request, watched(env, pathname.includes("/uplink/")), lifetime);

@@ -92,7 +92,7 @@ test("cost", async (context) => {
   const measured = [];
   let busy;
   for (const { machines, bridges } of SITES) {
-    const { bytes } = await rackwire.ok("GET", `/meter/fill?size=${machines}`);
+    await rackwire.ok("GET", `/meter/fill?size=${machines}`);
     await sleep(SETTLE_MS);
     const began = Date.now();
     const waited = await measure(1, () => sleep(IDLE_MS));
@@ -111,7 +111,7 @@ test("cost", async (context) => {
         call("PATCH", "/v1/nodes/model", [{ op: "add", path: "/extra/round", value: round }]),
       ),
     };
-    printTable(`Each, among ${machines} nodes (${(bytes / 1e6).toFixed(1)} MB)`, each);
+    printTable(`Each, among ${machines} nodes`, each);
     measured.push({ machines, bridges, each });
   }
 

@@ -97,28 +97,29 @@ export const SignInThrottle = meteredClass(real.SignInThrottle, ["fetch"]);
 
 /** Copies the node `model`, and a port, until there are so many nodes. */
 async function fill({ DB }, size) {
+  const run = async (sql) => (await DB.batch([DB.prepare(sql).bind()]))[0];
   const copy = async (table, source, values) => {
-    const { results } = await DB.prepare(`pragma table_info(${table})`).all();
+    const { results } = await run(`pragma table_info(${table})`);
     const columns = results.map(({ name }) => name).filter((name) => name !== "id");
     const picked = columns.map((name) => values[name] ?? `model."${name}"`);
-    return DB.prepare(
+    return run(
       `with recursive n(i) as (select count(*) from ${table} union all select i + 1 from n where i + 1 < ${size})
        insert into ${table} (${columns.map((name) => `"${name}"`)}) select ${picked} from n, (${source}) model`,
-    ).run();
+    );
   };
   const uuid = "printf('00000000-0000-4000-8000-%012d', i)";
   const model = "select * from nodes where name = 'model'";
   await copy("nodes", model, { uuid, name: "'copy-' || i", provision_state: "'active'" });
   const address = "printf('02:00:00:00:%02x:%02x', i / 256, i % 256)";
-  const { meta } = await copy("ports", "select * from ports limit 1", { uuid, node_uuid: uuid, address });
-  return { bytes: meta.size_after };
+  await copy("ports", "select * from ports limit 1", { uuid, node_uuid: uuid, address });
 }
 
 export default {
   async fetch(request, env, lifetime) {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname === "/meter") return Response.json({ counts, reads });
-    if (pathname === "/meter/fill") return Response.json(await fill(env, Number(searchParams.get("size"))));
+    if (pathname === "/meter/fill")
+      return fill(env, Number(searchParams.get("size"))).then(() => Response.json({}));
     counts.requests++;
     return worker.fetch(request, metered(env), lifetime);
   },

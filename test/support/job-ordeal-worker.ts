@@ -48,11 +48,11 @@ for (const { step } of features.flatMap((feature) => feature.steps)) {
 }
 
 async function wholeRecord({ DB }) {
-  const tables = await DB.prepare(
-    "select name from sqlite_master where type = 'table' and name not glob '_cf*'",
-  ).all();
+  const [tables] = await DB.batch([
+    DB.prepare("select name from sqlite_master where type = 'table' and name not glob '_cf*'").bind(),
+  ]);
   const names = tables.results.map(({ name }) => name);
-  const contents = await DB.batch(names.map((name) => DB.prepare(`select * from "${name}"`)));
+  const contents = await DB.batch(names.map((name) => DB.prepare(`select * from "${name}"`).bind()));
   return Object.fromEntries(names.map((name, at) => [name, contents[at].results]));
 }
 

@@ -223,6 +223,7 @@ it("SNAT covers networks behind another router unless told not to, and a floatin
 
   await cloud.rackwire.ok("PATCH", "/rackwire/v1/settings", { ovn_router_indirect_snat: false });
   await cloud.fabric.outside.ip(`route add 10.2.0.0/24 via ${gatewayAddress}`);
+  await cloud.settled();
   expect(await cloud.passes(nested, FAR, [PING, WEB], "leaves")).toMatchObject({ peer: nested.address });
 });
 

@@ -1,6 +1,8 @@
 /** Cloudflare's production limits. Every test's server runs with a 128 MB heap; these push against it. */
+import { once } from "node:events";
+import { request } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Rackwire, useRackwire } from "../support/rackwire.ts";
+import { ADMIN_PASSWORD, basic, Rackwire, useRackwire } from "../support/rackwire.ts";
 
 const rackwire = useRackwire();
 const filler = (characters) => "x".repeat(characters);
@@ -37,7 +39,13 @@ test("the largest config drive fits in the heap, and a larger one is refused", a
       target: "active",
       configdrive: filler(characters),
     });
-  expect((await deploy(8 * 1024 * 1024)).status).toBe(413);
+  // Announced and not sent: a client that is still writing may meet a reset before it reads the refusal.
+  const headers = { ...basic("admin", ADMIN_PASSWORD), "Content-Length": 8 * 1024 * 1024 + 1 };
+  const announced = request(`${rackwire.url}/v1/nodes/${uuid}/states/provision`, { method: "PUT", headers });
+  announced.on("error", () => {}).flushHeaders();
+  const [{ statusCode }] = await once(announced, "response");
+  announced.destroy();
+  expect(statusCode).toBe(413);
   expect((await deploy(8 * 1024 * 1024 - 100)).status).toBe(202);
 });
 

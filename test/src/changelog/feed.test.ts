@@ -1,11 +1,11 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { nudgeFeed } from "../../../src/changelog/feed.ts";
 
 afterEach(() => vi.useRealTimers());
 
 test("a burst of commits makes one nudge at once and one after it, which tells the bridges if any asked", async () => {
-  // Later than any nudge of another test, since the module remembers its last.
-  vi.useFakeTimers({ now: Date.now() + 5000 });
+  // A copy of the module, which remembers no nudge of another test.
+  const { nudgeFeed } = await import("../../../src/changelog/feed.ts?own");
+  vi.useFakeTimers();
   const nudge = vi.fn();
   const context = { env: { FEED: { getByName: () => ({ nudge }) } }, defer() {} };
   for (const bridgesToo of [false, false, true, false]) nudgeFeed(context, bridgesToo);

@@ -1,6 +1,7 @@
 import type { Context } from "../context.ts";
 import type { Env } from "../env.ts";
 import { placed } from "../placement.ts";
+import { sleep } from "../time.ts";
 
 /** Commits that follow a nudge closely share the next one. The more shared the last, the longer the gap. */
 const GAP = { perCommitMs: 12, longestMs: 80 };
@@ -19,7 +20,7 @@ export const feedObject = (env: Env) => placed(env, env.FEED, "feed");
 
 async function sendWhenDue(env: Env, nudge: Nudge): Promise<void> {
   const waitMs = Math.min(dueAt - Date.now(), GAP.longestMs);
-  if (waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
+  if (waitMs > 0) await sleep(waitMs);
   waiting = undefined;
   dueAt = Date.now() + Math.min(nudge.commits * GAP.perCommitMs, GAP.longestMs);
   await feedObject(env).nudge(nudge.bridgesToo);

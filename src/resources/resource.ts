@@ -28,7 +28,7 @@ interface Definition<Own extends Fields> {
   partialIndexes?: PartialIndex<keyof Own & string>[];
 }
 
-export function fromStored(field: Field, value: unknown): unknown {
+function fromStored(field: Field, value: unknown): unknown {
   if (value === undefined) return field.initial;
   if (value === null) return null;
   if (field.type === "boolean") return value === 1;

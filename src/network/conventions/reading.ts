@@ -31,7 +31,6 @@ function compose(session: Session, of: Collection) {
   const named = Object.entries(derived).map(([name, value]) => sql`${value} as ${sql.identifier(name)}`);
   const { fields } = session.registry.shapeOf(of);
   return {
-    derived,
     expressions: {
       ...Object.fromEntries(of.resource.storedNames.map((name) => [name, column(of, name)])),
       ...derived,
@@ -55,9 +54,6 @@ function composedFor(session: Session, of: Collection): Composed {
   composed.set(projectId, kept.set(of, own));
   return own;
 }
-
-export const derivedOf = (session: Session, of: Collection): Readonly<Record<string, SQL>> =>
-  composedFor(session, of).derived;
 
 /** Every stored and derived value as SQL, by field name. */
 export const expressionsOf = (session: Session, of: Collection): Readonly<Record<string, SQL>> =>
